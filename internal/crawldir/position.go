@@ -1,0 +1,70 @@
+package crawldir
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"pipecrawl/internal/durable"
+)
+
+const positionFile = "position"
+
+// How a crawl ended: the first line of the done file.
+const (
+	Complete  = "complete"
+	MaxPages  = "max-pages"
+	StillHeld = "held"
+)
+
+// A Position says how far a crawl has come. Replacing its file is the one
+// write that moves a crawl on; whatever else a step did can be done again.
+type Position struct {
+	Step   string `json:"step"`   // what to do next
+	Levels int    `json:"levels"` // how many have a frontier; the last is the current one
+	Before int    `json:"before"` // URLs in the frontiers before the current one
+	Size   int    `json:"size"`   // URLs in the current frontier
+	Batch  int    `json:"batch"`  // names the seen set's next batch
+
+	SitemapsRead bool `json:"sitemaps_read,omitempty"`
+	DepthCut     bool `json:"depth_cut,omitempty"` // --max-depth kept some URL from being crawled
+
+	// Outcome is set once no page is left to fetch, before the outputs are written.
+	Outcome  string    `json:"outcome,omitempty"`
+	Started  time.Time `json:"started,omitzero"`
+	Finished time.Time `json:"finished,omitzero"`
+}
+
+// Exhaustive reports whether every link was followed, so that a page which
+// only a sitemap names is truly an orphan.
+func (p Position) Exhaustive() bool { return p.Outcome == Complete && !p.DepthCut }
+
+// Position returns the crawl's position, which is zero before its first step.
+func (d Dir) Position() (p Position, err error) {
+	err = d.load(positionFile, &p)
+	return p, err
+}
+
+func (d Dir) load(name string, into any) error {
+	text, err := os.ReadFile(d.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(text, into); err != nil {
+		return fmt.Errorf("%s is damaged (%w); restore it, or crawl into a new directory", d.Path(name), err)
+	}
+	return nil
+}
+
+func (d Dir) save(name string, value any, perm fs.FileMode) error {
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return durable.WriteFile(d.Path(name), append(text, '\n'), perm)
+}

@@ -1,0 +1,92 @@
+package crawldir
+
+import (
+	"io"
+	"os"
+
+	"pipecrawl/internal/journal"
+	"pipecrawl/internal/record"
+)
+
+// A Snapshot reads a crawl as it stood at one moment. It needs no lock: the
+// crawl may be running, killed or compressed, and only whole pages are seen.
+type Snapshot struct {
+	Dir
+	Position
+	Options Options
+	current journal.Extent
+}
+
+// Read opens the crawl directory at path for reading.
+func Read(path string) (*Snapshot, error) {
+	d, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{Dir: d}
+	if s.Options, err = d.Options(); err != nil {
+		return nil, err
+	}
+	if s.Position, err = d.Position(); err != nil {
+		return nil, err
+	}
+	if s.growing(s.Levels - 1) {
+		s.current, err = journal.Walk(d.Level(s.Levels-1, Pages), d.Level(s.Levels-1, Links), nil)
+	}
+	return s, err
+}
+
+func (s *Snapshot) growing(level int) bool { return level == s.Levels-1 && s.Step == "level" }
+
+// Each calls read with the named file of every level that has one, in order.
+func (s *Snapshot) Each(name string, read func(level int, r *record.Reader) error) error {
+	for level := range s.Levels {
+		path, limit := stored(s.Level(level, name)), int64(-1)
+		if s.growing(level) && path == s.Level(level, Pages) {
+			limit = s.current.Pages
+		} else if s.growing(level) && path == s.Level(level, Links) {
+			limit = s.current.Links
+		}
+		if err := readFile(path, limit, func(r *record.Reader) error { return read(level, r) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Records calls visit for every record in the named file of every level.
+func (s *Snapshot) Records(name string, visit func(*record.Record) error) error {
+	return s.Each(name, func(_ int, r *record.Reader) error { return r.Each(visit) })
+}
+
+// Checked calls visit for each page record of the outbound check, a record per hop.
+func (s *Snapshot) Checked(visit func(*record.Record) error) error {
+	_, err := journal.Walk(s.Path(Outbound, Pages), "", visit)
+	return err
+}
+
+// Listed calls visit for each entry of the site's own sitemaps, if they were read.
+func (s *Snapshot) Listed(visit func(*record.Record) error) error {
+	if !s.SitemapsRead {
+		return nil
+	}
+	return readFile(stored(s.Path(SitemapEntries)), -1, func(r *record.Reader) error { return r.Each(visit) })
+}
+
+// readFile reads the first limit bytes of path, or all if limit is negative.
+func readFile(path string, limit int64, read func(*record.Reader) error) error {
+	if path == "" {
+		return nil
+	}
+	r := record.OpenFiles(path)
+	if limit >= 0 {
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = f.Close() }() // only read from
+		r = record.Open(nil, io.LimitReader(f, limit), nil)
+	}
+	defer r.Close()
+	return read(r)
+}

@@ -1,0 +1,106 @@
+// Package durable owns the one way to replace a file: write a temporary file
+// beside it, sync that, rename it, and sync the directory. After a crash the
+// name holds the old content or the new, never a mixture.
+package durable
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A File is the next content of a path. It takes the path's place on Commit.
+//
+// The temporary name is fixed, so what a killed run leaves is overwritten by
+// the next and never piles up. Two writers of one path therefore need a lock.
+type File struct {
+	*bufio.Writer
+	file *os.File
+	path string
+}
+
+// Create starts to replace path. Defer Discard, and Commit when all is written.
+func Create(path string, perm fs.FileMode) (*File, error) {
+	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp")
+	if err := os.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return nil, err
+	}
+	return &File{Writer: bufio.NewWriterSize(f, 64<<10), file: f, path: path}, nil
+}
+
+// Temp is where the content lies until Commit, for a library that opens files by name.
+func (f *File) Temp() string { return f.file.Name() }
+
+// Commit puts the content in its place.
+func (f *File) Commit() error { return f.CommitAs(f.path) }
+
+// CommitAs is Commit under a name that was not known at the start.
+func (f *File) CommitAs(path string) error {
+	if err := f.Flush(); err != nil {
+		return err
+	}
+	if err := f.file.Close(); err != nil {
+		return err
+	}
+	if err := Rename(f.Temp(), path); err != nil {
+		return err
+	}
+	f.path = ""
+	return nil
+}
+
+// Discard leaves the old content in place. After Commit it does nothing.
+func (f *File) Discard() {
+	if f.path != "" {
+		_ = f.file.Close()
+		_ = os.Remove(f.Temp()) // or else the next Create does
+	}
+}
+
+// Write replaces path with what fill writes, unless fill fails.
+func Write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
+	f, err := Create(path, perm)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	if err := fill(f); err != nil {
+		return err
+	}
+	return f.Commit()
+}
+
+// WriteFile replaces path with data.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	return Write(path, perm, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Rename moves a finished file into place.
+func Rename(from, to string) error {
+	if err := Sync(from); err != nil {
+		return err
+	}
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	return Sync(filepath.Dir(to))
+}
+
+// Sync puts a file's content, or a directory's names, on the disk.
+func Sync(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
+}

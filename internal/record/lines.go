@@ -1,0 +1,146 @@
+package record
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxLine is the longest line that a tool reads. It holds a body of the
+// default --max-body even if every byte of it needs the longest escape.
+const MaxLine = 100 << 20
+
+const bufferSize = 128 << 10
+
+var errLongLine = fmt.Errorf("the line is longer than %d MiB", MaxLine>>20)
+
+// A Line is one line of input that is neither blank nor a comment, trimmed.
+type Line struct {
+	Text   []byte
+	File   string
+	Number int
+}
+
+// A source is one input, read as lines of text.
+type source struct {
+	name    string
+	text    *bufio.Reader
+	number  int
+	pending []byte // what followed a lone carriage return
+	closers []io.Closer
+}
+
+func openSource(name string, raw io.Reader) (*source, error) {
+	plain, err := Decompress(raw)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	text := transform.NewReader(plain, unicode.BOMOverride(transform.Nop))
+	return &source{name: name, text: bufio.NewReaderSize(text, bufferSize), closers: []io.Closer{plain}}, nil
+}
+
+// Decompress returns the content of a gzip or zstd stream, and any other stream as it is.
+func Decompress(raw io.Reader) (io.ReadCloser, error) {
+	r := bufio.NewReaderSize(raw, bufferSize)
+	magic, err := r.Peek(2)
+	switch {
+	case err != nil && err != io.EOF:
+		return nil, err
+	case string(magic) == "\x1f\x8b":
+		return gzip.NewReader(r)
+	case string(magic) == "\x28\xb5":
+		d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		if err != nil {
+			return nil, err
+		}
+		return d.IOReadCloser(), nil
+	}
+	return io.NopCloser(r), nil
+}
+
+func (s *source) close() {
+	for _, c := range s.closers {
+		_ = c.Close() // only read from
+	}
+}
+
+// next returns the next line that says something.
+func (s *source) next() (Line, error) {
+	for {
+		text, err := s.pending, error(nil)
+		if s.pending = nil; len(text) == 0 {
+			text, err = s.readLine()
+		}
+		s.number++
+		line := Line{File: s.name, Number: s.number}
+		if err != nil {
+			return line, err
+		}
+		if !bytes.HasPrefix(text, []byte("{")) {
+			text, s.pending, _ = bytes.Cut(bytes.TrimRight(text, "\r\n"), []byte("\r"))
+			text = bytes.TrimPrefix(text, []byte("\uFEFF")) // lists joined with cat
+		}
+		if line.Text = bytes.TrimSpace(text); len(line.Text) > 0 && line.Text[0] != '#' {
+			return line, nil
+		}
+	}
+}
+
+// readLine gathers a long line in pieces, so that refusing one costs no more than MaxLine.
+func (s *source) readLine() ([]byte, error) {
+	var pieces [][]byte
+	for size := 0; ; {
+		piece, err := s.text.ReadSlice('\n')
+		size += len(piece)
+		switch {
+		case err == bufio.ErrBufferFull && size > MaxLine:
+			pieces = nil
+		case err == bufio.ErrBufferFull:
+			pieces = append(pieces, bytes.Clone(piece))
+		case err != nil && (err != io.EOF || size == 0):
+			return nil, err
+		case size > MaxLine:
+			return nil, errLongLine
+		case pieces == nil:
+			return piece, nil
+		default:
+			return bytes.Join(append(pieces, piece), nil), nil
+		}
+	}
+}
+
+// ReadLines returns the lines of a small list, such as headers or user agents.
+func ReadLines(file string) ([]string, error) {
+	r := OpenFiles(file)
+	defer r.Close()
+	var lines []string
+	for {
+		line, err := r.Line()
+		if errors.Is(err, io.EOF) {
+			return lines, nil
+		} else if err != nil {
+			return nil, err
+		}
+		lines = append(lines, string(line.Text))
+	}
+}
+
+// A watched reader calls wait before each read, which may block.
+type watched struct {
+	io.Reader
+	wait *func()
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	if *w.wait != nil {
+		(*w.wait)()
+	}
+	return w.Reader.Read(p)
+}

@@ -1,0 +1,80 @@
+package record
+
+import (
+	"encoding/binary"
+	"strings"
+)
+
+// A scanner takes compact JSON apart for decodeFast. It never explains: on
+// anything unexpected it sets failed, and the plain path has the last word.
+type scanner struct {
+	rest   string
+	failed bool
+}
+
+func (s *scanner) fail() { s.rest, s.failed = "", true }
+
+func (s *scanner) take(token string) bool {
+	rest, ok := strings.CutPrefix(s.rest, token)
+	s.rest = rest
+	return ok
+}
+
+func (s *scanner) expect(token string) {
+	if !s.take(token) {
+		s.fail()
+	}
+}
+
+func (s *scanner) name() string {
+	name := s.text()
+	s.expect(":")
+	return name
+}
+
+func (s *scanner) text() string {
+	s.expect(`"`)
+	rest, i := s.rest, 0
+	for n := 8; n == 8 && i+8 <= len(rest); i += n {
+		n = ordinary(binary.LittleEndian.Uint64(view(rest)[i:]))
+	}
+	for i < len(rest) && !special(rest[i]) {
+		i++
+	}
+	if i < len(rest) && rest[i] == '"' {
+		s.rest = rest[i+1:]
+		return rest[:i]
+	}
+	text, n := appendUnquoted(nil, view(rest))
+	if n < 0 {
+		s.fail()
+		return ""
+	}
+	s.rest = rest[n:]
+	return string(text)
+}
+
+func (s *scanner) number() int {
+	n, i := 0, 0
+	for ; i < len(s.rest) && s.rest[i]-'0' <= 9; i++ {
+		n = n*10 + int(s.rest[i]-'0')
+	}
+	if i == 0 || i > 9 || i > 1 && s.rest[0] == '0' {
+		s.fail()
+		return 0
+	}
+	s.rest = s.rest[i:]
+	return n
+}
+
+func (s *scanner) table(m *map[string]string) {
+	if *m == nil {
+		*m = map[string]string{}
+	}
+	s.expect("{")
+	for more := true; more; more = s.take(",") {
+		name := s.name()
+		(*m)[name] = s.text()
+	}
+	s.expect("}")
+}
