@@ -1,0 +1,119 @@
+package render
+
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+)
+
+//go:embed launcher.js
+var launcher string
+
+const scratchPattern = "pipecrawl-render-*"
+
+// reaperScript waits for the end of its input, which comes however this
+// process ends, then kills what the launcher registered and removes its files.
+const reaperScript = `PATH=$PATH:/usr/bin:/bin
+read -r _
+while read -r pid; do kill -s KILL -- "$pid"; done <"$1/pids"
+rm -rf "$1" || { sleep 1; rm -rf "$1"; }`
+
+// A scratch is the directory that holds all of one browser's files, and the
+// reaper that ends that browser. Every browser ends this way, so the path that
+// runs after SIGKILL is the one that runs every day.
+type scratch struct {
+	dir      string
+	lock     *os.File // tells sweep that the directory is in use
+	reaper   *exec.Cmd
+	lifeline io.Closer
+}
+
+func newScratch() (*scratch, error) {
+	withholdInherited()
+	parent := scratchParent()
+	sweep(parent)
+	dir, err := os.MkdirTemp(parent, scratchPattern)
+	if err != nil {
+		return nil, err
+	}
+	s := &scratch{dir: dir, reaper: exec.Command("/bin/sh", "-c", reaperScript, "render-reaper", dir)}
+	s.reaper.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a signal to our group
+	if s.lifeline, err = s.reaper.StdinPipe(); err == nil {
+		err = s.reaper.Start()
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(dir))
+	}
+	if s.lock, err = lockDir(dir); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// furnish lays the directory out as playwright-go expects a driver's.
+func (s *scratch) furnish(p programs) error {
+	about, err := json.Marshal(map[string]string{"version": driverVersion, "cli": p.cli})
+	return errors.Join(err,
+		os.WriteFile(filepath.Join(s.dir, "pids"), nil, 0o600),
+		os.Symlink(p.node, filepath.Join(s.dir, "node")),
+		os.Mkdir(filepath.Join(s.dir, "package"), 0o700),
+		os.WriteFile(filepath.Join(s.dir, "package", "package.json"), []byte("{}"), 0o600), // not a module of whatever lies above
+		os.WriteFile(filepath.Join(s.dir, "package", "cli.js"), fmt.Appendf(nil, "const driver = %s;\n%s", about, launcher), 0o600),
+	)
+}
+
+func (s *scratch) close() {
+	_ = s.lifeline.Close()
+	_ = s.reaper.Wait() // what it leaves, the next sweep takes
+	_ = s.lock.Close()
+}
+
+// scratchParent is the temporary directory, unless that is so long that the
+// socket which Chromium makes under it would not fit the system's 104 bytes.
+func scratchParent() string {
+	if dir, err := filepath.Abs(os.TempDir()); err == nil && len(dir) <= 28 {
+		return dir
+	}
+	return "/tmp"
+}
+
+// sweep removes the directories of runs whose reaper died with them, as in a reboot.
+func sweep(parent string) {
+	furnished, _ := filepath.Glob(filepath.Join(parent, scratchPattern, "pids"))
+	for _, pids := range furnished {
+		if lock, err := lockDir(filepath.Dir(pids)); err == nil {
+			_ = os.RemoveAll(filepath.Dir(pids)) // it may be another user's
+			_ = lock.Close()
+		}
+	}
+}
+
+func lockDir(dir string) (*os.File, error) {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// withholdInherited keeps the descriptors that this process was born with,
+// such as the crawl directory's lock, from the programs that it starts.
+func withholdInherited() {
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
