@@ -14,16 +14,26 @@ func Origin(url string) string { return url[:len(url)-len(Target(url))] }
 
 // Target returns the path and query, as they stand in a request.
 func Target(url string) string {
-	_, rest, _ := strings.Cut(url, "://")
-	if i := strings.IndexByte(rest, '/'); i >= 0 {
-		return rest[i:]
+	_, target := split(url)
+	return target
+}
+
+func split(url string) (host, target string) {
+	rest, ok := strings.CutPrefix(url, "https://")
+	if !ok {
+		if rest, ok = strings.CutPrefix(url, "http://"); !ok {
+			_, rest, _ = strings.Cut(url, "://")
+		}
 	}
-	return ""
+	if i := strings.IndexByte(rest, '/'); i >= 0 {
+		return rest[:i], rest[i:]
+	}
+	return rest, ""
 }
 
 // Host returns the host, with its port unless that is the default.
 func Host(url string) string {
-	_, host, _ := strings.Cut(Origin(url), "://")
+	host, _ := split(url)
 	return host
 }
 
@@ -39,7 +49,17 @@ func Hostname(url string) string {
 }
 
 // Site names a host and port, with or without "www.", over http or https.
-func Site(url string) string { return strings.TrimPrefix(Host(url), "www.") }
+// The two default ports count as one.
+func Site(url string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(Host(url), "www."), ":80"), ":443")
+}
+
+// port returns the port of the URL's site, which is "" for the default ones.
+func port(url string) string {
+	site := Site(url)
+	_, number, _ := strings.Cut(site[strings.IndexByte(site, ']')+1:], ":")
+	return number
+}
 
 // Domain returns the registrable domain, or the host itself where it has none.
 func Domain(url string) string {
