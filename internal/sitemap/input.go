@@ -1,0 +1,51 @@
+package sitemap
+
+import (
+	"io"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// A malformed is what is wrong with one record. The others are still read.
+type malformed struct{ error }
+
+// eachLine calls visit for every line, and reports those that it finds malformed.
+func eachLine(in *record.Reader, visit func(record.Line) error) error {
+	defer in.Close()
+	for {
+		line, err := in.Line()
+		if err == io.EOF {
+			return nil
+		}
+		if err == nil {
+			err = visit(line)
+		}
+		if bad, ok := err.(malformed); ok {
+			err = in.Malformed(line, bad.error)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// eachRecord calls visit for every record whose URL is sound. It is stricter than
+// Reader.Each, which lets an unsound one through for fetch to answer.
+func eachRecord(in *record.Reader, visit func(*record.Record) error) error {
+	var rec record.Record
+	return eachLine(in, func(line record.Line) (err error) {
+		if line.Text[0] != '{' {
+			err = line.Parse(&rec)
+		} else if err = rec.Decode(line.Text); err == nil {
+			if rec.Skip == record.SkipInvalid || rec.Error == record.ErrorInvalid {
+				return nil // already reported, by the record itself
+			}
+			rec.URL, _, err = weburl.Typed(rec.URL)
+		}
+		if err != nil {
+			return malformed{err}
+		}
+		return visit(&rec)
+	})
+}

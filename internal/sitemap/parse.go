@@ -1,0 +1,152 @@
+package sitemap
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on one sitemap that is read. Real ones overstep the protocol's, so these are wider.
+const (
+	maxReadSize = 128 << 20 // at every layer of compression
+	maxLayers   = 3
+	maxToken    = 8 << 20 // a line, a tag, or the text between two
+)
+
+var (
+	errNotSitemap = errors.New("not a sitemap")
+	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", maxReadSize>>20)
+	errLongToken  = fmt.Errorf("a line, tag or text is longer than the limit of %d MiB", maxToken>>20)
+)
+
+// An entry is a page that a sitemap lists or, in an index, a child sitemap. Its fields are as written.
+type entry struct {
+	loc, lastmod string
+	child        bool
+}
+
+// parse streams a sitemap of any form, which it tells by content alone: names
+// and media types are too often wrong. Entries before an error have been visited.
+func parse(raw io.Reader, visit func(entry) error) error {
+	text, err := openText(raw)
+	if err != nil {
+		return err
+	}
+	if isMarkup(text) {
+		return parseXML(text, visit)
+	}
+	return parseList(text, visit)
+}
+
+var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+
+// openText returns the content as UTF-8, from its first character that is not blank.
+func openText(raw io.Reader) (*bufio.Reader, error) {
+	plain, err := gunzip(raw)
+	if err != nil {
+		return nil, err
+	}
+	var declared transform.Transformer = transform.Nop
+	if match := declaredEncoding.FindSubmatch(peek(plain)); match != nil {
+		// A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+		if enc, name := charset.Lookup(string(match[1])); enc != nil && !strings.HasPrefix(name, "utf-") {
+			declared = enc.NewDecoder()
+		}
+	}
+	text := bufio.NewReader(transform.NewReader(plain, unicode.BOMOverride(declared)))
+	for {
+		c, _, err := text.ReadRune()
+		if err == io.EOF {
+			return text, nil
+		} else if err != nil {
+			return nil, err
+		} else if !strings.ContainsRune(" \t\r\n\uFEFF", c) {
+			return text, text.UnreadRune()
+		}
+	}
+}
+
+func gunzip(raw io.Reader) (*bufio.Reader, error) {
+	for layers := 0; ; layers++ {
+		r := bufio.NewReaderSize(&limited{r: raw, left: maxReadSize}, 32<<10)
+		if !bytes.HasPrefix(peek(r), []byte("\x1f\x8b")) {
+			return r, nil
+		}
+		if layers == maxLayers {
+			return nil, fmt.Errorf("gzipped more than %d times", maxLayers)
+		}
+		var err error
+		if raw, err = gzip.NewReader(r); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// peek returns the first bytes. Every reader here repeats its error, so the next read meets it.
+func peek(r *bufio.Reader) []byte {
+	head, _ := r.Peek(1024)
+	return head
+}
+
+var xmlRoot = regexp.MustCompile(`<(\?xml|urlset|sitemapindex)\s`)
+
+// isMarkup also knows XML that follows a server's warning in plain text.
+func isMarkup(text *bufio.Reader) bool {
+	head := peek(text)
+	return bytes.HasPrefix(head, []byte("<")) || !bytes.HasPrefix(head, []byte("{")) && xmlRoot.Match(head)
+}
+
+// A limited reader fails past its limit, where io.LimitReader would feign an end.
+type limited struct {
+	r    io.Reader
+	left int
+	err  error
+}
+
+func (l *limited) Read(p []byte) (n int, _ error) {
+	if l.err == nil {
+		if n, l.err = l.r.Read(p[:min(len(p), l.left+1)]); n > l.left {
+			n, l.err = l.left, errTooLarge
+		}
+		l.left -= n
+	}
+	return n, l.err
+}
+
+var absoluteURL = regexp.MustCompile(`^(?i)https?://`)
+
+// parseList reads a text sitemap: a full URL a line. Text without one is something else.
+func parseList(text io.Reader, visit func(entry) error) error {
+	source := &limited{r: text, left: 4 * maxReadSize} // only to learn why the text ends
+	lines := bufio.NewScanner(source)
+	lines.Buffer(nil, maxToken)
+	lines.Split(func(data []byte, atEnd bool) (int, []byte, error) {
+		if i := bytes.IndexAny(data, "\r\n"); i >= 0 {
+			return i + 1, data[:i], nil
+		}
+		return bufio.ScanLines(data, atEnd && source.err == io.EOF) // a line cut short is another URL
+	})
+	verdict := errNotSitemap
+	for lines.Scan() {
+		if line := bytes.TrimSpace(lines.Bytes()); absoluteURL.Match(line) {
+			if verdict = visit(entry{loc: string(line)}); verdict != nil {
+				return verdict
+			}
+		}
+	}
+	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return errLongToken
+	} else if err != nil {
+		return err
+	}
+	return verdict
+}

@@ -1,0 +1,183 @@
+package sitemap
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
+	"pipecrawl/internal/weburl"
+)
+
+// worldReadable is the mode of a published file: the web server is another user.
+const worldReadable = 0o644
+
+// Publish copies the sitemap in dir to webroot: its parts, then its index, so
+// that a reader always finds a whole one. Unless forced, it refuses to replace
+// a sitemap with one of under half its URLs, which is what a broken site gives.
+func Publish(ctx context.Context, dir, webroot string, force bool, warn Warn) error {
+	from, to := place{dir, crawldir.Sitemap}, place{webroot, crawldir.Sitemap}
+	parts, err := from.parts()
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s has no %s to publish; `sitemap write` makes one", dir, from.name)
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", from.path(), err)
+	}
+	lock, err := lockWebroot(ctx, webroot)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }() // nothing was written to it
+
+	if !sameContent(from.path(), to.path()) {
+		if err := checkSize(from, to, force, warn); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(copySitemap(from, to, parts), to.sweep())
+}
+
+// lockWebroot locks the directory itself, so as to leave no file in it. It
+// makes a missing directory, but not its parents: that is likelier a typing slip.
+func lockWebroot(ctx context.Context, webroot string) (*flock.Flock, error) {
+	err := os.Mkdir(webroot, 0o755)
+	if err == nil {
+		err = os.Chmod(webroot, 0o755)
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	lock := flock.New(webroot, flock.SetFlag(os.O_RDONLY))
+	if _, err = lock.TryLockContext(ctx, 50*time.Millisecond); ctx.Err() == nil {
+		err = nil // some network file systems lock no directory
+	}
+	return lock, err
+}
+
+func copySitemap(from, to place, parts []string) error {
+	for _, name := range parts {
+		if isPublished(from, to, name) {
+			continue
+		}
+		if !from.owns(name) {
+			return fmt.Errorf("%s lists %s, which is missing or damaged; run `sitemap write` again", from.path(), name)
+		}
+		if err := copyPublic(from, to, name); err != nil {
+			return err
+		}
+	}
+	if isPublished(from, to, from.name) {
+		return nil
+	}
+	return copyPublic(from, to, from.name)
+}
+
+func isPublished(from, to place, name string) bool {
+	info, err := os.Stat(to.beside(name))
+	return err == nil && info.Mode()&0o444 == 0o444 && sameContent(from.beside(name), to.beside(name))
+}
+
+func sameContent(a, b string) bool {
+	sumA, sumB := sha256.New(), sha256.New()
+	return isRegular(b) && copyFile(sumA, a) == nil && copyFile(sumB, b) == nil && bytes.Equal(sumA.Sum(nil), sumB.Sum(nil))
+}
+
+// copyPublic sends every file through the index's temporary name, so that kills leave one at most.
+func copyPublic(from, to place, name string) error {
+	f, err := durable.Create(to.path(), worldReadable)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	if err := os.Chmod(f.Temp(), worldReadable); err != nil { // whatever the umask
+		return err
+	}
+	if err := copyFile(f, from.beside(name)); err != nil {
+		return err
+	}
+	return f.CommitAs(to.beside(name))
+}
+
+// checkSize refuses a sitemap that is broken and, unless forced, one that has collapsed.
+func checkSize(from, to place, force bool, warn Warn) error {
+	fresh, old := census{dir: from.dir}, census{dir: to.dir}
+	if fresh.count(from.path()); fresh.err != nil {
+		return fmt.Errorf("%w; run `sitemap write` again", fresh.err)
+	}
+	if force || !isRegular(to.path()) {
+		return nil
+	}
+	old.count(to.path())
+	if 2*fresh.urls < old.urls {
+		return fmt.Errorf("not published: the new sitemap has %s, under half of the %d in %s; check the site, or use --force",
+			plural(fresh.urls, "URL"), old.urls, to.path())
+	}
+	if errors.Is(old.err, fs.ErrPermission) {
+		return fmt.Errorf("not published: cannot count the sitemap in place: %w; use --force to replace it anyway", old.err)
+	} else if old.err != nil {
+		warn("could not count all of the sitemap in place: %v", old.err)
+	}
+	return nil
+}
+
+// A census counts the URLs of a sitemap on disk, through any indexes.
+type census struct {
+	dir     string
+	urls    int
+	counted map[string]bool
+	err     error // the first; the count goes on
+}
+
+func (c *census) count(path string) {
+	if c.counted[path] {
+		return
+	} else if c.counted == nil {
+		c.counted = map[string]bool{}
+	}
+	c.counted[path] = true
+	var children []string
+	err := parseFile(path, func(e entry) error {
+		if !e.child {
+			c.urls++
+		} else if child := c.find(e.loc); child != "" {
+			children = append(children, child)
+		} else if c.err == nil {
+			c.err = fmt.Errorf("%s lists %.200s, which is not in %s", path, e.loc, c.dir)
+		}
+		return nil
+	})
+	if err != nil && c.err == nil {
+		c.err = fmt.Errorf("%s: %w", path, err)
+	}
+	for _, child := range children {
+		c.count(child)
+	}
+}
+
+// find returns the file that a URL names. The directory may be served at any
+// path, so it is the longest tail of the URL's path that exists there.
+func (c *census) find(loc string) string {
+	if canonical, err := weburl.Parse(loc); err == nil {
+		loc = weburl.Target(canonical)
+	}
+	loc, _, _ = strings.Cut(loc, "?")
+	tail, _ := url.PathUnescape(loc)
+	for more := true; more; _, tail, more = strings.Cut(tail, "/") {
+		if path := filepath.Join(c.dir, tail); filepath.IsLocal(tail) && isRegular(path) {
+			return path
+		}
+	}
+	return ""
+}

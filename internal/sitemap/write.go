@@ -1,0 +1,102 @@
+package sitemap
+
+import (
+	"mime"
+	"os"
+	"path/filepath"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/weburl"
+)
+
+// Write turns pages, or plain URLs, into urls.txt and sitemap.xml in dir. It
+// replaces neither with an empty one, and nothing before the input has ended.
+func Write(in *record.Reader, dir string, format Format, warn Warn) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	urls, pages := sortedset.NewSorter(sortMemory, ""), newListing()
+	defer func() { _ = urls.Close() }() // holds nothing that lasts
+	defer pages.close()
+
+	found := 0
+	err := eachRecord(in, func(rec *record.Record) error {
+		if !good(rec) {
+			return nil
+		}
+		found++
+		if indexable(rec) {
+			if err := pages.add(rec.URL, lastmodOf(rec)); err != nil {
+				return err
+			}
+		}
+		return urls.Add([]byte(rec.URL), nil)
+	})
+	if err != nil {
+		return err
+	}
+	if found == 0 {
+		warn("no URL to list: none answered 2xx; %s and %s are left as they were", crawldir.URLList, crawldir.Sitemap)
+		return nil
+	}
+	if err := writeURLList(filepath.Join(dir, crawldir.URLList), urls); err != nil {
+		return err
+	}
+	listed, err := pages.write(place{dir, crawldir.Sitemap}, format, warn)
+	if err == nil && listed == 0 {
+		warn("no page to list: none is indexable HTML or PDF and its own canonical; %s is left as it was", crawldir.Sitemap)
+	}
+	return err
+}
+
+func writeURLList(path string, urls *sortedset.Sorter) error {
+	list, err := durable.Create(path, 0o666)
+	if err != nil {
+		return err
+	}
+	defer list.Discard()
+	err = eachLast(urls, func(url, _ []byte) error {
+		_, _ = list.Write(url) // the next write returns its error
+		return list.WriteByte('\n')
+	})
+	if err != nil {
+		return err
+	}
+	return list.Commit()
+}
+
+// requested tells a page from a URL that was merely given, which is taken on trust.
+func requested(rec *record.Record) bool { return rec.Status != 0 || rec.Error != "" }
+
+// good reports whether the record belongs in urls.txt.
+func good(rec *record.Record) bool {
+	return rec.Followed() && rec.Kind != record.KindAsset && (rec.OK() || !requested(rec))
+}
+
+// indexable reports whether a good record belongs in the sitemap.
+func indexable(rec *record.Record) bool {
+	if rec.NoIndex || requested(rec) && !isDocument(rec.Type) {
+		return false
+	}
+	if rec.Canonical == "" || rec.Canonical == rec.URL {
+		return true
+	}
+	canonical, err := weburl.Parse(rec.Canonical)
+	return err != nil || escapeURL(canonical) == escapeURL(rec.URL)
+}
+
+func isDocument(contentType string) bool {
+	media, _, _ := mime.ParseMediaType(contentType)
+	return media == "text/html" || media == "application/xhtml+xml" || media == "application/pdf"
+}
+
+// lastmodOf prefers no date to a stale one: a page's Lastmod may come from our own last sitemap.
+func lastmodOf(rec *record.Record) string {
+	if requested(rec) {
+		return w3cTime(rec.Modified)
+	}
+	return w3cTime(rec.Lastmod)
+}
