@@ -11,7 +11,6 @@ import (
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
-	"pipecrawl/internal/weburl"
 )
 
 // The files that External writes.
@@ -84,7 +83,7 @@ func (o *outbound) add(link *record.Record) error {
 }
 
 func (o *outbound) turnTo(from string) error {
-	page, _, err := weburl.Typed(from)
+	page, err := canonical(from)
 	if err != nil {
 		return malformed{fmt.Errorf(`"from": %w`, err)}
 	}

@@ -41,11 +41,20 @@ func eachRecord(in *record.Reader, visit func(*record.Record) error) error {
 			if rec.Skip == record.SkipInvalid || rec.Error == record.ErrorInvalid {
 				return nil // already reported, by the record itself
 			}
-			rec.URL, _, err = weburl.Typed(rec.URL)
+			rec.URL, err = canonical(rec.URL)
 		}
 		if err != nil {
 			return malformed{err}
 		}
 		return visit(&rec)
 	})
+}
+
+// canonical reads a record's URL. A link may be one that no person would type, such as http://a.test,b/.
+func canonical(s string) (string, error) {
+	url, err := weburl.Parse(s)
+	if err != nil {
+		url, _, err = weburl.Typed(s)
+	}
+	return url, err
 }

@@ -84,8 +84,8 @@ func indexable(rec *record.Record) bool {
 	if rec.Canonical == "" || rec.Canonical == rec.URL {
 		return true
 	}
-	canonical, err := weburl.Parse(rec.Canonical)
-	return err != nil || escapeURL(canonical) == escapeURL(rec.URL)
+	other, err := weburl.Parse(rec.Canonical)
+	return err != nil || escapeURL(other) == escapeURL(rec.URL)
 }
 
 func isDocument(contentType string) bool {

@@ -58,6 +58,9 @@ func parseXML(text io.Reader, visit func(entry) error) error {
 		var err error
 		switch kind := p.tokens.Next(); kind {
 		case html.ErrorToken:
+			if err := p.endItem(); err != nil { // its loc counts if that was whole
+				return err
+			}
 			return p.verdict(p.tokens.Err())
 		case html.TextToken:
 			p.addText(p.tokens.Raw())
