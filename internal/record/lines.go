@@ -42,8 +42,11 @@ func openSource(name string, raw io.Reader) (*source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	text := transform.NewReader(plain, unicode.BOMOverride(transform.Nop))
-	return &source{name: name, text: bufio.NewReaderSize(text, bufferSize), closers: []io.Closer{plain}}, nil
+	text := bufio.NewReaderSize(plain, bufferSize)
+	if first, _ := text.Peek(1); string(first) != "{" { // records, which come by the gigabyte, are spared the copying
+		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), bufferSize)
+	}
+	return &source{name: name, text: text, closers: []io.Closer{plain}}, nil
 }
 
 // Decompress returns the content of a gzip or zstd stream, and any other stream as it is.
@@ -55,7 +58,7 @@ func Decompress(raw io.Reader) (io.ReadCloser, error) {
 		return nil, err
 	case string(magic) == "\x1f\x8b":
 		return gzip.NewReader(r)
-	case string(magic) == "\x28\xb5":
+	case string(magic) == "\x28\xb5", string(magic) == "\x50\x2a" && startsSkippable(r):
 		d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		if err != nil {
 			return nil, err
@@ -63,6 +66,12 @@ func Decompress(raw io.Reader) (io.ReadCloser, error) {
 		return d.IOReadCloser(), nil
 	}
 	return io.NopCloser(r), nil
+}
+
+// startsSkippable recognises zstd that opens with a frame of other data, as from pzstd and extract --bodies.
+func startsSkippable(r *bufio.Reader) bool {
+	magic, _ := r.Peek(4)
+	return string(magic) == "\x50\x2a\x4d\x18"
 }
 
 func (s *source) close() {

@@ -1,0 +1,81 @@
+// Extract reads page records and writes the links that they hold.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/extract"
+	"pipecrawl/internal/weburl"
+)
+
+const usage = `extract - write the links that pages hold
+
+Usage: extract [options] [FILE...]
+
+Reads page records, as fetch writes them, from the files or standard input, and
+writes one link record for each page and target, in the order of the input.
+A link to another domain has "external". A link within the domain that is not
+to be followed has "skip", with the reason.
+
+With --pages and --links the two files are a journal: extract appends to them,
+a page after its links, and first cuts both back to the last whole page, so a
+run that was killed can go on.
+
+Examples:
+  echo https://example.com/ | fetch | extract
+  echo https://example.com/ | fetch | extract | grep '"external":true'
+  echo https://example.com/ | fetch | extract --assets | dedupe | fetch --no-body
+  fetch frontier.jsonl | extract --exclude '/tag/' --pages pages.jsonl --links links.jsonl
+`
+
+func main() { cli.Main("extract", usage, run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	options := extract.Options{Warn: env.Warn}
+	var scope weburl.ScopeOptions
+	env.Flags.StringVar(&options.Pages, "pages", "", "append each page's record, with its facts and without its body, to `FILE`")
+	env.Flags.StringVar(&options.Links, "links", "", "append the links to `FILE`, not to standard output")
+	env.Flags.StringVar(&options.Bodies, "bodies", "", "append each page's record with its body to `FILE`, as zstd (needs --pages)")
+	scope.Register(env.Flags)
+	env.Flags.BoolVar(&options.Assets, "assets", false, "also list images, scripts, styles and media")
+	env.Flags.BoolVar(&options.FollowNofollow, "follow-nofollow", false, "follow links that are marked nofollow")
+	files, err := env.Parse()
+	if err != nil {
+		return err
+	}
+	if err := checkFiles(&options, files); err != nil {
+		return err
+	}
+	if options.Scope, err = scope.Scope(cli.Expand); err != nil {
+		return cli.Exit(cli.ExitUsage, err)
+	}
+	err = extract.Run(ctx, env.Input(files), env.Stdout, options)
+	if errors.Is(err, extract.ErrUnlinked) {
+		return cli.Exit(cli.ExitPending, err)
+	}
+	return err
+}
+
+func checkFiles(options *extract.Options, inputs []string) error {
+	if options.Bodies != "" && options.Pages == "" {
+		return cli.Usagef("--bodies needs --pages, which says whose bodies to keep after a kill")
+	}
+	named := map[string]bool{}
+	for _, input := range inputs {
+		named[filepath.Clean(input)] = true
+	}
+	for _, output := range []string{options.Pages, options.Links, options.Bodies} {
+		if output == "" || output == os.DevNull {
+			continue
+		}
+		if named[filepath.Clean(output)] {
+			return cli.Usagef("%s is named twice; each output needs a file of its own", output)
+		}
+		named[filepath.Clean(output)] = true
+	}
+	return nil
+}

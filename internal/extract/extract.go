@@ -1,0 +1,181 @@
+// Package extract owns the stage that turns pages into links: which links a
+// page gives, and the order in which they and the page are written.
+package extract
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+	"time"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// Options say which links are followed and where the records go.
+type Options struct {
+	Scope          *weburl.Scope
+	Assets         bool
+	FollowNofollow bool
+
+	// Files to append to. Without Links, the links go to Run's writer. Bodies needs Pages.
+	Pages, Links, Bodies string
+
+	Warn func(format string, args ...any)
+}
+
+// ErrUnlinked means that all input was read, but pages that the journal had
+// recorded were dropped from it, and whoever feeds it may have skipped them.
+var ErrUnlinked = errors.New("pages whose links were lost, as after a power cut, were dropped from the journal; run the same command again to fetch them")
+
+const (
+	// A page in a worker's hands is fetched again after a kill, so there are few.
+	maxWorkers = 8
+	// A page with a longer line is read alone, and its memory is then given back.
+	largePage = 2 << 20
+	// drainTime is how long pages that were already fetched are still recorded after a signal.
+	drainTime = 700 * time.Millisecond
+)
+
+// Run writes the links of each page, in the order of the input.
+func Run(ctx context.Context, in *record.Reader, stdout io.Writer, options Options) error {
+	out, err := openOutput(stdout, &options)
+	if err != nil {
+		return err
+	}
+	s := &stage{options: &options, in: in, out: out, last: make(chan struct{})}
+	close(s.last)
+	if err = errors.Join(s.run(ctx), out.close()); err == nil && out.unlinked {
+		return ErrUnlinked
+	}
+	return err
+}
+
+// A stage is what the workers share. Each takes a line and a turn together,
+// works on the page, and writes it when the one before it has.
+type stage struct {
+	options *Options
+	out     *output
+
+	reading sync.Mutex
+	in      *record.Reader
+	last    chan struct{} // closed once the page last taken is written
+	ended   bool
+}
+
+// run does not wait for workers after a failure, since one may be blocked on the input.
+func (s *stage) run(ctx context.Context) error {
+	workers := min(runtime.GOMAXPROCS(0)+1, maxWorkers)
+	results := make(chan error, workers)
+	for range workers {
+		go func() { results <- s.work() }()
+	}
+	stopped := make(chan struct{})
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTime, func() { close(stopped) }) })()
+	for range workers {
+		select {
+		case err := <-results:
+			if err != nil {
+				return err
+			}
+		case <-stopped:
+			return ctx.Err()
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *stage) work() error {
+	w := newWorker(s.options)
+	for {
+		s.reading.Lock()
+		line, err := s.next()
+		before, done := s.last, make(chan struct{})
+		s.last = done
+		large := len(line.Text) > largePage
+		if !large {
+			w.line = append(w.line[:0], line.Text...)
+			line.Text = w.line
+			s.reading.Unlock()
+		}
+
+		if err == nil {
+			err = s.pass(w, line, before)
+		} else {
+			<-before
+		}
+		if err != nil && err != io.EOF {
+			return err // the turn is never passed on, so nothing is written after a gap
+		}
+		close(done)
+		if large {
+			w = newWorker(s.options)
+			runtime.GC()
+			s.reading.Unlock()
+		}
+		if err == io.EOF {
+			return nil
+		}
+	}
+}
+
+func (s *stage) next() (record.Line, error) {
+	if s.ended {
+		return record.Line{}, io.EOF
+	}
+	line, err := s.in.Line()
+	s.ended = err != nil
+	return line, err
+}
+
+func (s *stage) pass(w *worker, line record.Line, turn <-chan struct{}) error {
+	err := w.read(line)
+	<-turn
+	if err != nil {
+		return s.in.Malformed(line, err)
+	}
+	return s.out.write(&w.result)
+}
+
+// A result is what one page adds to each output.
+type result struct{ page, links, body []byte }
+
+type worker struct {
+	linker
+	result
+	line   []byte
+	record record.Record
+	frames framer
+}
+
+func newWorker(options *Options) *worker { return &worker{linker: linker{options: options}} }
+
+func (w *worker) read(line record.Line) error {
+	page := &w.record
+	if err := line.Parse(page); err != nil {
+		return err
+	}
+	if line.Text[0] != '{' {
+		return errors.New("a URL is not yet a page; put fetch before extract")
+	}
+	if url, err := weburl.Parse(page.URL); err == nil {
+		page.URL = url
+		w.links = w.linker.read(page, w.links[:0])
+	} else if page.Error == "" {
+		_, _, named := weburl.Typed(page.URL)
+		return cmp.Or(named, err)
+	} else { // fetch's answer to a URL that is none
+		w.links, page.Links, page.ExternalLinks = w.links[:0], 0, 0
+	}
+	if w.options.Bodies != "" {
+		w.body = w.frames.frame(page, w.body[:0])
+	}
+	if w.options.Pages != "" {
+		page.Body = page.Body[:0]
+		w.result.page = page.Append(w.result.page[:0])
+	}
+	return nil
+}

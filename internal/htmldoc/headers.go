@@ -1,0 +1,124 @@
+package htmldoc
+
+import (
+	"strings"
+
+	"pipecrawl/internal/record"
+)
+
+// agent is the name under which a page can address this crawler alone.
+const agent = "pipecrawl"
+
+func (p *Parser) readHeaders(headers map[string]string) {
+	if href := refreshTarget(headers["refresh"]); href != "" {
+		p.state.signs.refresh = true
+		p.add(Link{Href: href, Kind: record.KindRefresh, InHeader: true})
+	}
+	for rest := headers["link"]; rest != ""; {
+		rest = p.linkHeader(rest)
+	}
+	for line := range strings.Lines(headers["x-robots-tag"]) {
+		p.robotsHeader(line)
+	}
+}
+
+// refreshTarget returns the URL in "5; url='/next'", read as the HTML standard says, or "".
+func refreshTarget(content string) string {
+	content = strings.TrimLeft(content, spaces)
+	rest := strings.TrimLeft(content, "0123456789.")
+	if rest == content || rest == "" || !strings.Contains(spaces+";,", rest[:1]) {
+		return ""
+	}
+	rest = strings.TrimLeft(rest, spaces)
+	if rest != "" && (rest[0] == ';' || rest[0] == ',') {
+		rest = strings.TrimLeft(rest[1:], spaces)
+	}
+	if name, value, ok := strings.Cut(rest, "="); ok && strings.EqualFold(strings.TrimRight(name, spaces), "url") {
+		rest = strings.TrimLeft(value, spaces)
+	}
+	if rest != "" && (rest[0] == '"' || rest[0] == '\'') {
+		rest, _, _ = strings.Cut(rest[1:], rest[:1])
+	}
+	return strings.Trim(rest, spaces)
+}
+
+// linkHeader takes the first link of a Link header (RFC 8288), and returns what follows it.
+func (p *Parser) linkHeader(header string) string {
+	_, header, _ = strings.Cut(header, "<")
+	href, rest, _ := strings.Cut(header, ">")
+	link, elsewhere := Link{Href: href, InHeader: true}, false
+	for rest = strings.TrimLeft(rest, spaces); strings.HasPrefix(rest, ";"); rest = strings.TrimLeft(rest, spaces) {
+		var name, value string
+		name, value, rest = cutParameter(rest[1:])
+		switch {
+		case name == "rel" && link.Rel == "":
+			link.Rel = relOf(value)
+		case name == "anchor": // then the link starts at another resource
+			elsewhere = value != "" && value[0] != '#'
+		}
+	}
+	if !elsewhere {
+		p.addRelated(link)
+	}
+	return rest
+}
+
+func cutParameter(s string) (name, value, rest string) {
+	name, rest = cutBefore(s, "=;,\n")
+	name = strings.ToLower(strings.TrimSpace(name))
+	if !strings.HasPrefix(rest, "=") {
+		return name, "", rest
+	}
+	if rest = strings.TrimLeft(rest[1:], spaces); !strings.HasPrefix(rest, `"`) {
+		value, rest = cutBefore(rest, ";,\n")
+		return name, strings.Trim(value, spaces+"'"), rest
+	}
+	for i := 1; i < len(rest); i++ {
+		switch rest[i] {
+		case '\\':
+			i++
+		case '"':
+			return name, rest[1:i], rest[i+1:]
+		}
+	}
+	return name, rest[1:], ""
+}
+
+func cutBefore(s, stops string) (before, rest string) {
+	if i := strings.IndexAny(s, stops); i >= 0 {
+		return s[:i], s[i:]
+	}
+	return s, ""
+}
+
+// robotsHeader takes one X-Robots-Tag, in which "otherbot:" addresses what follows to that crawler.
+func (p *Parser) robotsHeader(header string) {
+	ours := true
+	for part := range strings.SplitSeq(strings.ToLower(header), ",") {
+		if name, rest, ok := strings.Cut(part, ":"); ok && isAgent(strings.TrimSpace(name)) {
+			name = strings.TrimSpace(name)
+			ours, part = name == agent || name == "*" || name == "robots", rest
+		}
+		if ours {
+			p.obey(part)
+		}
+	}
+}
+
+// isAgent tells a crawler's name from a directive that takes a value, and from the time in a date.
+func isAgent(name string) bool {
+	return name != "unavailable_after" && !strings.HasPrefix(name, "max-") && !strings.Contains(name, " ")
+}
+
+// obey takes a list of robots directives.
+func (p *Parser) obey(directives string) {
+	isValue := false // as "none" is in "max-image-preview: none"
+	for word := range strings.FieldsFuncSeq(strings.ToLower(directives), isListSeparator) {
+		none := word == "none" && !isValue
+		p.doc.NoIndex = p.doc.NoIndex || none || word == "noindex"
+		p.doc.NoFollow = p.doc.NoFollow || none || word == "nofollow"
+		isValue = strings.HasSuffix(word, ":")
+	}
+}
+
+func isListSeparator(r rune) bool { return r <= ' ' || r == ',' || r == ';' }

@@ -1,0 +1,219 @@
+package htmldoc
+
+import "strings"
+
+// scan is the fast lexer: it copies nothing, and decodes only what is asked
+// for. It returns false for the rare page that takes more than this (a NUL,
+// CDATA, a script within a script's comment), which tokenize then reads anew.
+// A fuzz test holds the two equal.
+func (p *Parser) scan(body string) bool {
+	if strings.IndexByte(body, 0) >= 0 {
+		return false
+	}
+	s := scanner{Parser: p, body: body, ampersand: -1}
+	for at := 0; at < len(body); {
+		if body[at] != '<' {
+			end := indexFrom(body, at, '<')
+			s.characters(at, end)
+			at = end
+		} else if at = s.markup(at); at == declined {
+			return false
+		}
+	}
+	return true
+}
+
+// A scanner's methods take a place in the body, and return the place after what they have read.
+type scanner struct {
+	*Parser
+	body      string
+	ampersand int // the next one; most text has none, so one search serves many pieces
+}
+
+const declined = -1
+
+// What a byte means within a tag.
+const (
+	isSpace  = 1 << iota
+	endsName // of a tag or an attribute
+	isUpper
+	isEquals
+)
+
+var classes = func() (t [256]uint8) {
+	for _, c := range spaces {
+		t[c] = isSpace | endsName
+	}
+	for c := 'A'; c <= 'Z'; c++ {
+		t[c] = isUpper
+	}
+	t['/'], t['>'], t['='] = endsName, endsName, isEquals
+	return t
+}()
+
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
+
+// indexFrom returns the place of the next c, or the end.
+func indexFrom(s string, at int, c byte) int {
+	if i := strings.IndexByte(s[at:], c); i >= 0 {
+		return at + i
+	}
+	return len(s)
+}
+
+func (s *scanner) characters(at, end int) {
+	if s.ampersand < at {
+		s.ampersand = indexFrom(s.body, at, '&')
+	}
+	for s.ampersand < end {
+		s.text(s.body[at:s.ampersand])
+		next := indexFrom(s.body, s.ampersand+1, '&')
+		decoded, n := reference(s.body[s.ampersand:min(next, end)])
+		s.text(decoded)
+		at, s.ampersand = s.ampersand+n, next
+	}
+	s.text(s.body[at:end])
+}
+
+// markup reads what starts with "<".
+func (s *scanner) markup(at int) int {
+	switch rest := s.body[at+1:]; {
+	case rest != "" && isLetter(rest[0]):
+		return s.startTag(at + 1)
+	case len(rest) > 1 && rest[0] == '/' && isLetter(rest[1]):
+		return s.endTag(at + 2)
+	case strings.HasPrefix(rest, "!--"):
+		return s.comment(at + len("<!--"))
+	case strings.HasPrefix(rest, "![CDATA[") && (s.state.xml || s.state.svg > 0):
+		return declined
+	case rest != "" && (rest[0] == '!' || rest[0] == '?' || rest[0] == '/' && len(rest) > 1):
+		if len(rest) < len("!DOCTYPE ") {
+			return declined
+		}
+		return indexFrom(s.body, at, '>') + 1
+	}
+	s.text("<")
+	return at + 1
+}
+
+func (s *scanner) comment(start int) int {
+	for at := start; ; at++ {
+		at = indexFrom(s.body, at, '>')
+		inside := s.body[start:at]
+		if at == len(s.body) || inside == "" || inside == "-" || strings.HasSuffix(inside, "--") || strings.HasSuffix(inside, "--!") {
+			return at + 1
+		}
+	}
+}
+
+func (s *scanner) startTag(at int) int {
+	if at = s.readTag(at); at > len(s.body) {
+		return at
+	}
+	if s.start(); s.state.raw != "" {
+		return s.rawText(at)
+	}
+	return at
+}
+
+func (s *scanner) endTag(at int) int {
+	if at = s.readTag(at); at <= len(s.body) {
+		s.end(s.tag.name)
+	}
+	return at
+}
+
+// readTag fills s.tag. For a tag that never ends it returns a place beyond the body.
+func (s *scanner) readTag(at int) int {
+	t, body := &s.tag, s.body
+	t.attributes, t.encoded, t.selfClosing = t.attributes[:0], true, false
+	t.name, at = readName(body, at, endsName)
+	for at < len(body) {
+		switch c := body[at]; {
+		case c == '>':
+			return at + 1
+		case classes[c]&endsName != 0:
+			at++
+			t.selfClosing = c == '/'
+		default:
+			var a attribute
+			a.name, at = readName(body, at, endsName|isEquals)
+			a.value, at = readValue(body, at)
+			t.add(a)
+			t.selfClosing = false
+		}
+	}
+	return len(body) + 1
+}
+
+// readName takes the first byte whatever it is, as the standard does with "=".
+func readName(body string, start int, stops uint8) (string, int) {
+	at, seen := start+1, classes[body[start]]
+	for ; at < len(body) && classes[body[at]]&stops == 0; at++ {
+		seen |= classes[body[at]]
+	}
+	if seen&isUpper != 0 {
+		return lowerASCII(body[start:at]), at
+	}
+	return body[start:at], at
+}
+
+func lowerASCII(s string) string {
+	b := []byte(s)
+	for i, c := range b {
+		if classes[c]&isUpper != 0 {
+			b[i] |= 0x20
+		}
+	}
+	return view(b)
+}
+
+func readValue(body string, at int) (string, int) {
+	if at = skipSpaces(body, at); at == len(body) || body[at] != '=' {
+		return "", at
+	}
+	if at = skipSpaces(body, at+1); at < len(body) && (body[at] == '"' || body[at] == '\'') {
+		end := indexFrom(body, at+1, body[at])
+		return body[at+1 : end], end + 1
+	}
+	start := at
+	for at < len(body) && body[at] != '>' && classes[body[at]]&isSpace == 0 {
+		at++
+	}
+	return body[start:at], at
+}
+
+func skipSpaces(body string, at int) int {
+	for at < len(body) && classes[body[at]]&isSpace != 0 {
+		at++
+	}
+	return at
+}
+
+// rawText reads the content of an element such as script, up to its end tag.
+func (s *scanner) rawText(start int) int {
+	name, end := s.state.raw, start
+	for end = indexFrom(s.body, end, '<'); end < len(s.body) && !closes(s.body[end:], name); {
+		end = indexFrom(s.body, end+1, '<')
+	}
+	switch content := s.body[start:end]; {
+	case name == "plaintext", name == "script" && mayNest(content):
+		return declined
+	case name == "title", name == "textarea":
+		s.characters(start, end)
+	default:
+		s.text(content)
+	}
+	return end
+}
+
+func closes(s, name string) bool {
+	end := len("</") + len(name)
+	return len(s) > end && s[1] == '/' && classes[s[end]]&endsName != 0 && lowerASCII(s[2:end]) == name
+}
+
+// mayNest reports whether the first "</script" may belong to a script within a comment.
+func mayNest(script string) bool {
+	_, comment, found := strings.Cut(script, "<!--")
+	return found && strings.Contains(lowerASCII(comment), "<script")
+}

@@ -1,0 +1,91 @@
+package htmldoc
+
+import (
+	"strings"
+	"sync"
+
+	"pipecrawl/internal/record"
+)
+
+var parsers = sync.Pool{New: func() any { return new(Parser) }}
+
+// NeedsJS reports whether a page that a browser has not yet rendered looks as
+// if its scripts build its content or its links.
+func NeedsJS(page *record.Record) bool {
+	p := parsers.Get().(*Parser)
+	defer parsers.Put(p)
+	return p.Parse(page).NeedsJS
+}
+
+// Text is measured in bytes other than white space.
+const (
+	fewLinks        = 3
+	littleText      = 200
+	menuLinks       = 15 // with more than a menu's worth of links, little text is just an index
+	placeholderText = 40 // as in "Loading…"
+)
+
+// signs are the evidence for NeedsJS.
+type signs struct {
+	scripts     bool
+	writesLinks bool // an inline script does
+	emptyMount  bool // the element in which an application would live is empty
+	refresh     bool
+	links       int
+
+	inMount bool
+	mountAt int // how much text came before it
+}
+
+func (s *signs) needJS(text int) bool {
+	sparse := s.links < fewLinks || text < littleText && s.links < menuLinks
+	return s.scripts && (s.emptyMount || s.writesLinks || sparse && !s.refresh)
+}
+
+func (s *signs) start(t *tag, text int) {
+	s.inMount, s.mountAt = false, text
+	switch t.name {
+	case "app-root":
+		s.inMount = true
+	case "div", "main":
+		switch t.get("id") {
+		case "root", "app", "__next", "__nuxt", "___gatsby", "q-app", "svelte":
+			s.inMount = true
+		}
+	}
+}
+
+func (s *signs) end(text int) {
+	s.emptyMount = s.emptyMount || s.inMount && text-s.mountAt < placeholderText
+	s.inMount = false
+}
+
+func (s *signs) link(href string) {
+	if href != "" && href[0] != '#' && !strings.HasPrefix(href, "javascript:") {
+		s.links++
+	}
+}
+
+func (s *signs) script(code string) {
+	s.scripts = s.scripts || !isBlank(code)
+	if s.writesLinks || !strings.Contains(code, "href") {
+		return
+	}
+	s.writesLinks = containsAny(code, `createElement("a")`, `createElement('a')`) ||
+		strings.Contains(code, "<a ") && containsAny(code, "innerHTML", "insertAdjacentHTML", "document.write")
+}
+
+func containsAny(s string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(s, part) {
+			return true
+		}
+	}
+	return false
+}
+
+// runs tells a script from data, such as JSON-LD.
+func runs(script *tag) bool {
+	kind := strings.ToLower(strings.TrimSpace(script.get("type")))
+	return kind == "" || kind == "module" || containsAny(kind, "javascript", "ecmascript")
+}

@@ -1,0 +1,75 @@
+package htmldoc
+
+import (
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// A tag is a start tag.
+type tag struct {
+	name        string // in lower case, as are the names of the attributes
+	attributes  []attribute
+	selfClosing bool
+	encoded     bool // the values are as written, and are decoded when asked for
+}
+
+type attribute struct{ name, value string }
+
+// maxAttributes bounds the memory of a tag that never ends.
+const maxAttributes = 1000
+
+func (t *tag) add(a attribute) {
+	if len(t.attributes) < maxAttributes {
+		t.attributes = append(t.attributes, a)
+	}
+}
+
+func (t *tag) lookup(name string) (string, bool) {
+	for i := range t.attributes {
+		if a := &t.attributes[i]; a.name == name {
+			if t.encoded {
+				return decodeValue(a.value), true
+			}
+			return a.value, true
+		}
+	}
+	return "", false
+}
+
+func (t *tag) get(name string) string {
+	value, _ := t.lookup(name)
+	return value
+}
+
+func (t *tag) has(name string) bool {
+	_, ok := t.lookup(name)
+	return ok
+}
+
+// tokenize is the plain lexer. It reads any page, and defines what scan must give.
+func (p *Parser) tokenize(body string) bool {
+	z := html.NewTokenizer(strings.NewReader(body))
+	for {
+		z.AllowCDATA(p.state.xml || p.state.svg > 0)
+		switch kind := z.Next(); kind {
+		case html.ErrorToken:
+			return true
+		case html.TextToken:
+			p.text(view(z.Text()))
+		case html.EndTagToken:
+			name, _ := z.TagName()
+			p.end(view(name))
+		case html.StartTagToken, html.SelfClosingTagToken:
+			token := z.Token()
+			p.tag = tag{name: token.Data, attributes: p.tag.attributes[:0], selfClosing: kind == html.SelfClosingTagToken}
+			for _, a := range token.Attr {
+				p.tag.add(attribute{a.Key, a.Val})
+			}
+			// Not raw for us: noscript and noframes, which we read as a browser without those features does.
+			if p.start(); p.state.raw == "" {
+				z.NextIsNotRawText()
+			}
+		}
+	}
+}
