@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/crawldb"
+)
+
+const brokenUsage = `report broken - list broken links, each with the page that holds it
+
+Usage: report broken [options] DIR...
+
+Writes a record for each broken URL and page that links to it. A link is judged
+by the end of its redirects. A URL that would not tell us (robots.txt, 401, 403,
+429) is not broken. Outbound links count if the crawl ran with --check-external.
+
+Exits 75 if a crawl is unfinished, else 4 if there are broken links, so that a
+build can fail on either.
+
+Examples:
+  report broken crawls/example.com
+  report broken --ignore '^https://old\.example\.org/' crawls/example.com | jq -r '[.from, .url] | @tsv'`
+
+func runBroken(ctx context.Context, env cli.Env) error {
+	patterns := env.Flags.StringArray("ignore", nil, "pass over broken URLs that match `RE`, or any line of @FILE (repeatable)")
+	out := outFlag(env, "standard output")
+	_, crawls, err := open(env)
+	if err != nil {
+		return err
+	}
+	ignored, err := compile(*patterns)
+	if err != nil {
+		return err
+	}
+	found := 0
+	err = output(env, *out, func(w io.Writer) (err error) {
+		found, err = writeBroken(ctx, w, crawls, ignored)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return brokenExit(env, crawls, found)
+}
+
+func compile(patterns []string) ([]*regexp.Regexp, error) {
+	patterns, err := cli.Expand(patterns)
+	if err != nil {
+		return nil, err
+	}
+	compiled := make([]*regexp.Regexp, len(patterns))
+	for i, pattern := range patterns {
+		if compiled[i], err = regexp.Compile(pattern); err != nil {
+			return nil, cli.Usagef("--ignore: %v", err)
+		}
+	}
+	return compiled, nil
+}
+
+func writeBroken(ctx context.Context, w io.Writer, crawls []*report.Crawl, ignored []*regexp.Regexp) (found int, err error) {
+	records := record.NewWriter(w)
+	write := func(link *record.Record) error {
+		if slices.ContainsFunc(ignored, func(re *regexp.Regexp) bool { return re.MatchString(link.URL) }) {
+			return nil
+		}
+		found++
+		return records.Write(link)
+	}
+	for _, c := range crawls {
+		err := crawldb.With(ctx, c, func(db *crawldb.DB) error { return db.Broken(ctx, write) })
+		if err := cmp.Or(err, records.Flush()); err != nil {
+			return 0, err
+		}
+	}
+	return found, nil
+}
+
+func brokenExit(env cli.Env, crawls []*report.Crawl, found int) (exit error) {
+	if found > 0 {
+		exit = cli.Exit(cli.ExitBroken, fmt.Errorf("found %s", report.Count(found, "broken link(s)")))
+	}
+	for _, c := range crawls {
+		if dir := report.Shell(c.Path()); !c.Ended() {
+			env.Warn("%s is unfinished, so there may be more broken links; go on with: crawl -d %[1]s", dir)
+			exit = cli.Exit(cli.ExitPending, nil)
+		} else if c.Outcome != crawldir.Complete {
+			env.Warn("%s stopped short (%s), so some links were not tried; see: report summary %[1]s", dir, c.Outcome)
+		}
+	}
+	return exit
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/report/why"
+)
+
+const whyUsage = `report why - show how a URL was reached, or why it was not fetched
+
+Usage: report why [options] URL DIR...
+
+Prints the shortest chain of links from a start URL, with each link's text, and
+what the URL answered. If it was not fetched, says why: skipped, forbidden, held,
+pending, or linked from nowhere. URL may be a path on the crawled site.
+
+Examples:
+  report why https://example.com/old/page crawls/example.com
+  report why /old/page crawls/example.com`
+
+func runWhy(ctx context.Context, env cli.Env) error {
+	out := outFlag(env, "standard output")
+	args, crawls, err := open(env, "a URL")
+	if err != nil {
+		return err
+	}
+	var stories []*why.Story
+	for _, c := range crawls {
+		err := crawldb.With(ctx, c, func(db *crawldb.DB) error {
+			story, err := why.Tell(ctx, c, db, args[0])
+			stories = append(stories, story)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	var texts []string
+	for _, story := range stories {
+		if story.Known {
+			texts = append(texts, strings.Join(story.Lines, "\n")+"\n")
+		}
+	}
+	if len(texts) == 0 {
+		texts = []string{strings.Join(stories[0].Lines, "\n") + "\n"}
+	}
+	return output(env, *out, func(w io.Writer) error {
+		_, err := io.WriteString(w, strings.Join(texts, "\n"))
+		return err
+	})
+}

@@ -1,0 +1,89 @@
+// Package report owns what every report on a crawl must agree on: what a crawl
+// is called, when it is finished, and which answers make a link broken. The
+// reports themselves are in the packages below it.
+package report
+
+import (
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// A Crawl is a crawl directory as it stood at one moment.
+type Crawl struct {
+	*crawldir.Snapshot
+	Start string // the first start URL, or "" if the crawl has none yet
+}
+
+// Open reads the crawl directories at paths. One that is named twice counts once.
+func Open(paths ...string) ([]*Crawl, error) {
+	var crawls []*Crawl
+	for _, path := range paths {
+		path = filepath.Clean(path)
+		if slices.ContainsFunc(crawls, func(c *Crawl) bool { return string(c.Dir) == path }) {
+			continue
+		}
+		snapshot, err := crawldir.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		crawls = append(crawls, &Crawl{snapshot, start(snapshot)})
+	}
+	return crawls, nil
+}
+
+func start(s *crawldir.Snapshot) string {
+	for _, typed := range s.Options[crawldir.Starts] {
+		if url, _, err := weburl.Typed(typed); err == nil {
+			return url
+		}
+	}
+	return ""
+}
+
+// Site names the crawl: its start URL's site, else its directory.
+func (c *Crawl) Site() string {
+	if c.Start == "" {
+		return filepath.Base(string(c.Dir))
+	}
+	return weburl.Site(c.Start)
+}
+
+// Ended reports whether no request is left to make.
+func (c *Crawl) Ended() bool {
+	return c.Outcome != "" && c.Step != "list-outbound" && c.Step != "outbound"
+}
+
+// State is one word for how far the crawl is: its outcome, else "unfinished".
+func (c *Crawl) State() string {
+	if !c.Ended() {
+		return "unfinished"
+	}
+	return c.Outcome
+}
+
+// EachRecord calls visit for every record in the named file of every level. The
+// crawl wrote the URLs, so they are not put in canonical form again.
+func (c *Crawl) EachRecord(name string, visit func(level int, r *record.Record) error) error {
+	var rec record.Record
+	return c.EachLine(name, func(level int, line record.Line) error {
+		if err := rec.Decode(line.Text); err != nil {
+			return Damaged(line, err)
+		}
+		return visit(level, &rec)
+	})
+}
+
+// TempDir returns dir if temporary files can be made there, else "" for the
+// system's directory, which comes second because it may be memory.
+func TempDir(dir string) string {
+	if unix.Access(dir, unix.W_OK|unix.X_OK) != nil {
+		return ""
+	}
+	return dir
+}

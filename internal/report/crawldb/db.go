@@ -1,0 +1,173 @@
+// Package crawldb owns crawl.db: its schema, how it is built, and the
+// questions that take joins to answer.
+//
+// SQLite is slow to sort and quick to append, so the rows are sorted outside it
+// and arrive in key order. Pages are sorted first and numbered (pages.go). Then
+// everything that mentions a URL is sorted by that URL (mention.go), and one
+// pass over the result numbers the other URLs and fills the tables (merge.go).
+package crawldb
+
+import (
+	"context"
+	"database/sql"
+	_ "embed"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
+	"pipecrawl/internal/report"
+)
+
+// version is the schema's, kept in PRAGMA user_version. A database is derived
+// from its crawl, so one of another version is never read, only built anew.
+const version = 1
+
+var (
+	//go:embed schema.sql
+	schema string
+	//go:embed redirects.sql
+	followRedirects string
+	//go:embed indexes.sql
+	indexes string
+)
+
+// A DB is an open database. It has one connection, since a temporary database
+// is private to the connection that made it.
+type DB struct {
+	pool *sql.DB
+	conn *sql.Conn
+}
+
+// Write builds the database of the crawls, and then puts it at path.
+func Write(ctx context.Context, path string, crawls []*report.Crawl) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a file; name one for the database", path)
+	}
+	f, err := durable.Create(path, 0o666)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	db, err := create(ctx, fileURI(f.Temp()), filepath.Dir(path), crawls)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if err := db.close(); err != nil {
+		return err
+	}
+	return f.Commit()
+}
+
+// With calls use with the database of one crawl: its crawl.db if that is up to
+// date, else a temporary one without a name.
+func With(ctx context.Context, c *report.Crawl, use func(*DB) error) error {
+	db, err := open(ctx, c)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.Path(), err)
+	}
+	defer func() { _ = db.close() }() // only read from
+	return use(db)
+}
+
+func open(ctx context.Context, c *report.Crawl) (*DB, error) {
+	tempDir := report.TempDir(c.Path())
+	if want := fingerprint(c); want != "" {
+		// A crawl.db is replaced, never changed, so it needs no locks.
+		if db, err := connect(ctx, fileURI(c.Path(crawldir.Database))+"?mode=ro&immutable=1", tempDir); err == nil {
+			var got string
+			if db.Row(ctx, "SELECT group_concat(fingerprint) FROM crawls", &got) == nil && got == want {
+				return db, nil
+			}
+			_ = db.close() // only read from
+		}
+	}
+	return create(ctx, "file:", tempDir, []*report.Crawl{c})
+}
+
+// fingerprint tells one ended crawl from another, and is "" before the end.
+func fingerprint(c *report.Crawl) string {
+	if !c.Ended() {
+		return ""
+	}
+	var checked int64
+	if info, err := os.Stat(c.Path(crawldir.Outbound, crawldir.Pages)); err == nil {
+		checked = info.Size()
+	}
+	return fmt.Sprintln(version, c.Started.UnixNano(), c.Outcome, c.Levels, c.Before+c.Size, c.Batch, c.SitemapsRead, checked)
+}
+
+func fileURI(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return "file://" + (&url.URL{Path: path}).EscapedPath()
+}
+
+func connect(ctx context.Context, uri, tempDir string) (*DB, error) {
+	pool, err := sql.Open("sqlite", uri)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{pool: pool}
+	if db.conn, err = pool.Conn(ctx); err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	// The cache's size is also how much SQLite sorts in memory.
+	err = db.exec(ctx, "PRAGMA temp_store_directory = '"+strings.ReplaceAll(tempDir, "'", "''")+"'; PRAGMA cache_size = -8192")
+	if err != nil {
+		return nil, errors.Join(err, db.close())
+	}
+	return db, nil
+}
+
+func create(ctx context.Context, uri, tempDir string, crawls []*report.Crawl) (*DB, error) {
+	db, err := connect(ctx, uri, tempDir)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.fill(ctx, tempDir, crawls); err != nil {
+		_ = db.close() // it is thrown away
+		return nil, machineFault(err)
+	}
+	return db, nil
+}
+
+// fill needs no journal: the file has no reader until it is whole.
+func (db *DB) fill(ctx context.Context, tempDir string, crawls []*report.Crawl) error {
+	setup := fmt.Sprintf("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA user_version = %d; BEGIN;", version)
+	if err := db.exec(ctx, setup+schema); err != nil {
+		return err
+	}
+	var used ids
+	for _, c := range crawls {
+		used.crawl++
+		if err := db.load(ctx, c, &used, tempDir); err != nil {
+			return err
+		}
+	}
+	return db.exec(ctx, indexes+"COMMIT")
+}
+
+// machineFault gives a full disk the error that every tool knows the remedy for.
+func machineFault(err error) error {
+	if fault, ok := errors.AsType[*sqlite.Error](err); ok && fault.Code() == codes.SQLITE_FULL {
+		return syscall.ENOSPC
+	}
+	return err
+}
+
+func (db *DB) close() error { return errors.Join(db.conn.Close(), db.pool.Close()) }
+
+func (db *DB) exec(ctx context.Context, statements string, args ...any) error {
+	_, err := db.conn.ExecContext(ctx, statements, args...)
+	return err
+}

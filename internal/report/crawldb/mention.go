@@ -1,0 +1,119 @@
+package crawldb
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"iter"
+	"strconv"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/sortedset"
+)
+
+// A mention is anything that a crawl says about a URL, as an entry for the sort:
+//
+//	key:   domain, a zero byte, URL
+//	value: what it is (a byte), a number (4 bytes, big-endian), fields (each a length and its text)
+//
+// So the mentions of a URL come together, and in the order of these constants.
+const (
+	isPage     byte = iota // the page's number; status, error, detail, location, verdict
+	isChecked              // a number that puts the newest first; the same fields
+	isListed               // zero; sitemap, lastmod, skip
+	isInternal             // the linking page's number; kind, anchor, rel, skip
+	isExternal             // the same
+)
+
+type mentions struct {
+	sorter     *sortedset.Sorter
+	domains    report.Domains
+	key, value []byte
+}
+
+func (m *mentions) add(what byte, n uint32, r *record.Record, fields ...string) error {
+	m.key = m.key[:0]
+	if r.Skip != record.SkipInvalid {
+		m.key = append(m.key, m.domains.Of(r.URL)...)
+	}
+	m.key = append(append(m.key, 0), r.URL...)
+	m.value = binary.BigEndian.AppendUint32(append(m.value[:0], what), n)
+	for _, field := range fields {
+		m.value = append(binary.AppendUvarint(m.value, uint64(len(field))), field...)
+	}
+	return m.sorter.Add(m.key, m.value)
+}
+
+func (m *mentions) answer(what byte, n uint32, page *record.Record) error {
+	verdict, location := report.Judge(page), ""
+	if page.Redirect() {
+		location = page.Location
+	}
+	return m.add(what, n, page, strconv.Itoa(page.Status), page.Error, page.Detail, location, verdict)
+}
+
+// fields are those of a mention that are still to be read.
+type fields []byte
+
+func (f *fields) next() []byte {
+	size, n := binary.Uvarint(*f)
+	field := (*f)[n : n+int(size)]
+	*f = (*f)[n+int(size):]
+	return field
+}
+
+// mentionLinks needs no index of the pages: the journal keeps links in the
+// order of their pages, so the two files are read side by side.
+func (l *loader) mentionLinks(ctx context.Context) error {
+	nextPage, stop := iter.Pull2(l.pageURLs)
+	defer stop()
+	place, from := -1, ""
+	return l.crawl.EachRecord(crawldir.Links, func(level int, link *record.Record) (err error) {
+		for more := true; link.From != from || place < 0; place++ {
+			if from, err, more = nextPage(); err != nil {
+				return err
+			} else if !more || place+1 == len(l.numbers) {
+				return fmt.Errorf("%s holds links of %q, which is not among its pages; crawl again with --fresh",
+					l.crawl.Level(level, crawldir.Links), link.From)
+			} else if ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
+		what := isInternal
+		if link.External {
+			what = isExternal
+		}
+		return l.mentions.add(what, l.numbers[place], link, link.Kind, link.Anchor, link.Rel, link.Skip)
+	})
+}
+
+func (l *loader) pageURLs(yield func(string, error) bool) {
+	stopped := false
+	err := l.crawl.EachRecord(crawldir.Pages, func(_ int, page *record.Record) error {
+		if stopped = !yield(page.URL, nil); stopped {
+			return context.Canceled
+		}
+		return nil
+	})
+	if err != nil && !stopped {
+		yield("", err)
+	}
+}
+
+// mentionChecked lets the last answer of a URL count: one that redirects to
+// itself for a cookie, or that ends a loop, is there twice.
+func (l *loader) mentionChecked() error {
+	var n uint32
+	return l.crawl.Checked(func(hop *record.Record) error {
+		n--
+		return l.mentions.answer(isChecked, n, hop)
+	})
+}
+
+func (l *loader) mentionListed() error {
+	return l.crawl.Listed(func(entry *record.Record) error {
+		return l.mentions.add(isListed, 0, entry, entry.From, entry.Lastmod, entry.Skip)
+	})
+}

@@ -1,0 +1,180 @@
+package crawldb
+
+import (
+	"bytes"
+	"cmp"
+	"database/sql/driver"
+	"encoding/binary"
+	"strconv"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+)
+
+// A merger turns the sorted mentions into rows.
+type merger struct {
+	*loader
+	urls, answers, entries, links, domains *table
+
+	key    []byte // of the current URL
+	url    urlState
+	domain domainState
+	// lastDomain holds, for each page, the last domain that it was seen linking to.
+	lastDomain []uint32
+}
+
+type urlState struct {
+	id                       int64
+	boxedID                  driver.Value // id, made an interface once for all its links
+	inlinks, references      int64
+	source                   int64 // of its last link
+	isPage, answered, listed bool
+}
+
+type domainState struct {
+	name                                        string
+	id, firstURL, lastURL                       int64
+	references, urls, pages, sitewide, nofollow int64
+}
+
+func newMerger(l *loader, in *inserter) *merger {
+	return &merger{
+		loader: l, lastDomain: make([]uint32, len(l.numbers)),
+		urls: in.table("url"), answers: in.table("answer"), entries: in.table("listed"),
+		links: in.table("link"), domains: in.table("domain"),
+	}
+}
+
+func (m *merger) run() error {
+	return cmp.Or(m.mentions.sorter.Each(m.add), m.endURL(), m.endDomain())
+}
+
+func (m *merger) add(key, value []byte) error {
+	what, n, rest := value[0], binary.BigEndian.Uint32(value[1:]), fields(value[5:])
+	if !bytes.Equal(key, m.key) {
+		if err := m.endURL(); err != nil {
+			return err
+		}
+		if err := m.beginURL(key, what == isPage, n); err != nil {
+			return err
+		}
+	}
+	switch what {
+	case isPage, isChecked:
+		status, _ := strconv.Atoi(string(rest.next()))
+		return m.addAnswer(number(status), text(rest.next()), text(rest.next()), text(rest.next()), text(rest.next()))
+	case isListed:
+		return m.addEntry(rest)
+	}
+	return m.addLink(n, what == isExternal, rest)
+}
+
+func (m *merger) beginURL(key []byte, isPage bool, page uint32) (err error) {
+	m.key = append(m.key[:0], key...)
+	m.url = urlState{id: m.firstID + int64(page), isPage: isPage}
+	if !isPage {
+		m.used.url++
+		m.url.id = m.used.url
+	}
+	m.url.boxedID = m.url.id
+	if name := key[:bytes.IndexByte(key, 0)]; string(name) != m.domain.name {
+		err = m.endDomain()
+		m.domain = domainState{name: string(name)}
+	}
+	return err
+}
+
+func (m *merger) addAnswer(status, fault, detail, location, verdict driver.Value) error {
+	if m.url.answered {
+		return nil
+	}
+	m.url.answered = true
+	return m.answers.add(m.url.boxedID, status, fault, detail, location, verdict, nil, nil, nil, nil)
+}
+
+func (m *merger) addEntry(f fields) error {
+	if m.url.listed {
+		return nil
+	}
+	m.url.listed = true
+	return m.entries.add(m.url.boxedID, m.used.crawl, text(f.next()), text(f.next()), text(f.next()))
+}
+
+func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
+	u, source := &m.url, m.firstID+int64(page)
+	if source == u.source {
+		return nil // a page has one link to a URL
+	}
+	if u.source = source; source != u.id {
+		u.inlinks++
+	}
+	kind, anchor, rel, skip := f.next(), f.next(), f.next(), f.next()
+	switch {
+	case u.isPage && source != u.id && len(skip) == 0 && string(kind) != record.KindAsset:
+		m.ranker.Link(page, uint32(u.id-m.firstID))
+	case string(skip) == record.SkipInvalid:
+		err = m.addAnswer(nil, record.ErrorInvalid, nil, nil, report.Dead)
+	case external && !u.isPage:
+		m.addReference(page, rel)
+	}
+	return cmp.Or(err, m.links.add(u.boxedID, source, kindValue(kind), text(anchor), text(rel), text(skip)))
+}
+
+// kindValue spares the usual kind an allocation.
+func kindValue(kind []byte) driver.Value {
+	if string(kind) == record.KindA {
+		return record.KindA
+	}
+	return text(kind)
+}
+
+func (m *merger) addReference(page uint32, rel []byte) {
+	d := &m.domain
+	if d.id == 0 {
+		m.used.domain++
+		d.id, d.firstURL = m.used.domain, m.url.id
+	}
+	m.url.references++
+	if m.lastDomain[page] != uint32(d.id) {
+		m.lastDomain[page] = uint32(d.id)
+		d.pages++
+	}
+	if withheld(rel) {
+		d.nofollow++
+	}
+}
+
+// withheld reports whether a link's rel says that the site does not vouch for it.
+func withheld(rel []byte) bool {
+	for word := range bytes.FieldsSeq(rel) {
+		if bytes.EqualFold(word, []byte("nofollow")) || bytes.EqualFold(word, []byte("sponsored")) || bytes.EqualFold(word, []byte("ugc")) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *merger) endURL() error {
+	u, d := &m.url, &m.domain
+	if u.id == 0 {
+		return nil
+	}
+	var domain driver.Value
+	if u.references > 0 {
+		domain, d.lastURL = d.id, u.id
+		d.urls++
+		d.references += u.references
+		if u.inlinks >= m.sitewide() {
+			d.sitewide += u.references
+		}
+	}
+	return m.urls.add(u.boxedID, string(m.key[len(d.name)+1:]), domain, u.inlinks)
+}
+
+func (m *merger) endDomain() error {
+	d := m.domain
+	if d.id == 0 {
+		return nil
+	}
+	return m.domains.add(d.id, m.used.crawl, d.name, d.firstURL, d.lastURL, d.references, d.urls, d.pages, d.sitewide, d.nofollow)
+}

@@ -1,0 +1,104 @@
+-- The tables with singular names hold ids; the views over them are for people.
+-- Each crawl's URLs take one run of ids: first its pages in order of URL, then
+-- all other URLs in order of domain and URL.
+
+CREATE TABLE crawls (
+  id             INTEGER PRIMARY KEY,
+  site           TEXT NOT NULL,
+  start_url      TEXT,
+  state          TEXT NOT NULL,
+  started        TEXT,
+  sitewide_pages INTEGER NOT NULL, -- an outbound URL on this many pages is part of the template
+  fingerprint    TEXT              -- of an ended crawl's files
+);
+
+CREATE TABLE url (
+  id      INTEGER PRIMARY KEY,
+  url     TEXT NOT NULL,
+  domain  INTEGER,         -- NULL unless it is linked as outbound
+  inlinks INTEGER NOT NULL -- other pages that link to it
+);
+
+CREATE TABLE page (
+  id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, level INTEGER NOT NULL, depth INTEGER NOT NULL,
+  kind TEXT, type TEXT, bytes INTEGER NOT NULL, ms INTEGER NOT NULL, at TEXT,
+  title TEXT, description TEXT, lang TEXT, canonical TEXT, noindex INTEGER NOT NULL, hash TEXT,
+  links INTEGER NOT NULL, external_links INTEGER NOT NULL, orphan INTEGER,
+  needs_js INTEGER NOT NULL, rendered INTEGER NOT NULL, truncated INTEGER NOT NULL
+);
+
+CREATE TABLE rank (id INTEGER PRIMARY KEY, pagerank REAL NOT NULL);
+
+-- What a page or a checked URL answered. The verdict and the final columns are
+-- those of the end of its redirects.
+CREATE TABLE answer (
+  id INTEGER PRIMARY KEY, status INTEGER, error TEXT, detail TEXT, location TEXT, verdict TEXT NOT NULL,
+  hops INTEGER, final_url TEXT, final_status INTEGER, final_error TEXT
+);
+
+CREATE TABLE link (
+  target INTEGER NOT NULL, source INTEGER NOT NULL, kind TEXT, anchor TEXT, rel TEXT, skip TEXT,
+  PRIMARY KEY (target, source)
+) WITHOUT ROWID;
+
+CREATE TABLE domain (
+  id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, domain TEXT NOT NULL,
+  first_url INTEGER NOT NULL, last_url INTEGER NOT NULL, -- these stand in for an index
+  refs INTEGER NOT NULL, urls INTEGER NOT NULL, pages INTEGER NOT NULL,
+  sitewide INTEGER NOT NULL, nofollow INTEGER NOT NULL
+);
+
+CREATE TABLE listed (id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, sitemap TEXT, lastmod TEXT, skip TEXT);
+
+CREATE VIEW pages AS
+SELECT u.url, a.status, p.depth, p.title, u.inlinks, r.pagerank, a.verdict, a.error, a.detail, a.location,
+  p.type, p.bytes, p.ms, p.at, p.level, p.kind, p.description, p.lang, p.canonical, p.noindex, p.hash,
+  p.links, p.external_links, p.orphan, p.needs_js, p.rendered, p.truncated,
+  coalesce(a.status / 100 = 2 AND p.type IN ('text/html', 'application/xhtml+xml') AND p.kind IS NOT 'asset'
+    AND NOT p.noindex AND coalesce(p.canonical, u.url) = u.url, 0) AS indexable,
+  p.crawl, p.id
+FROM page p JOIN url u ON u.id = p.id AND u.domain IS NULL JOIN answer a ON a.id = p.id JOIN rank r ON r.id = p.id;
+
+CREATE VIEW errors AS
+SELECT url, status, error, detail, verdict, depth, inlinks, crawl FROM pages
+WHERE error IS NOT NULL OR location IS NULL AND verdict <> 'ok';
+
+CREATE VIEW links AS
+SELECT t.url, s.url AS from_url, l.kind, l.anchor, l.rel, t.domain IS NOT NULL AS external, l.skip,
+  a.status, a.verdict, (SELECT crawl FROM page WHERE id = l.source) AS crawl
+FROM url t JOIN link l ON l.target = t.id JOIN url s ON s.id = l.source AND s.domain IS NULL
+  LEFT JOIN answer a ON a.id = t.id;
+
+CREATE VIEW internal_links AS
+SELECT t.url, s.url AS from_url, l.kind, l.anchor, l.rel, l.skip,
+  a.status, a.verdict, (SELECT crawl FROM page WHERE id = l.source) AS crawl
+FROM url t JOIN link l ON l.target = t.id JOIN url s ON s.id = l.source AND s.domain IS NULL
+  LEFT JOIN answer a ON a.id = t.id
+WHERE t.domain IS NULL;
+
+CREATE VIEW external_links AS
+SELECT t.url, d.domain, s.url AS from_url, l.kind, l.anchor, l.rel, t.inlinks >= c.sitewide_pages AS sitewide,
+  a.status, a.verdict, d.crawl
+FROM domain d JOIN url t ON t.id BETWEEN d.first_url AND d.last_url AND t.domain = d.id
+  JOIN link l ON l.target = t.id JOIN url s ON s.id = l.source AND s.domain IS NULL
+  JOIN crawls c ON c.id = d.crawl LEFT JOIN answer a ON a.id = t.id;
+
+CREATE VIEW external_domains AS
+SELECT domain, refs, urls, pages, sitewide, refs - sitewide AS editorial, nofollow, crawl FROM domain;
+
+-- A redirect is no linking page: the fault belongs to the page that links to the redirect.
+CREATE VIEW broken_links AS
+SELECT t.url, s.url AS from_url, l.anchor, l.kind,
+  iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url,
+  t.domain IS NOT NULL AS external, (SELECT crawl FROM page WHERE id = l.source) AS crawl, t.id
+FROM answer a CROSS JOIN url t ON t.id = a.id CROSS JOIN link l ON l.target = a.id JOIN url s ON s.id = l.source
+WHERE a.verdict = 'dead' AND l.kind IS NOT 'redirect';
+
+CREATE VIEW redirects AS
+SELECT u.url, a.status, a.location, a.hops, a.final_url, a.final_status, a.final_error, a.verdict, u.inlinks, p.crawl, p.id
+FROM answer a CROSS JOIN page p ON p.id = a.id JOIN url u ON u.id = a.id AND u.domain IS NULL
+WHERE a.hops > 0;
+
+CREATE VIEW sitemap_entries AS
+SELECT u.url, e.sitemap, e.lastmod, e.skip, a.status, a.error, a.verdict, a.final_url, p.noindex, p.canonical, p.orphan, e.crawl
+FROM listed e JOIN url u ON u.id = e.id LEFT JOIN answer a ON a.id = e.id LEFT JOIN page p ON p.id = e.id;

@@ -1,0 +1,69 @@
+package summary
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/report"
+)
+
+// WriteJSON writes each summary as one flat object on one line.
+func WriteJSON(w io.Writer, all []*Summary) error {
+	for _, s := range all {
+		if _, err := fmt.Fprintf(w, "{%s}\n", strings.Join(s.object(), ",")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Summary) object() object {
+	var o object
+	o.add("site", s.Site()).add("url", s.Start).add("dir", s.Path())
+	o.add("state", s.State()).add("complete", s.State() == crawldir.Complete).add("verdict", s.Verdict()).add("go_on", s.GoOn())
+	o.add("started", stamp(s.Started)).add("finished", stamp(s.Finished)).add("seconds", round(s.Seconds()))
+	o.add("levels", s.Levels).add("pages", s.Pages).add("pending", s.Pending()).add("internal_urls", s.InternalURLs)
+	o.add("redirects", s.Verdicts[report.Redirect]).add("dead", s.Verdicts[report.Dead]).add("refused", s.Verdicts[report.Refused])
+	o.add("held", s.HeldURLs()).add("held_patterns", len(s.Held))
+	o.add("needs_js", s.NeedsJS.Count).add("blocked", s.Blocked.Count).add("truncated", s.Truncated.Count)
+	if l := s.Links; l != nil {
+		var top []string
+		for _, d := range l.Top {
+			top = append(top, d.Name)
+		}
+		o.add("internal_links", l.Internal).add("external_references", l.References).add("ratio", round(Ratio(l.References, s.InternalURLs)))
+		o.add("external_domains", l.Domains).add("top_domains", strings.Join(top, " "))
+		addCounts(&o, "skipped_", l.Skipped)
+		addCounts(&o, "checked_", l.Checked)
+	}
+	addCounts(&o, "status_", s.Statuses)
+	addCounts(&o, "error_", s.Errors)
+	return o
+}
+
+// An object is JSON members in the order in which they were added.
+type object []string
+
+func (o *object) add(name string, value any) *object {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // a string, a switch or a finite number
+	*o = append(*o, fmt.Sprintf("%q:%s", name, strings.TrimSpace(text.String())))
+	return o
+}
+
+func addCounts[K int | string](o *object, prefix string, counts Counts[K]) {
+	for _, value := range counts.Ranked() {
+		o.add(prefix+strings.ReplaceAll(fmt.Sprint(value), "-", "_"), counts[value])
+	}
+}
+
+func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
+
+func stamp(t time.Time) string { return when(!t.IsZero(), t.UTC().Format(time.RFC3339)) }

@@ -1,0 +1,153 @@
+// Package summary owns the figures of a crawl that can be had by reading its
+// files once, and their forms for a terminal and for scripts.
+package summary
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+)
+
+// A Summary holds the figures of one crawl.
+type Summary struct {
+	*report.Crawl
+
+	Pages        int // URLs that have a record, whatever the answer
+	InternalURLs int // the lines of urls.txt
+	PerLevel     []int
+	Statuses     Counts[int]
+	Errors       Counts[string]
+	Verdicts     Counts[string]
+	Failures     map[string]Counts[string] // for dead and refused URLs, what they answered
+
+	NeedsJS    Sample
+	Unrendered Sample
+	Blocked    Sample
+	Truncated  Sample
+	Routes     Sample // links to #/ routes
+	Held       []HeldPattern
+
+	// Links is nil in a brief summary.
+	Links *Links
+}
+
+// Brief reads a crawl's pages, and parses next to none of its links.
+func Brief(c *report.Crawl) (*Summary, error) {
+	s := &Summary{
+		Crawl: c, PerLevel: make([]int, c.Levels),
+		Statuses: Counts[int]{}, Errors: Counts[string]{}, Verdicts: Counts[string]{},
+		Failures: map[string]Counts[string]{report.Dead: {}, report.Refused: {}},
+	}
+	routes := make(chan error, 1)
+	go func() { routes <- c.EachLine(crawldir.Links, s.addRoute) }()
+	return s, cmp.Or(c.EachRecord(crawldir.Pages, s.addPage), <-routes)
+}
+
+// Full reads a crawl's links as well.
+func Full(c *report.Crawl) (*Summary, error) {
+	s, err := Brief(c)
+	if err == nil {
+		s.Links, err = readLinks(c)
+	}
+	return s, err
+}
+
+func (s *Summary) addPage(level int, page *record.Record) error {
+	s.Pages++
+	s.PerLevel[level]++
+	verdict := report.Judge(page)
+	s.Verdicts[verdict]++
+	if answers, failed := s.Failures[verdict]; failed {
+		answers[report.Answer(page.Status, page.Error)]++
+	}
+	if page.Status != 0 {
+		s.Statuses[page.Status]++
+	}
+	if page.Error != "" {
+		s.Errors[page.Error]++
+	}
+	if report.Listed(page) {
+		s.InternalURLs++
+	}
+	if page.NeedsJS && !page.Rendered {
+		s.NeedsJS.add(page.URL)
+	}
+	if page.Error == record.ErrorRender {
+		s.Unrendered.add(page.URL)
+	}
+	if page.Blocked > 0 {
+		s.Blocked.add(page.URL)
+	}
+	if page.Truncated && page.HTML() {
+		s.Truncated.add(page.URL)
+	}
+	return nil
+}
+
+// A quote within a value is escaped, so only the field itself can match. The
+// search starts at the "k", which is rarer than a quote.
+var routeField = []byte(`kip":"` + record.SkipFragment + `"`)
+
+func (s *Summary) addRoute(_ int, line record.Line) error {
+	if !bytes.Contains(line.Text, routeField) {
+		return nil
+	}
+	var link record.Record
+	if err := link.Decode(line.Text); err != nil {
+		return report.Damaged(line, err)
+	}
+	if link.Skip == record.SkipFragment {
+		s.Routes.add(link.URL)
+	}
+	return nil
+}
+
+// Pending is how many URLs of the frontiers have no record yet.
+func (s *Summary) Pending() int { return max(s.Before+s.Size-s.Pages, 0) }
+
+// HeldURLs is how many URLs the held patterns keep back.
+func (s *Summary) HeldURLs() (n int) {
+	for _, p := range s.Held {
+		n += int(p.Count)
+	}
+	return n
+}
+
+// A Sample is a count, and the first few of what was counted in sorted order,
+// so that the same crawl names the same ones whatever the timing was.
+type Sample struct {
+	Count int
+	First []string
+}
+
+const sampleSize = 3
+
+func (s *Sample) add(url string) {
+	s.Count++
+	if i, found := slices.BinarySearch(s.First, url); !found && i < sampleSize {
+		s.First = slices.Insert(s.First, i, strings.Clone(url))
+		s.First = s.First[:min(len(s.First), sampleSize)]
+	}
+}
+
+// Counts says how often each of a few values occurred.
+type Counts[K cmp.Ordered] map[K]int
+
+// Ranked returns the values, the most frequent first.
+func (c Counts[K]) Ranked() []K {
+	return slices.SortedFunc(maps.Keys(c), func(a, b K) int { return cmp.Or(c[b]-c[a], cmp.Compare(a, b)) })
+}
+
+// Total is the sum of the counts.
+func (c Counts[K]) Total() (n int) {
+	for _, count := range c {
+		n += count
+	}
+	return n
+}

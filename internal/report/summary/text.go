@@ -1,0 +1,165 @@
+package summary
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/report"
+)
+
+// WriteText writes the summary for a person, with colour if that is asked for.
+func (s *Summary) WriteText(w io.Writer, colour bool) error {
+	t := &text{colour: colour}
+	tone := yellow
+	if s.Outcome == crawldir.Complete {
+		tone = green
+	}
+	fmt.Fprintf(t, "%s: %s\n", t.paint(bold, cli.Printable(s.Site())), t.paint(tone, s.Verdict()))
+	s.writeAnswers(t)
+	if s.Links != nil {
+		s.writeLevels(t)
+		s.writeLinks(t)
+	}
+	for _, note := range s.Notes() {
+		t.note(note)
+	}
+	if command := s.GoOn(); command != "" {
+		t.command("go on", command)
+	}
+	t.row("files", s.files())
+	_, err := io.WriteString(w, t.String())
+	return err
+}
+
+func (s *Summary) writeAnswers(t *text) {
+	if s.Levels == 0 {
+		return
+	}
+	t.row("fetched", s.Extent())
+	t.row("found", report.Count(s.InternalURLs, "internal URL(s)")+
+		when(s.Verdicts[report.Redirect] > 0, ", "+report.Count(s.Verdicts[report.Redirect], "redirect(s)"))+
+		when(s.Verdicts[report.Dead]+s.Verdicts[report.Refused]+len(s.Errors) == 0, ", no errors"))
+	if dead := s.Failures[report.Dead]; len(dead) > 0 {
+		t.row("errors", report.Count(dead.Total(), "dead URL(s): ")+list(dead))
+		t.command("", "report broken "+report.Shell(s.Path()))
+	}
+	if refused := s.Failures[report.Refused]; len(refused) > 0 {
+		t.row("refused", report.Count(refused.Total(), "URL(s): ")+list(refused))
+	}
+}
+
+// levelsShown is how many of the first levels, and of the last, a long crawl shows.
+const levelsShown = 8
+
+func (s *Summary) writeLevels(t *text) {
+	var sizes []string
+	for level, n := range s.PerLevel {
+		if level < levelsShown || level >= s.Levels-levelsShown {
+			sizes = append(sizes, report.Number(n))
+		} else if level == levelsShown {
+			sizes = append(sizes, "…")
+		}
+	}
+	t.row("levels", strings.Join(sizes, " → "))
+	t.row("statuses", list(s.Statuses))
+}
+
+func (s *Summary) writeLinks(t *text) {
+	if s.Levels == 0 {
+		return
+	}
+	l := s.Links
+	t.row("links", report.Number(l.Internal)+" within the domain")
+	var skipped, top []string
+	for _, skip := range l.Skipped.Ranked() {
+		skipped = append(skipped, fmt.Sprintf("%s %s (%s)", report.Number(l.Skipped[skip]), skip, report.Skipped(skip)))
+	}
+	t.row("skipped", skipped...)
+	t.row("outbound", fmt.Sprintf("%s to %s, %s per internal URL", report.Count(l.References, "external reference(s)"),
+		report.Count(l.Domains, "domain(s)"), report.Ratio(Ratio(l.References, s.InternalURLs))))
+	for _, d := range l.Top {
+		top = append(top, fmt.Sprintf("%*s  %s", len(report.Number(l.Top[0].References)), report.Number(d.References), d.Name))
+	}
+	t.row("", top...)
+	if len(l.Checked) > 0 {
+		t.row("checked", fmt.Sprintf("%s: %s alive, %s dead, %s would not tell us", report.Count(l.Checked.Total(), "outbound URL(s)"),
+			report.Number(l.Checked[report.OK]), report.Number(l.Checked[report.Dead]), report.Number(l.Checked[report.Refused])))
+	}
+}
+
+var outputs = []string{crawldir.Report, crawldir.URLList, crawldir.Sitemap, "external.csv", "domains.csv", "external-sitemap.xml", crawldir.Database}
+
+// files names the outputs of an ended crawl. Until then any that exist are an earlier crawl's.
+func (s *Summary) files() string {
+	var names []string
+	for _, name := range outputs {
+		if _, err := os.Stat(s.Path(name)); err == nil && s.Ended() {
+			names = append(names, name)
+		}
+	}
+	return s.Path() + "/" + when(len(names) > 0, "  "+strings.Join(names, " "))
+}
+
+func list[K int | string](counts Counts[K]) string {
+	var parts []string
+	for _, value := range counts.Ranked() {
+		parts = append(parts, fmt.Sprintf("%v (%s)", value, report.Number(counts[value])))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func when(condition bool, s string) string {
+	if !condition {
+		return ""
+	}
+	return s
+}
+
+// A text is rows of a label and its lines. Whatever goes into a line loses its control codes.
+type text struct {
+	strings.Builder
+	colour bool
+}
+
+// The terminal's codes for styles.
+const (
+	plain  = ""
+	bold   = "1"
+	faint  = "2"
+	green  = "32"
+	yellow = "33"
+)
+
+func (t *text) paint(style, s string) string {
+	if !t.colour || style == plain {
+		return s
+	}
+	return "\x1b[" + style + "m" + s + "\x1b[0m"
+}
+
+func (t *text) line(label, style, line string) {
+	if line != "" {
+		fmt.Fprintf(t, "  %s %s\n", t.paint(faint, fmt.Sprintf("%-9s", label)), t.paint(style, cli.Printable(line)))
+	}
+}
+
+func (t *text) row(label string, lines ...string) {
+	for _, line := range lines {
+		t.line(label, plain, line)
+		label = ""
+	}
+}
+
+func (t *text) command(label, command string) { t.line(label, bold, command) }
+
+func (t *text) note(n Note) {
+	t.row(n.Label, n.Text)
+	for _, example := range n.Examples {
+		t.row("", "  "+example)
+	}
+	t.command("", n.Command)
+}

@@ -1,0 +1,190 @@
+// Package why owns the story of one URL: how a crawl reached it, and what
+// became of it.
+package why
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/weburl"
+)
+
+// A Story is the lines that explain a URL.
+type Story struct {
+	Lines []string
+	Known bool // the crawl has met the URL
+}
+
+func (s *Story) add(format string, args ...any) {
+	s.Lines = append(s.Lines, cli.Printable(fmt.Sprintf(format, args...)))
+}
+
+// Tell explains a URL as a person typed it: whole, without its scheme, or as a path on the crawl's site.
+func Tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, typed string) (*Story, error) {
+	urls, err := readings(c, typed)
+	if err != nil {
+		return nil, err
+	}
+	for _, url := range urls {
+		chain, err := db.Chain(ctx, url)
+		if err != nil {
+			return nil, err
+		}
+		if len(chain) > 0 {
+			return tell(ctx, c, db, chain)
+		}
+	}
+	return unknown(c, urls[0])
+}
+
+// readings returns the URLs that typed may mean, the likeliest first.
+func readings(c *report.Crawl, typed string) ([]string, error) {
+	typed = strings.TrimSpace(typed)
+	var full []string
+	switch {
+	case strings.HasPrefix(typed, "/") && c.Start != "":
+		full = []string{weburl.Origin(c.Start) + typed}
+	case strings.Contains(typed, "://"):
+		full = []string{typed}
+	default:
+		full = []string{"https://" + typed, "http://" + typed}
+	}
+	var urls []string
+	for _, s := range full {
+		url, _, err := weburl.Typed(s)
+		if err != nil {
+			return nil, cli.Usagef("%v; name the URL first, and then the crawl directory", err)
+		}
+		if _, route, found := strings.Cut(s, "#"); found {
+			urls = append(urls, url+"#"+route)
+		}
+		urls = append(urls, url)
+	}
+	return urls, nil
+}
+
+func tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, chain []crawldb.Stop) (*Story, error) {
+	s := &Story{Known: true}
+	first, last := chain[0], chain[len(chain)-1]
+	if first.IsSeed {
+		s.add("%s  (start)", first.URL)
+	} else if first.Sitemap != "" {
+		s.add("%s", first.Sitemap)
+		s.add("  → %s  (listed in that sitemap; no followed link leads here from the start)", first.URL)
+	} else {
+		s.add("%s", first.URL)
+	}
+	for _, stop := range chain[1:] {
+		s.add("  → %s%s", stop.URL, link(stop))
+	}
+	if last.Fetched {
+		s.add("%s", answer(last))
+	} else {
+		reason, err := notFetched(ctx, c, db, last)
+		if err != nil {
+			return nil, err
+		}
+		s.add("not fetched: %s", reason)
+	}
+	if last.Verdict != "" && !last.Fetched && last.Error != record.ErrorInvalid {
+		s.add("checked: %s", strings.TrimPrefix(answer(last), "not fetched: "))
+	}
+	if last.Inlinks > 1 {
+		s.add("%s to it", report.Count(last.Inlinks, "page(s) link(s|)"))
+	}
+	return s, nil
+}
+
+func link(stop crawldb.Stop) (words string) {
+	if stop.Anchor != "" {
+		words = `  "` + stop.Anchor + `"`
+	}
+	if stop.Kind != record.KindA && stop.Kind != "" {
+		words += "  (" + stop.Kind + ")"
+	}
+	return words
+}
+
+func answer(stop crawldb.Stop) string {
+	words := report.Answer(stop.Status, stop.Error)
+	if stop.Detail != "" {
+		words += " (" + stop.Detail + ")"
+	}
+	switch {
+	case stop.Status == 0:
+		return "not fetched: " + words
+	case stop.FinalError == record.ErrorRedirectLoop:
+		words += ", into a redirect loop"
+	case stop.FinalStatus != 0 || stop.FinalError != "":
+		words += fmt.Sprintf(", and ends at %s: %s", stop.FinalURL, report.Answer(stop.FinalStatus, stop.FinalError))
+	case stop.FinalURL != "":
+		words += fmt.Sprintf(", and leads to %s, which was not requested", stop.FinalURL)
+	}
+	return "answered " + words
+}
+
+func notFetched(ctx context.Context, c *report.Crawl, db *crawldb.DB, stop crawldb.Stop) (string, error) {
+	if stop.Outbound {
+		return "it is external, on another domain", nil
+	}
+	if followed, err := db.Followed(ctx, stop.URL); err != nil {
+		return "", err
+	} else if !followed && stop.Skip != "" {
+		return fmt.Sprintf("skipped as %s (%s)", stop.Skip, report.Skipped(stop.Skip)), nil
+	}
+	reason, err := waiting(c, stop.URL)
+	if reason == "" {
+		reason = stopped(c)
+	}
+	return reason, err
+}
+
+// waiting says why a URL that stands in a frontier or among the held links has no record.
+func waiting(c *report.Crawl, url string) (reason string, err error) {
+	// A link that was released stays among the held, so the frontiers have the last word.
+	for _, name := range []string{crawldir.Held, crawldir.Frontier} {
+		err := c.EachRecord(name, func(_ int, r *record.Record) error {
+			if r.URL == url && name == crawldir.Held {
+				reason = fmt.Sprintf("held as a possible trap, like %s (%s); a higher --pattern-budget releases it", r.Pattern, r.Reason)
+			} else if r.URL == url {
+				reason = stopped(c)
+			}
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	return reason, nil
+}
+
+func stopped(c *report.Crawl) string {
+	switch c.State() {
+	case crawldir.MaxPages:
+		return "the crawl stopped at --max-pages " + c.Options.Value("max-pages")
+	case crawldir.StillHeld:
+		return "held as a possible trap; a higher --pattern-budget releases it"
+	}
+	return "it is pending; go on with: crawl -d " + report.Shell(c.Path())
+}
+
+func unknown(c *report.Crawl, url string) (*Story, error) {
+	reason, err := waiting(c, url)
+	s := &Story{Known: reason != ""}
+	s.add("%s", url)
+	switch {
+	case s.Known:
+		s.add("not fetched: %s", reason)
+	case c.Exhaustive():
+		s.add("not fetched: never found; no page of the crawl links to it, and no sitemap that was read lists it")
+	default:
+		s.add("not fetched: not found so far; no fetched page links to it, but the crawl has not followed every link")
+	}
+	return s, err
+}
