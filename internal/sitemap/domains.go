@@ -35,7 +35,7 @@ type domain struct {
 }
 
 func newDomains() *domains {
-	return &domains{facts: sortedset.NewSorter(2*sortMemory, ""), hosts: map[string]*domain{}}
+	return &domains{facts: sortedset.NewSorter(sortMemory, ""), hosts: map[string]*domain{}}
 }
 
 func (d *domains) close() { _ = d.facts.Close() } // holds nothing that lasts

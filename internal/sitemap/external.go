@@ -25,10 +25,14 @@ const (
 // a page and an outbound URL. All is counted from sorted streams, so neither
 // the order of the links nor their repeats matter, and none is held in memory.
 func External(in *record.Reader, dir string, format Format, warn Warn) error {
+	return external(in, dir, format, warn, newAliases(aliasMemory))
+}
+
+func external(in *record.Reader, dir string, format Format, warn Warn, names *aliases) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	o := outbound{references: sortedset.NewSorter(3*sortMemory, ""), domains: newDomains(), pages: newListing()}
+	o := outbound{references: sortedset.NewSorter(2*sortMemory, ""), domains: newDomains(), pages: newListing(), names: names}
 	defer func() { _ = o.references.Close() }() // holds nothing that lasts
 	defer o.domains.close()
 	defer o.pages.close()
@@ -51,15 +55,16 @@ func External(in *record.Reader, dir string, format Format, warn Warn) error {
 
 // outbound gathers references.
 type outbound struct {
-	references *sortedset.Sorter // URL → page, then depthSize bytes of depth
+	references *sortedset.Sorter // URL → its page's name, then depthSize bytes of depth
 	domains    *domains
 	pages      *listing
+	names      *aliases
 
-	from, page string // of the last link: as written, and canonical
+	from, page string // of the last link: as written, and its name
 	key, value []byte
 }
 
-// The depth follows a zero byte, which no URL holds, so that values sort by page.
+// The depth follows a zero byte, which no URL holds, so that one page's values sort together.
 const depthSize = 1 + 4
 
 func (o *outbound) add(link *record.Record) error {
@@ -87,21 +92,22 @@ func (o *outbound) turnTo(from string) error {
 	if err != nil {
 		return malformed{fmt.Errorf(`"from": %w`, err)}
 	}
-	o.from, o.page = from, page
+	o.from, o.page = from, o.names.name(page)
 	return o.pages.add(page, "")
 }
 
 // A target is an outbound URL while its references go by.
 type target struct {
-	url, last    []byte // last is the page of the reference before
-	pages        int
-	first, depth []byte // the least page of the least depth
+	url, last []byte // last is the page of the reference before
+	pages     int
+	first     string // the least page of the least depth
+	depth     uint32
 }
 
-func (t *target) add(reference []byte) {
-	page, depth := reference[:len(reference)-depthSize], reference[len(reference)-depthSize:]
-	if t.pages == 0 || bytes.Compare(depth, t.depth) < 0 {
-		t.first, t.depth = append(t.first[:0], page...), append(t.depth[:0], depth...)
+func (t *target) add(reference []byte, names *aliases) {
+	page, depth := reference[:len(reference)-depthSize], binary.BigEndian.Uint32(reference[len(reference)-4:])
+	if t.pages == 0 || depth < t.depth || depth == t.depth && names.page(page) < t.first {
+		t.first, t.depth = names.page(page), depth
 	}
 	if t.pages == 0 || !bytes.Equal(page, t.last) {
 		t.last = append(t.last[:0], page...)
@@ -117,7 +123,7 @@ func (o *outbound) writeURLs(out *table) error {
 		}
 		url := string(t.url)
 		domain := o.domains.of(url)
-		if err := out.row(url, domain.name, strconv.Itoa(t.pages), string(t.first)); err != nil {
+		if err := out.row(url, domain.name, strconv.Itoa(t.pages), t.first); err != nil {
 			return err
 		}
 		domain.references, domain.urls = domain.references+uint64(t.pages), domain.urls+1
@@ -128,7 +134,7 @@ func (o *outbound) writeURLs(out *table) error {
 			err = finish()
 			t.url, t.pages = append(t.url[:0], url...), 0
 		}
-		t.add(reference)
+		t.add(reference, o.names)
 		return err
 	})
 	if err != nil {

@@ -76,9 +76,9 @@ func TestExternalEqualsCountingInMemory(t *testing.T) {
 	for _, size := range [][2]int{{0, 1}, {1, 1}, {50, 2}, {3000, 5}, {3000, 500}, {maxHosts * 3 / 2, maxHosts}} {
 		links, sitemaps := randomLinks(random, size[0], size[1]), map[string]bool{}
 		urls, domains := tablesInMemory(links)
-		for range 2 {
+		for _, memory := range []int{aliasMemory, 1000} { // room for all pages, and for some
 			dir := t.TempDir()
-			check(t, External(input(linkLines(links)), dir, Format{}, t.Errorf))
+			check(t, external(input(linkLines(links)), dir, Format{}, t.Errorf, newAliases(memory)))
 			if content(t, filepath.Join(dir, externalURLs)) != urls || content(t, filepath.Join(dir, externalDomains)) != domains {
 				t.Errorf("%d links to %d domains: the tables differ", size[0], size[1])
 			}

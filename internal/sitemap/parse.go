@@ -3,6 +3,7 @@ package sitemap
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,13 +20,15 @@ import (
 const (
 	maxReadSize = 128 << 20 // at every layer of compression
 	maxLayers   = 3
-	maxToken    = 8 << 20 // a line, a tag, or the text between two
+	maxToken    = 8 << 20  // a tag, or the text between two
+	maxField    = 64 << 10 // a line of a text sitemap, and what is kept of an element's text
 )
 
 var (
 	errNotSitemap = errors.New("not a sitemap")
 	errTooLarge   = fmt.Errorf("larger than the limit of %d MiB", maxReadSize>>20)
-	errLongToken  = fmt.Errorf("a line, tag or text is longer than the limit of %d MiB", maxToken>>20)
+	errLongToken  = fmt.Errorf("a tag or text is longer than the limit of %d MiB", maxToken>>20)
+	errLongLine   = fmt.Errorf("a line is longer than the limit of %d KiB", maxField>>10)
 )
 
 // An entry is a page that a sitemap lists or, in an index, a child sitemap. Its fields are as written.
@@ -128,7 +131,7 @@ var absoluteURL = regexp.MustCompile(`^(?i)https?://`)
 func parseList(text io.Reader, visit func(entry) error) error {
 	source := &limited{r: text, left: 4 * maxReadSize} // only to learn why the text ends
 	lines := bufio.NewScanner(source)
-	lines.Buffer(nil, maxToken)
+	lines.Buffer(nil, maxField)
 	lines.Split(func(data []byte, atEnd bool) (int, []byte, error) {
 		if i := bytes.IndexAny(data, "\r\n"); i >= 0 {
 			return i + 1, data[:i], nil
@@ -144,7 +147,7 @@ func parseList(text io.Reader, visit func(entry) error) error {
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return errLongToken
+		return cmp.Or(verdict, errLongLine)
 	} else if err != nil {
 		return err
 	}

@@ -96,7 +96,7 @@ func TestBombs(t *testing.T) {
 		want string
 	}{
 		"one text": {append(zip([]byte(start+"<url><loc>")), repeat("a", maxToken)...), "/a\n" + errLongToken.Error()},
-		"one line": {repeat("a", maxToken), errLongToken.Error()},
+		"one line": {append(zip([]byte("http://a/\n")), repeat("a", maxToken)...), "http://a/\n" + errLongLine.Error()},
 		"layers":   {zip(zip(zip(zip([]byte(start))))), "gzipped more than 3 times"},
 	} {
 		if got := describe(bytes.NewReader(c.data)); got != c.want+"\n" {

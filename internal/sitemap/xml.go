@@ -11,9 +11,6 @@ import (
 	"golang.org/x/net/html"
 )
 
-// maxField is the most of an element's text that is kept. No URL that long is followed.
-const maxField = 64 << 10
-
 var errCutShort = errors.New("it breaks off before its closing tag")
 
 // A dialect names the elements of one kind of XML sitemap.
