@@ -39,7 +39,7 @@ type Env struct {
 	Stdout *os.File
 	Stderr *os.File
 
-	name    string
+	name    *string // shared, since Main has the last word
 	usage   string
 	skipped *atomic.Bool
 }
@@ -50,7 +50,7 @@ type Env struct {
 // "name - what it does", a paragraph that starts with "Usage:", prose, and
 // last a paragraph that starts with "Examples:". The flags go before that one.
 func Main(name, usage string, run Run) {
-	env := Env{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, skipped: new(atomic.Bool)}
+	env := Env{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, name: &name, skipped: new(atomic.Bool)}
 	env = env.As(name, usage)
 
 	// With a handler, a closed pipe is an error that unwinds through the tool's clean-up.
@@ -78,12 +78,16 @@ func stopSignals() []os.Signal {
 
 // As returns the environment of a command with another name, help and flags.
 func (env Env) As(name, usage string) Env {
-	env.name, env.usage = name, usage
+	env.Rename(name)
+	env.usage = usage
 	env.Flags = pflag.NewFlagSet(name, pflag.ContinueOnError)
 	env.Flags.SortFlags = false
 	env.Flags.SetOutput(io.Discard)
 	return env
 }
+
+// Rename has the process speak under another name from here on.
+func (env Env) Rename(name string) { *env.name = name }
 
 // Warn writes one line on standard error, as "tool: what happened; what to do".
 func (env Env) Warn(format string, args ...any) {
@@ -91,7 +95,7 @@ func (env Env) Warn(format string, args ...any) {
 	if env.Terminal() {
 		prefix = ClearLine // the driver's progress line may stand there
 	}
-	_, _ = fmt.Fprintf(env.Stderr, "%s%s: %s\n", prefix, env.name, Printable(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintf(env.Stderr, "%s%s: %s\n", prefix, *env.name, Printable(fmt.Sprintf(format, args...)))
 }
 
 // ClearLine makes a terminal erase the line that its cursor is on.

@@ -19,7 +19,7 @@ func (env Env) Parse() ([]string, error) {
 	case *help:
 		return nil, env.show(env.help())
 	case *version:
-		return nil, env.show(fmt.Sprintf("%s (pipecrawl) %s\n", env.name, Version))
+		return nil, env.show(fmt.Sprintf("%s (pipecrawl) %s\n", *env.name, Version))
 	}
 	return env.Flags.Args(), nil
 }
@@ -54,8 +54,8 @@ func Commands(commands ...Command) Run {
 		if i < 0 {
 			return noCommand(env, commands)
 		}
-		verb := env.As(env.name, commands[i].Usage)
-		verb.Flags.Init(env.name+" "+commands[i].Name, 0)
+		verb := env.As(*env.name, commands[i].Usage)
+		verb.Flags.Init(*env.name+" "+commands[i].Name, 0)
 		verb.Args = env.Args[1:]
 		return commands[i].Run(ctx, verb)
 	}

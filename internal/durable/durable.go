@@ -24,7 +24,7 @@ type File struct {
 
 // Create starts to replace path. Defer Discard, and Commit when all is written.
 func Create(path string, perm fs.FileMode) (*File, error) {
-	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp")
+	temp := TempName(path)
 	if err := os.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -33,6 +33,11 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 		return nil, err
 	}
 	return &File{Writer: bufio.NewWriterSize(f, 64<<10), file: f, path: path}, nil
+}
+
+// TempName is the name under which path's next content is written.
+func TempName(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp")
 }
 
 // Temp is where the content lies until Commit, for a library that opens files by name.
@@ -103,4 +108,15 @@ func Sync(path string) error {
 		return err
 	}
 	return errors.Join(f.Sync(), f.Close())
+}
+
+// Remove removes a file for good, if it exists.
+func Remove(path string) error {
+	err := os.Remove(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return Sync(filepath.Dir(path))
 }

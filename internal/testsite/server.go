@@ -49,6 +49,13 @@ func (s *Server) Log() []Request {
 	return slices.Clone(s.log)
 }
 
+// Requests returns how many requests there have been.
+func (s *Server) Requests() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.log)
+}
+
 // Counts returns how often each target was requested.
 func (s *Server) Counts() map[string]int {
 	counts := map[string]int{}
