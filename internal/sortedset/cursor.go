@@ -114,3 +114,24 @@ func (m *merger) Next() bool {
 func (m *merger) Key() []byte   { return m.winner.key }
 func (m *merger) Value() []byte { return m.winner.Value() }
 func (m *merger) Err() error    { return m.err }
+
+// Distinct returns the first entry of each key in c.
+func Distinct(c Cursor) Cursor { return &distinct{Cursor: c} }
+
+type distinct struct {
+	Cursor
+	key     []byte
+	started bool
+}
+
+func (d *distinct) Key() []byte { return d.key }
+
+func (d *distinct) Next() bool {
+	for d.Cursor.Next() {
+		if key := d.Cursor.Key(); !d.started || !bytes.Equal(key, d.key) {
+			d.key, d.started = append(d.key[:0], key...), true
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,77 @@
+// Dedupe reads records and writes those whose URLs it has not seen before.
+package main
+
+import (
+	"context"
+	"time"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/dedupe"
+	"pipecrawl/internal/trap"
+)
+
+const usage = `dedupe - pass on the URLs that have not been seen before
+
+Usage: dedupe [options] [FILE...]
+
+Reads records or bare URLs, and writes one record for each new URL, sorted by
+URL: the one of least depth, then least from. Links that are external or have a
+skip are passed over unless --all is given. Input of any size is sorted within
+--memory, with the rest in $TMPDIR.
+
+With --set, URLs are remembered from run to run. They are committed only after
+the output is written, so a run that fails can be repeated.
+
+With --held, URL patterns that seem to have no end, such as calendars and
+searches, are held back once they have had their budget. The set keeps the held
+links, and a later run releases them when evidence or a higher budget allows.
+
+Examples:
+  dedupe urls.txt
+  echo https://example.com/ | fetch | extract | dedupe --set seen | fetch | extract | dedupe --set seen
+  grep -h '"external":true' crawls/example.com/levels/*/links.jsonl | dedupe --all | fetch --follow --no-body
+  dedupe --set seen --list`
+
+func main() { cli.Main("dedupe", usage, run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	opts := dedupe.Options{Memory: 64 << 20, Budget: trap.DefaultBudget, Year: time.Now().UTC().Year()}
+	flags := env.Flags
+	flags.StringVar(&opts.Set, "set", "", "remember URLs in `DIR` (default: dedupe this input only)")
+	flags.StringVar(&opts.Batch, "batch", "", "call this run `NAME`; running the newest name again replaces that batch")
+	flags.BoolVar(&opts.All, "all", false, "keep external and skipped links too")
+	flags.Var(cli.Size(&opts.Memory), "memory", "memory for sorting")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "write what is new, but change neither the set nor the --held file")
+	list := flags.Bool("list", false, "write the set's URLs, one a line, and read no input")
+	flags.StringVar(&opts.Held, "held", "", "hold back endless patterns, and write what this run held to `FILE`")
+	flags.Var(cli.Count(&opts.Budget, 0), "pattern-budget", "with --held, the URLs that each pattern is sure to get; 0 is no limit")
+	files, err := env.Parse()
+	if err != nil {
+		return err
+	}
+	if err := checkFlags(env, opts, *list, files); err != nil {
+		return err
+	}
+	if *list {
+		return dedupe.List(opts.Set, env.Stdout)
+	}
+	counts, err := dedupe.Run(ctx, env.Input(files), env.Stdout, opts)
+	if err == nil && counts.Taken == 0 && counts.PassedOver > 0 && env.Terminal() && opts.Batch == "" {
+		env.Warn("every link was external or had a skip; add --all to keep such links")
+	}
+	return err
+}
+
+func checkFlags(env cli.Env, opts dedupe.Options, list bool, files []string) error {
+	switch {
+	case env.Flags.Changed("set") && opts.Set == "":
+		return cli.Usagef("--set is empty; name a directory")
+	case opts.Set == "" && (list || opts.Batch != ""):
+		return cli.Usagef("--list and --batch need a set; name one with --set")
+	case list && len(files) > 0:
+		return cli.Usagef("--list reads no input; leave out %s", files[0])
+	case env.Flags.Changed("pattern-budget") && opts.Held == "":
+		return cli.Usagef("--pattern-budget needs a place for what is over it; name one with --held")
+	}
+	return nil
+}

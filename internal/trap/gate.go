@@ -1,0 +1,219 @@
+package trap
+
+import (
+	"bytes"
+	"errors"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/sortedset"
+)
+
+// firstArchiveYear is about the earliest that a site's dated pages go back to.
+const firstArchiveYear = 1990
+
+// Options say how a Gate judges one batch.
+type Options struct {
+	Budget  int  // URLs that each pattern gets without evidence; 0 is no limit
+	Passive bool // admit every link that is offered, and release none
+	Year    int  // the present one: no archive has dates far beyond it
+	Memory  int64
+	TempDir string
+}
+
+// A Gate stands between one batch's links and the frontier. Offer it the links,
+// Decide, take what it Admitted, and Save. It changes nothing by itself.
+type Gate struct {
+	Options
+	*table
+	set        *sortedset.Set
+	seen, held *sortedset.Finder
+
+	newcomers newcomers
+	watching  bool     // some pattern may come to need its reach
+	trials    []*trial // by shape
+	places    []int    // by shape: how many of its queue may go
+
+	unseen   *sortedset.Sorter // URL → ticket
+	weighed  *sortedset.Sorter // the same, with their shapes
+	queued   *sortedset.Sorter // the queue's key → ticket
+	admitted *sortedset.Sorter // URL → ticket
+	kept     *sortedset.Sorter // URL → ticket, for the set's held links
+	key      []byte
+	value    []byte
+}
+
+// NewGate takes up the evidence and the held links of a set.
+func NewGate(set *sortedset.Set, opts Options) (*Gate, error) {
+	t, err := loadTable(set.Note)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Passive {
+		opts.Budget = 0
+	}
+	g := &Gate{Options: opts, table: t, set: set, seen: set.Finder(), held: set.Finder(), newcomers: newcomers{}}
+	for _, s := range []**sortedset.Sorter{&g.unseen, &g.weighed, &g.queued, &g.admitted, &g.kept} {
+		*s = sortedset.NewSorter(opts.Memory/4, opts.TempDir)
+	}
+	for _, s := range t.Shapes {
+		g.watching = g.watching || s.Pattern != nil && g.watched(s.Pattern)
+	}
+	return g, nil
+}
+
+// Close gives back the gate's memory and temporary files.
+func (g *Gate) Close() error {
+	return errors.Join(g.unseen.Close(), g.weighed.Close(), g.queued.Close(), g.admitted.Close(), g.kept.Close())
+}
+
+func (g *Gate) watched(p *pattern) bool { return p.Next.Pages > 0 && p.Spent > g.Budget/4 }
+
+// exempt reports whether a link comes from a list that ends: the user's own, or a sitemap.
+func exempt(link record.Packed) bool {
+	_, from, _ := link.Unpack()
+	return len(from) == 0 || inSitemap(link)
+}
+
+func inSitemap(link record.Packed) bool {
+	_, _, fields := link.Unpack()
+	return bytes.HasPrefix(fields, []byte(`,"kind":"`+record.KindSitemap+`"`))
+}
+
+func fromOf(link record.Packed) string {
+	_, from, _ := link.Unpack()
+	return string(from)
+}
+
+// Offer takes the best link to each URL of the batch, in order of URL.
+func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
+	if g.watching && !exempt(link) {
+		g.noteReach(fromOf(link), url)
+	}
+	if seen {
+		return nil
+	}
+	old, wasHeld, err := g.heldTicket(url)
+	if err != nil {
+		return err
+	}
+	if wasHeld {
+		return g.send(g.unseen, url, ticket{link: link, shape: old.shape, flags: flagHeld})
+	}
+	if name := nameOf(string(url)); g.named[name] == nil {
+		var supplier *shape
+		if !exempt(link) {
+			supplier = g.shapeOf(fromOf(link))
+		}
+		g.newcomers.note(supplier, name)
+	}
+	return g.send(g.unseen, url, ticket{link: link})
+}
+
+func (g *Gate) noteReach(from string, url []byte) {
+	supplier := g.shapeOf(from)
+	if p := g.patternOf(supplier); g.watched(p) && !echoes(from, string(url)) {
+		if to := g.named[nameOf(string(url))]; to == nil || to.Leader != supplier.Leader {
+			p.Next.Reach = p.Next.Reach.with(hashOf(url))
+		}
+	}
+}
+
+func (g *Gate) send(to *sortedset.Sorter, key []byte, t ticket) error {
+	g.value = t.append(g.value[:0])
+	return to.Add(key, g.value)
+}
+
+// Decide weighs the batch, and parts its links and those held earlier into admitted and held.
+func (g *Gate) Decide() error {
+	g.welcome(g.newcomers)
+	supplies := map[edge]*supply{}
+	err := g.unseen.Each(func(url, value []byte) error {
+		return g.send(g.weighed, url, g.weigh(string(url), readTicket(value), supplies))
+	})
+	if err := errors.Join(err, g.unseen.Close()); err != nil {
+		return err
+	}
+	if g.Budget > 0 {
+		g.joinLoops(g.Budget)
+	}
+	g.trials = g.judge(supplies, g.Budget)
+	arrivals := make([]int, len(g.Shapes))
+	err = g.weighed.Each(func(url, value []byte) error { return g.route(url, readTicket(value), arrivals) })
+	if err := errors.Join(err, g.weighed.Close()); err != nil || g.Passive {
+		return err
+	}
+	return g.serveQueues(arrivals)
+}
+
+// weigh fills in a ticket, and counts its link as evidence if the URL is new.
+func (g *Gate) weigh(url string, t ticket, supplies map[edge]*supply) ticket {
+	from := fromOf(t.link)
+	if exempt(t.link) {
+		t.flags |= flagExempt
+	} else {
+		t.supplier = g.shapeOf(from).id
+	}
+	if t.flags&flagHeld != 0 {
+		return t
+	}
+	s, year := g.shapeOf(url), yearOf(url)
+	t.shape = s.id
+	if s.count(year != 0); t.flags&flagExempt != 0 {
+		return t
+	}
+	e := edge{g.Shapes[t.supplier], s}
+	if supplies[e] == nil {
+		supplies[e] = new(supply)
+	}
+	s.From[t.supplier]++
+	if paging(from, url) && (year == 0 || !s.dated()) {
+		t.flags |= flagPaged
+		supplies[e].paged++
+		return t
+	}
+	r := &supplies[e].other
+	r.Fresh++
+	r.Unreal = r.Unreal || year != 0 && (year < firstArchiveYear || year > g.Year+1)
+	if combines(from, url) {
+		r.Combined++
+	}
+	return t
+}
+
+// route admits a link, or puts it in its shape's queue.
+func (g *Gate) route(url []byte, t ticket, arrivals []int) error {
+	from, to := g.trials[t.supplier], g.trials[t.shape]
+	vouched := t.flags&flagExempt != 0 || !from.suspect && (t.flags&flagPaged != 0 || !from.descends(to))
+	switch {
+	case t.flags&flagHeld != 0:
+		return g.meetAgain(url, t, vouched || g.Passive)
+	case vouched:
+		return g.send(g.admitted, url, t)
+	}
+	if t.flags |= flagCharged; to.waiting <= to.room {
+		return g.send(g.admitted, url, t)
+	}
+	arrivals[t.shape]++
+	return g.send(g.queued, g.queueKey(url, t), t)
+}
+
+// meetAgain handles another link to a held URL, which keeps the better of the
+// two. A sitemap's is never better: it would make a linked page an orphan.
+func (g *Gate) meetAgain(url []byte, t ticket, admit bool) error {
+	old, _, err := g.heldTicket(url)
+	if err != nil {
+		return err
+	}
+	better := bytes.Compare(t.link, old.link) < 0 && !inSitemap(t.link)
+	if better {
+		old.link = t.link
+	}
+	if admit {
+		old.flags = flagHeld
+		return g.send(g.admitted, url, old)
+	} else if better {
+		old.flags &^= flagNew
+		return g.send(g.kept, url, old)
+	}
+	return nil
+}
