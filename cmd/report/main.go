@@ -38,6 +38,9 @@ func main() {
 		cli.Command{Name: "broken", Usage: brokenUsage, Run: runBroken},
 		cli.Command{Name: "why", Usage: whyUsage, Run: runWhy},
 		cli.Command{Name: "db", Usage: dbUsage, Run: runDB},
+		cli.Command{Name: "html", Usage: htmlUsage, Run: runHTML},
+		cli.Command{Name: "graph", Usage: graphUsage, Run: runGraph},
+		cli.Command{Name: "similar", Usage: similarUsage, Run: runSimilar},
 	))
 }
 

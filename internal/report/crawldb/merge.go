@@ -89,7 +89,7 @@ func (m *merger) addAnswer(status, fault, detail, location, verdict driver.Value
 		return nil
 	}
 	m.url.answered = true
-	return m.answers.add(m.url.boxedID, status, fault, detail, location, verdict, nil, nil, nil, nil)
+	return m.answers.add(m.url.boxedID, m.used.crawl, status, fault, detail, location, verdict, nil, nil, nil, nil)
 }
 
 func (m *merger) addEntry(f fields) error {

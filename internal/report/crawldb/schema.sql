@@ -32,7 +32,8 @@ CREATE TABLE rank (id INTEGER PRIMARY KEY, pagerank REAL NOT NULL);
 -- What a page or a checked URL answered. The verdict and the final columns are
 -- those of the end of its redirects.
 CREATE TABLE answer (
-  id INTEGER PRIMARY KEY, status INTEGER, error TEXT, detail TEXT, location TEXT, verdict TEXT NOT NULL,
+  id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL,
+  status INTEGER, error TEXT, detail TEXT, location TEXT, verdict TEXT NOT NULL,
   hops INTEGER, final_url TEXT, final_status INTEGER, final_error TEXT
 );
 
@@ -90,9 +91,15 @@ SELECT domain, refs, urls, pages, sitewide, refs - sitewide AS editorial, nofoll
 CREATE VIEW broken_links AS
 SELECT t.url, s.url AS from_url, l.anchor, l.kind,
   iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url,
-  t.domain IS NOT NULL AS external, (SELECT crawl FROM page WHERE id = l.source) AS crawl, t.id
+  t.domain IS NOT NULL AS external, t.inlinks, a.crawl, t.id
 FROM answer a CROSS JOIN url t ON t.id = a.id CROSS JOIN link l ON l.target = a.id JOIN url s ON s.id = l.source
 WHERE a.verdict = 'dead' AND l.kind IS NOT 'redirect';
+
+CREATE VIEW refused AS
+SELECT u.url, iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url,
+  u.domain IS NOT NULL AS external, u.inlinks, a.crawl
+FROM answer a CROSS JOIN url u ON u.id = a.id
+WHERE a.verdict = 'refused' AND (u.inlinks > 0 OR u.id IN (SELECT id FROM page));
 
 CREATE VIEW redirects AS
 SELECT u.url, a.status, a.location, a.hops, a.final_url, a.final_status, a.final_error, a.verdict, u.inlinks, p.crawl, p.id
@@ -100,5 +107,7 @@ FROM answer a CROSS JOIN page p ON p.id = a.id JOIN url u ON u.id = a.id AND u.d
 WHERE a.hops > 0;
 
 CREATE VIEW sitemap_entries AS
-SELECT u.url, e.sitemap, e.lastmod, e.skip, a.status, a.error, a.verdict, a.final_url, p.noindex, p.canonical, p.orphan, e.crawl
+SELECT u.url, e.sitemap, e.lastmod, e.skip, a.status, a.error, a.verdict, a.final_url,
+  iif(a.hops, a.final_status, a.status) AS final_status, iif(a.hops, a.final_error, a.error) AS final_error,
+  p.noindex, p.canonical, p.orphan, e.crawl
 FROM listed e JOIN url u ON u.id = e.id LEFT JOIN answer a ON a.id = e.id LEFT JOIN page p ON p.id = e.id;

@@ -23,6 +23,7 @@ type Summary struct {
 	PerLevel     []int
 	Statuses     Counts[int]
 	Errors       Counts[string]
+	Unanswered   Counts[string] // the errors that came without a status
 	Verdicts     Counts[string]
 	Failures     map[string]Counts[string] // for dead and refused URLs, what they answered
 
@@ -41,7 +42,7 @@ type Summary struct {
 func Brief(c *report.Crawl) (*Summary, error) {
 	s := &Summary{
 		Crawl: c, PerLevel: make([]int, c.Levels),
-		Statuses: Counts[int]{}, Errors: Counts[string]{}, Verdicts: Counts[string]{},
+		Statuses: Counts[int]{}, Errors: Counts[string]{}, Unanswered: Counts[string]{}, Verdicts: Counts[string]{},
 		Failures: map[string]Counts[string]{report.Dead: {}, report.Refused: {}},
 	}
 	routes := make(chan error, 1)
@@ -68,6 +69,8 @@ func (s *Summary) addPage(level int, page *record.Record) error {
 	}
 	if page.Status != 0 {
 		s.Statuses[page.Status]++
+	} else {
+		s.Unanswered[page.Error]++
 	}
 	if page.Error != "" {
 		s.Errors[page.Error]++

@@ -1,0 +1,101 @@
+package htmlreport
+
+import (
+	"context"
+	"fmt"
+
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/crawldb"
+)
+
+const mostRelated = 5
+
+// A finding is a check with what it found.
+type finding struct {
+	check
+	Count   int // rows, shown or not
+	Results int
+	Rows    []row
+}
+
+// A row is one thing to fix.
+type row struct {
+	Subject   link
+	Tag, Note string
+	Related   []related
+	More      int // related pages that are not shown
+}
+
+type related struct {
+	link
+	Anchor string
+}
+
+// run counts all that a check finds, and keeps the first rows.
+func (c check) run(ctx context.Context, db *crawldb.DB, origin string, rows int) (*finding, error) {
+	f, h, last := &finding{check: c}, &hit{origin: origin}, ""
+	return f, db.EachByName(ctx, crawldb.Q(c.Query), h.fields(), func() error {
+		key, r := c.row(h)
+		if f.Results++; key != last {
+			f.Count++
+		}
+		switch {
+		case f.Count > rows:
+		case key != last:
+			f.Rows = append(f.Rows, r)
+		default:
+			f.Rows[f.Count-1].relate(r.Related)
+		}
+		last = key
+		return nil
+	})
+}
+
+func (r *row) relate(pages []related) {
+	if len(r.Related) < mostRelated {
+		r.Related = append(r.Related, pages...)
+	} else {
+		r.More += len(pages)
+	}
+}
+
+// heldFinding comes from the summary, since the database does not know what is held.
+func (s *site) heldFinding(rows int) *finding {
+	f := &finding{Count: len(s.Held), check: check{
+		ID: "held", Severity: look, Title: "Held patterns", Unit: "pattern(s)", Relation: "For example",
+		Advice: fmt.Sprintf("These look like endless sets of URLs, such as a calendar or a filter, and were not fetched. "+
+			"If they are real pages, --pattern-budget %d releases them; if not, robots.txt can spare other crawlers.", s.Budget()),
+	}}
+	for _, p := range s.Held[:min(len(s.Held), rows)] {
+		f.Rows = append(f.Rows, row{
+			Subject: link{Text: clip(p.Pattern)}, Tag: report.Count(int(p.Count), "URL(s)"), Note: clip(p.Reason),
+			Related: []related{{link: linkTo(p.Example, s.origin())}},
+		})
+	}
+	return f
+}
+
+// Amount says how much was found, as in "3 dead URLs in 17 links".
+func (f *finding) Amount() string {
+	amount := report.Count(f.Count, f.Unit)
+	switch f.ID {
+	case "broken", "broken-outbound":
+		return amount + " in " + report.Count(f.Results, "link(s)")
+	case "duplicates", "same-title":
+		return amount + " on " + report.Count(f.Results, "page(s)")
+	}
+	return amount
+}
+
+// A list is some of a finding's rows.
+type list struct {
+	Relation string
+	Rows     []row
+}
+
+// InView and Folded are the rows that show at once, and those behind a click.
+func (f *finding) InView() list { return list{f.Relation, f.Rows[:min(len(f.Rows), rowsInView)]} }
+func (f *finding) Folded() list { return list{f.Relation, f.Rows[min(len(f.Rows), rowsInView):]} }
+
+// Omitted is how many rows only the query gives.
+func (f *finding) Omitted() int { return f.Count - len(f.Rows) }

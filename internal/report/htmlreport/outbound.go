@@ -1,0 +1,106 @@
+package htmlreport
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/crawldb"
+)
+
+// outbound is what a site links to.
+type outbound struct {
+	References, URLs, Domains int
+	Sitewide, Nofollow        int // references
+	SitewidePages             int
+	Checked                   int
+
+	Editorial, Template []domain
+}
+
+// A domain is a row of one of the two lists, with its references of that list's kind.
+type domain struct {
+	Name                  string
+	References, Of, Pages int
+	Nofollow              int
+	Width                 float64
+}
+
+func (o *outbound) readTotals(ctx context.Context, db *crawldb.DB) error {
+	return db.Row(ctx, `SELECT sum(refs), sum(urls), count(*), sum(sitewide), sum(nofollow), (SELECT sitewide_pages FROM crawls),
+		(SELECT count(*) FROM answer a CROSS JOIN url u ON u.id = a.id WHERE u.domain IS NOT NULL) FROM external_domains`,
+		&o.References, &o.URLs, &o.Domains, &o.Sitewide, &o.Nofollow, &o.SitewidePages, &o.Checked)
+}
+
+func (o *outbound) readLists(ctx context.Context, db *crawldb.DB) (err error) {
+	if o.Editorial, err = topDomains(ctx, db, "editorial", 20); err == nil {
+		o.Template, err = topDomains(ctx, db, "sitewide", 10)
+	}
+	return err
+}
+
+func topDomains(ctx context.Context, db *crawldb.DB, column string, most int) ([]domain, error) {
+	q := fmt.Sprintf("SELECT domain, %s, refs, pages, nofollow FROM external_domains WHERE %[1]s ORDER BY 2 DESC, 1 LIMIT ?", column)
+	top, err := crawldb.All(ctx, db, crawldb.Q(q, most), func(d *domain) []any { return []any{&d.Name, &d.References, &d.Of, &d.Pages, &d.Nofollow} })
+	for i, d := range top {
+		top[i].Width = width(float64(d.References), float64(top[0].References))
+	}
+	return top, err
+}
+
+// Written is how many references are not the template's.
+func (o outbound) Written() int { return o.References - o.Sitewide }
+
+// A yardstick is a ratio of outbound references to internal URLs.
+type yardstick struct {
+	Label string
+	Ratio float64
+	Own   bool
+	Width float64
+}
+
+// published are the ratios that one published crawl of several sites found.
+var published = []yardstick{
+	{Label: "Entertainment", Ratio: 146},
+	{Label: "Gaming, press releases", Ratio: 21},
+	{Label: "News", Ratio: 16},
+	{Label: "Government", Ratio: 1.9},
+	{Label: "Education", Ratio: 0.6},
+}
+
+// Scale puts the site among the published ratios, on a logarithmic scale.
+func (s *site) Scale() []yardstick {
+	scale := append([]yardstick{{Label: "This site", Ratio: s.Ratio(), Own: true}}, published...)
+	slices.SortStableFunc(scale, func(a, b yardstick) int { return cmp.Compare(b.Ratio, a.Ratio) })
+	for i, y := range scale {
+		scale[i].Width = width(math.Log1p(y.Ratio), math.Log1p(scale[0].Ratio))
+	}
+	return scale
+}
+
+// Figure is the ratio as it was published, without false decimals.
+func (y yardstick) Figure() string {
+	if y.Own {
+		return report.Ratio(y.Ratio)
+	}
+	return fmt.Sprint(y.Ratio)
+}
+
+// RatioInWords says what the ratio means.
+func (s *site) RatioInWords() string {
+	switch ratio := s.Ratio(); {
+	case ratio == 0:
+		return "The site does not link to any other domain."
+	case ratio < 0.5:
+		return fmt.Sprintf("The site keeps to itself: it has one link to another domain for about every %s URLs of its own.", report.Number(int(1/ratio+0.5)))
+	case ratio < 5:
+		return fmt.Sprintf("The site links out sparingly: %s links to other domains for each URL of its own.", report.Ratio(ratio))
+	case ratio < 50:
+		return fmt.Sprintf("The site links out freely: %s links to other domains for each URL of its own.", report.Ratio(ratio))
+	default:
+		return fmt.Sprintf("The site links out heavily: %s links to other domains for each URL of its own.", report.Ratio(ratio))
+	}
+}

@@ -1,0 +1,188 @@
+package htmlreport
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/report/summary"
+	"pipecrawl/internal/weburl"
+)
+
+// A site is what the report says of one crawl.
+type site struct {
+	*summary.Summary
+	Findings    []*finding // worst first
+	Passed      []string
+	BrokenLinks int
+	Outbound    outbound
+	entries     int // in the site's sitemaps
+
+	// Only in a report of its own.
+	Charts   []chart
+	TopPages []topPage
+}
+
+type topPage struct {
+	link
+	Title   string
+	Inlinks int
+	Rank    float64
+	Width   float64
+}
+
+// readSite keeps so many rows of each finding, and lets more read on in the database.
+func readSite(ctx context.Context, c *report.Crawl, rows int, more func(*site, context.Context, *crawldb.DB) error) (*site, error) {
+	brief, err := summary.Brief(c)
+	if err != nil {
+		return nil, err
+	}
+	s := &site{Summary: brief}
+	return s, crawldb.With(ctx, c, func(db *crawldb.DB) error {
+		return cmp.Or(s.readFindings(ctx, db, rows), s.Outbound.readTotals(ctx, db), more(s, ctx, db))
+	})
+}
+
+func (s *site) readFindings(ctx context.Context, db *crawldb.DB, rows int) error {
+	if err := db.Row(ctx, "SELECT (SELECT count(*) FROM listed), (SELECT count(*) FROM broken_links)", &s.entries, &s.BrokenLinks); err != nil {
+		return err
+	}
+	for _, c := range checks {
+		if s.Pages == 0 || c.applies != nil && !c.applies(s) {
+			continue
+		}
+		f, err := c.run(ctx, db, s.origin(), rows)
+		switch {
+		case err != nil:
+			return err
+		case f.Count > 0:
+			s.Findings = append(s.Findings, f)
+		case c.Passed != "":
+			s.Passed = append(s.Passed, c.Passed)
+		}
+	}
+	if len(s.Held) > 0 {
+		i := slices.IndexFunc(s.Findings, func(f *finding) bool { return f.ID == "refused" })
+		if i < 0 {
+			i = len(s.Findings)
+		}
+		s.Findings = slices.Insert(s.Findings, i, s.heldFinding(rows))
+	}
+	return nil
+}
+
+func (s *site) readDetails(ctx context.Context, db *crawldb.DB) error {
+	return cmp.Or(s.readCharts(ctx, db), s.readTopPages(ctx, db), s.Outbound.readLists(ctx, db))
+}
+
+func (s *site) readTopPages(ctx context.Context, db *crawldb.DB) (err error) {
+	q := crawldb.Q("SELECT url, title, inlinks, pagerank FROM pages WHERE status / 100 = 2 ORDER BY pagerank DESC, url LIMIT 10")
+	s.TopPages, err = crawldb.All(ctx, db, q, func(p *topPage) []any { return []any{&p.Href, &p.Title, &p.Inlinks, &p.Rank} })
+	for i := range s.TopPages {
+		p := &s.TopPages[i]
+		p.link, p.Width = linkTo(p.Href, s.origin()), width(p.Rank, s.TopPages[0].Rank)
+	}
+	return err
+}
+
+// Share is the page's part of all PageRank.
+func (p topPage) Share() string { return fmt.Sprintf("%.2f%%", 100*p.Rank) }
+
+func (s *site) origin() string { return weburl.Origin(s.Start) }
+
+func (s *site) hasSitemap() bool { return s.entries > 0 }
+
+// Checked reports whether the outbound links were requested, or are being.
+func (s *site) Checked() bool { return s.Options.On("check-external") || s.Outbound.Checked > 0 }
+
+// Complete reports whether the crawl left nothing out.
+func (s *site) Complete() bool { return s.State() == crawldir.Complete }
+
+// Home links to the site itself.
+func (s *site) Home() link { return linkTo(s.Start, "") }
+
+// Ratio is the number of outbound references per internal URL.
+func (s *site) Ratio() float64 { return summary.Ratio(s.Outbound.References, s.InternalURLs) }
+
+// Date is the day on which the crawl started.
+func (s *site) Date() string {
+	if s.Started.IsZero() {
+		return ""
+	}
+	return s.Started.UTC().Format("2 January 2006")
+}
+
+// Tally is how many findings have a severity.
+func (s *site) Tally(severity string) (n int) {
+	for _, f := range s.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Tone is the severity of the worst finding that calls for a change, else "good" or "unknown".
+func (s *site) Tone() string {
+	switch {
+	case s.Tally(fix) > 0:
+		return fix
+	case s.Tally(improve) > 0:
+		return improve
+	case s.InternalURLs == 0:
+		return "unknown"
+	}
+	return "good"
+}
+
+// Headline is the verdict on the site, in a sentence.
+func (s *site) Headline() string {
+	soFar := ""
+	if !s.Complete() {
+		soFar = " so far"
+	}
+	switch s.Tone() {
+	case fix:
+		headline := report.Count(s.Tally(fix), "kind(s) of fault to fix")
+		if n := s.Tally(improve); n > 0 {
+			headline += ", and " + report.Count(n, "thing(s) to improve")
+		}
+		return headline + soFar
+	case improve:
+		return "Nothing is broken" + soFar + "; " + report.Count(s.Tally(improve), "thing(s) could be better")
+	case "good":
+		return "Nothing to fix" + soFar
+	}
+	return "No page could be read" + soFar
+}
+
+// Unchecked names what this crawl cannot tell.
+func (s *site) Unchecked() (notes []string) {
+	if !s.Checked() && s.Outbound.References > 0 {
+		notes = append(notes, "Outbound links were not requested; --check-external does that.")
+	}
+	switch {
+	case s.SitemapsRead && !s.hasSitemap():
+		notes = append(notes, "No sitemap entries were found, so orphan pages cannot be told.")
+	case !s.SitemapsRead:
+		notes = append(notes, "The site’s sitemaps were not read, so orphan pages cannot be told.")
+	case !s.Exhaustive():
+		notes = append(notes, "Not every link was followed, so orphan pages cannot be told.")
+	}
+	return notes
+}
+
+func (s *site) shrink() bool {
+	longest := 0
+	for _, f := range s.Findings {
+		longest = max(longest, len(f.Rows))
+	}
+	for _, f := range s.Findings {
+		f.Rows = f.Rows[:min(len(f.Rows), longest/2)]
+	}
+	return longest > 0
+}
