@@ -68,7 +68,7 @@ func (s *site) heldFinding(rows int) *finding {
 	}}
 	for _, p := range s.Held[:min(len(s.Held), rows)] {
 		f.Rows = append(f.Rows, row{
-			Subject: link{Text: clip(p.Pattern)}, Tag: report.Count(int(p.Count), "URL(s)"), Note: clip(p.Reason),
+			Subject: link{Text: clip(p.Pattern)}, Tag: report.Count(p.Count, "URL(s)"), Note: clip(p.Reason),
 			Related: []related{{link: linkTo(p.Example, s.origin())}},
 		})
 	}

@@ -75,7 +75,7 @@ type Note struct {
 func (s *Summary) Notes() []Note {
 	var notes []Note
 	for _, p := range s.Held {
-		text := fmt.Sprintf("%s like %s (%s), such as", report.Count(int(p.Count), "URL(s)"), p.Pattern, p.Reason)
+		text := fmt.Sprintf("%s like %s (%s), such as", report.Count(p.Count, "URL(s)"), p.Pattern, p.Reason)
 		notes = append(notes, Note{Label: "held", Text: text, Examples: []string{p.Example}})
 	}
 	if len(notes) > 0 && s.Outcome != crawldir.StillHeld {

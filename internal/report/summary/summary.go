@@ -12,6 +12,7 @@ import (
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/trap"
 )
 
 // A Summary holds the figures of one crawl.
@@ -32,7 +33,7 @@ type Summary struct {
 	Blocked    Sample
 	Truncated  Sample
 	Routes     Sample // links to #/ routes
-	Held       []HeldPattern
+	Held       []trap.HeldPattern
 
 	// Links is nil in a brief summary.
 	Links *Links
@@ -47,7 +48,7 @@ func Brief(c *report.Crawl) (*Summary, error) {
 	}
 	routes := make(chan error, 1)
 	go func() { routes <- c.EachLine(crawldir.Links, s.addRoute) }()
-	return s, cmp.Or(c.EachRecord(crawldir.Pages, s.addPage), <-routes)
+	return s, cmp.Or(c.EachRecord(crawldir.Pages, s.addPage), s.readHeld(), <-routes)
 }
 
 // Full reads a crawl's links as well.
@@ -113,14 +114,6 @@ func (s *Summary) addRoute(_ int, line record.Line) error {
 
 // Pending is how many URLs of the frontiers have no record yet.
 func (s *Summary) Pending() int { return max(s.Before+s.Size-s.Pages, 0) }
-
-// HeldURLs is how many URLs the held patterns keep back.
-func (s *Summary) HeldURLs() (n int) {
-	for _, p := range s.Held {
-		n += int(p.Count)
-	}
-	return n
-}
 
 // A Sample is a count, and the first few of what was counted in sorted order,
 // so that the same crawl names the same ones whatever the timing was.
