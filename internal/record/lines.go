@@ -17,7 +17,7 @@ import (
 // default --max-body even if every byte of it needs the longest escape.
 const MaxLine = 100 << 20
 
-const bufferSize = 128 << 10
+const bufferSize = 512 << 10 // few pages are longer, and must be pieced together
 
 var errLongLine = fmt.Errorf("the line is longer than %d MiB", MaxLine>>20)
 
@@ -44,14 +44,14 @@ func openSource(name string, raw io.Reader) (*source, error) {
 	}
 	text := bufio.NewReaderSize(plain, bufferSize)
 	if first, _ := text.Peek(1); string(first) != "{" { // records, which come by the gigabyte, are spared the copying
-		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), bufferSize)
+		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), 64<<10)
 	}
 	return &source{name: name, text: text, closers: []io.Closer{plain}}, nil
 }
 
 // Decompress returns the content of a gzip or zstd stream, and any other stream as it is.
 func Decompress(raw io.Reader) (io.ReadCloser, error) {
-	r := bufio.NewReaderSize(raw, bufferSize)
+	r := bufio.NewReaderSize(raw, 16<<10) // small, so that the large reads of plain text go past it
 	magic, err := r.Peek(2)
 	switch {
 	case err != nil && err != io.EOF:

@@ -9,8 +9,12 @@ import (
 	"unsafe"
 )
 
-// Every byte of every page is quoted once and unquoted once, so both loops
-// move eight bytes a step and look closer only where one of them is special.
+// Every byte of every page is quoted once and unquoted once, and in HTML one
+// byte in twenty needs an escape. So both directions take a block at a time:
+// they mark its special bytes, eight a step and without a branch, and move the
+// stretches between the marks with copies of a fixed size. The last few
+// blocks' worth goes a word at a time.
+//
 // encoding/json defines the result; a fuzz test holds them equal to it.
 
 const (
@@ -18,21 +22,34 @@ const (
 	highs         = 0x8080808080808080
 	longestEscape = len(`\u0000`)
 	hex           = "0123456789abcdef"
+	blockSize     = 64
 )
+
+type block = [blockSize]byte
 
 var (
 	escapes   = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
 	unescapes = [256]byte{'"': '"', '\\': '\\', 'n': '\n', 'r': '\r', 't': '\t', '/': '/'}
 )
 
-// ordinary counts the leading bytes of word that are no quote, backslash or control code.
-func ordinary(word uint64) int {
-	quote, backslash := word^(ones*'"'), word^(ones*'\\')
-	special := ((word - ones*' ') | (quote - ones) | (backslash - ones)) &^ word & highs
-	return bits.TrailingZeros64(special) / 8
+func special(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
+
+// specials has the high bit set in each byte of word that is special.
+func specials(word uint64) uint64 {
+	low := word &^ highs
+	// Flipping this bit puts the quote just above the control codes.
+	plain := (low ^ ones*2 + ones*(0x80-'!')) & (low ^ ones*'\\' + ones*0x7f)
+	return ^(plain | word) & highs
 }
 
-func special(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
+// ordinary counts the leading bytes of word that are not special.
+func ordinary(word uint64) int { return bits.TrailingZeros64(specials(word)) / 8 }
+
+// marks has bit i set if b[i] is special.
+func marks(b *block) uint64 {
+	of := func(i int) uint64 { return specials(binary.LittleEndian.Uint64(b[i:])) * 0x0002040810204081 >> 56 << i }
+	return of(0) | of(8) | of(16) | of(24) | of(32) | of(40) | of(48) | of(56)
+}
 
 // view gives a string's bytes for reading, without a copy.
 func view(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
@@ -53,12 +70,31 @@ func copyOrdinary(dst, src []byte) int {
 	return i
 }
 
+// isPlainASCII reports whether s can stand between quotes as it is, as a URL nearly always can.
+func isPlainASCII(s []byte) bool {
+	if len(s) < 8 {
+		return !slices.ContainsFunc(s, func(c byte) bool { return special(c) || c >= utf8.RuneSelf })
+	}
+	word := binary.LittleEndian.Uint64(s[len(s)-8:])
+	found := specials(word) | word
+	for ; len(s) > 8 && found&highs == 0; s = s[8:] {
+		word = binary.LittleEndian.Uint64(s)
+		found |= specials(word) | word
+	}
+	return found&highs == 0
+}
+
 // appendQuoted adds s as a JSON string, escaping only what JSON demands.
 func appendQuoted(b, s []byte) []byte {
+	if b = append(b, '"'); isPlainASCII(s) {
+		return append(append(b, s...), '"')
+	}
 	if !utf8.Valid(s) {
 		s = bytes.ToValidUTF8(s, []byte("\uFFFD"))
 	}
-	b = append(b, '"')
+	for b = slices.Grow(b, len(s)+len(s)/8); len(s) >= 2*blockSize; s = s[blockSize:] {
+		b = appendQuotedBlock(b, (*[2 * blockSize]byte)(s))
+	}
 	for {
 		b = slices.Grow(b, len(s)+longestEscape)
 		n := copyOrdinary(b[len(b):cap(b)], s)
@@ -66,12 +102,29 @@ func appendQuoted(b, s []byte) []byte {
 		if n == len(s) {
 			return append(b, '"')
 		}
-		if c := s[n]; escapes[c] != 0 {
-			b = append(b, '\\', escapes[c])
-		} else {
-			b = append(b, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
+		b, s = appendEscape(b, s[n]), s[n+1:]
+	}
+}
+
+func appendEscape(b []byte, c byte) []byte {
+	if escapes[c] != 0 {
+		return append(b, '\\', escapes[c])
+	}
+	return append(b, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
+}
+
+// appendQuotedBlock adds the first half of s. The second is there to be read past.
+func appendQuotedBlock(b []byte, s *[2 * blockSize]byte) []byte {
+	b = slices.Grow(b, (longestEscape+1)*blockSize)
+	from := 0
+	for m := marks((*block)(s[:])); ; m &= m - 1 {
+		next := bits.TrailingZeros64(m)
+		stretch := *(*block)(s[from:])
+		*(*block)(b[len(b):cap(b)]) = stretch
+		if b = b[:len(b)+next-from]; m == 0 {
+			return b
 		}
-		s = s[n+1:]
+		b, from = appendEscape(b, s[next]), next+1
 	}
 }
 
@@ -81,15 +134,41 @@ func appendQuoted(b, s []byte) []byte {
 func appendUnquoted(b, s []byte) ([]byte, int) {
 	at := len(b)
 	b = slices.Grow(b, len(s))[:at+len(s)]
-	for i := 0; ; at, i = at+1, i+2 {
-		n := copyOrdinary(b[at:], s[i:])
-		at, i = at+n, i+n
+	written, read := unquoteBlocks(b[at:], s)
+	for at += written; ; at, read = at+1, read+2 {
+		n := copyOrdinary(b[at:], s[read:])
+		at, read = at+n, read+n
 		switch {
-		case i < len(s) && s[i] == '"':
-			return b[:at], i + 1
-		case i+1 >= len(s) || s[i] != '\\' || unescapes[s[i+1]] == 0:
+		case read < len(s) && s[read] == '"':
+			return b[:at], read + 1
+		case read+1 >= len(s) || s[read] != '\\' || unescapes[s[read+1]] == 0:
 			return b[:at], -1
 		}
-		b[at] = unescapes[s[i+1]]
+		b[at] = unescapes[s[read+1]]
 	}
+}
+
+// unquoteBlocks stops near the end of src, or before anything but text and short escapes.
+func unquoteBlocks(dst, src []byte) (written, read int) {
+	for len(src)-read >= 3*blockSize {
+		s, d := (*[3 * blockSize]byte)(src[read:]), (*[3 * blockSize]byte)(dst[written:])
+		var from, to uint8 // both stay below 128, which the compiler cannot know
+		for m := marks((*block)(s[:])); ; {
+			next := uint8(bits.TrailingZeros64(m))
+			stretch := *(*block)(s[from&127:])
+			*(*block)(d[to&127:]) = stretch
+			if m == 0 {
+				rest := max(int(next)-int(from), 0) // an escape may have ended beyond the block
+				written, read = written+int(to)+rest, read+int(from)+rest
+				break
+			}
+			to += next - from
+			if s[next] != '\\' || unescapes[s[next+1]] == 0 {
+				return written + int(to), read + int(next)
+			}
+			d[to&127] = unescapes[s[next+1]]
+			from, to, m = next+2, to+1, m&^(3<<(next&63))
+		}
+	}
+	return written, read
 }
