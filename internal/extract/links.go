@@ -46,6 +46,7 @@ type linker struct {
 	options *Options
 	parser  htmldoc.Parser
 	places  map[string]int // in targets
+	written map[string]bool
 	targets []target
 
 	page  *record.Record
@@ -59,15 +60,21 @@ func (l *linker) read(page *record.Record, out []byte) []byte {
 	l.parser.Assets = l.options.Assets
 	l.page, l.doc, l.scope = page, l.parser.Parse(page), l.options.Scope.For(page.URL)
 	l.targets, l.size = l.targets[:0], 0
-	if len(l.places) > 4096 || l.places == nil { // clearing costs as much as the largest page did
-		l.places = map[string]int{}
-	}
-	clear(l.places)
+	l.places, l.written = emptied(l.places), emptied(l.written)
 
 	page.Title, page.Description, page.Lang, page.Canonical = l.doc.Title, l.doc.Description, l.doc.Lang, ""
 	page.NoIndex, page.Hash, page.NeedsJS, page.Counted = l.doc.NoIndex, l.doc.Hash, l.doc.NeedsJS, l.doc.Parsed
 	l.addAll()
 	return l.appendRecords(out)
+}
+
+// emptied drops a large map, since clearing it would cost as much for every later page.
+func emptied[V any](m map[string]V) map[string]V {
+	if m == nil || len(m) > 800 {
+		return map[string]V{}
+	}
+	clear(m)
+	return m
 }
 
 func (l *linker) addAll() {
@@ -85,7 +92,7 @@ func (l *linker) addAll() {
 		case link.InHeader:
 			l.add(&own, link)
 		default:
-			l.add(&base, link)
+			l.addOnce(&base, link)
 		}
 	}
 	if l.doc.TooMany {
@@ -119,6 +126,21 @@ func queryCharset(label string) encoding.Encoding {
 		return nil
 	}
 	return charset
+}
+
+// addOnce passes over an anchor that is written like an earlier one, fragment
+// aside, as most of a manual's are. Absolute links are seldom worth the look-up.
+func (l *linker) addOnce(base *weburl.Base, link *htmldoc.Link) {
+	written := link.Href
+	if i := strings.IndexByte(written, '#'); i >= 0 {
+		written = written[:i+1] // spaces before a fragment count
+	}
+	if link.Kind != record.KindA || link.Rel != "" || strings.HasPrefix(written, "http") || weburl.Route(link.Href) != "" {
+		l.add(base, link)
+	} else if !l.written[written] {
+		l.written[written] = true
+		l.add(base, link)
+	}
 }
 
 func (l *linker) add(base *weburl.Base, link *htmldoc.Link) {

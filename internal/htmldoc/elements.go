@@ -28,7 +28,7 @@ type state struct {
 // start takes the start tag in p.tag.
 func (p *Parser) start() {
 	s, t := &p.state, &p.tag
-	empty := t.selfClosing && (s.xml || s.svg > 0 || t.name == "svg")
+	empty := t.selfClosing && p.closesItself()
 	switch t.name {
 	case "script", "style", "title", "textarea", "iframe", "noembed", "xmp", "plaintext":
 		s.raw = t.name
@@ -47,6 +47,9 @@ func (p *Parser) start() {
 		p.end(t.name)
 	}
 }
+
+// closesItself reports whether "/>" would close the element of p.tag, as it does not in HTML proper.
+func (p *Parser) closesItself() bool { return p.state.xml || p.state.svg > 0 || p.tag.name == "svg" }
 
 func (p *Parser) element(t *tag) {
 	s := &p.state

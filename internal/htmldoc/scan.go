@@ -110,6 +110,9 @@ func (s *scanner) startTag(at int) int {
 	if at = s.readTag(at); at > len(s.body) {
 		return at
 	}
+	if s.body[at-2] == '/' && !s.tag.selfClosing && s.closesItself() {
+		return declined // whether <a b=c/> closes itself, the tokenizer decides
+	}
 	if s.start(); s.state.raw != "" {
 		return s.rawText(at)
 	}

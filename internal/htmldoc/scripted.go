@@ -22,6 +22,7 @@ const (
 	fewLinks        = 3
 	littleText      = 200
 	menuLinks       = 15 // with more than a menu's worth of links, little text is just an index
+	manyLinks       = 40 // beside so many, a script that writes links is taken for decoration
 	placeholderText = 40 // as in "Loading…"
 )
 
@@ -39,7 +40,7 @@ type signs struct {
 
 func (s *signs) needJS(text int) bool {
 	sparse := s.links < fewLinks || text < littleText && s.links < menuLinks
-	return s.scripts && (s.emptyMount || s.writesLinks || sparse && !s.refresh)
+	return s.scripts && (s.emptyMount || s.writesLinks && s.links < manyLinks || sparse && !s.refresh)
 }
 
 func (s *signs) start(t *tag, text int) {

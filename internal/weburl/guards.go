@@ -18,15 +18,28 @@ func isTrap(url string) bool {
 		return true
 	}
 	path, query, _ := strings.Cut(Target(url), "?")
-	var room [trapSegments]string
-	segments := room[:0]
-	for segment := range strings.SplitSeq(strings.TrimSuffix(path[1:], "/"), "/") {
-		if len(segments) == trapSegments {
-			return true
+	path = strings.TrimSuffix(path[1:], "/")
+	n := 1 + strings.Count(path, "/")
+	return n > trapSegments || n > 3 && mayLoop(path) && loops(strings.Split(path, "/")) || repeatsParameter(query)
+}
+
+// mayLoop spares most paths a closer look: in a loop, three segments agree in length and last byte.
+func mayLoop(path string) bool {
+	var once, twice uint64
+	for {
+		n := strings.IndexByte(path, '/')
+		if n < 0 {
+			n = len(path)
 		}
-		segments = append(segments, segment)
+		mark := uint64(1)
+		if n > 0 {
+			mark <<= (n*11 + int(path[n-1])) % 64
+		}
+		if twice&mark != 0 || n == len(path) {
+			return twice&mark != 0
+		}
+		once, twice, path = once|mark, twice|once&mark, path[n+1:]
 	}
-	return loops(segments) || repeatsParameter(query)
 }
 
 // loops passes over numbers: dates, tiles and numbered trees repeat them for good reasons.

@@ -6,6 +6,7 @@
 package weburl
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"strings"
@@ -65,8 +66,9 @@ func unescape(s string) string {
 	return s
 }
 
-// parseStandard is the library's parser with two later changes to the standard:
-// "^" is escaped in a path, and an ASCII host need not be valid Punycode.
+// parseStandard is the library's parser, corrected where it departs from the
+// standard: "^" is escaped in a path, an ASCII host need not be valid Punycode,
+// and "-1" is no number. For the last two, it does not get to see the signs.
 func parseStandard(base, ref string) (*whatwg.Url, error) {
 	if i := strings.IndexByte(ref, '#'); i >= 0 {
 		ref = ref[:i+1]
@@ -74,24 +76,19 @@ func parseStandard(base, ref string) (*whatwg.Url, error) {
 	if len(strings.TrimSuffix(ref, "#")) > MaxLength {
 		return nil, ErrLong
 	}
-	var asciiHost string
-	hidePunycode := func(_ *whatwg.Url, host string) string {
-		if asciiHost = ""; !isASCII(unescape(host)) || !strings.Contains(strings.ToLower(unescape(host)), "xn--") {
-			return host
+	var hidden string
+	hideSigns := func(_ *whatwg.Url, written string) string {
+		host := unescape(written)
+		if hidden = ""; !isASCII(host) || !strings.ContainsAny(host, "-+") {
+			return written
 		}
-		asciiHost = strings.ToLower(unescape(host))
-		return strings.NewReplacer("xn--", "xn", "%", "%25").Replace(asciiHost)
-	}
-	restorePunycode := func(_ *whatwg.Url, host string) string {
-		if asciiHost != "" {
-			return asciiHost
-		}
-		return host
+		hidden = strings.ToLower(host)
+		return signs.Replace(host)
 	}
 	u, err := whatwg.NewParser(
 		whatwg.WithPathPercentEncodeSet(pathEscapes),
-		whatwg.WithPreParseHostFunc(hidePunycode),
-		whatwg.WithPostParseHostFunc(restorePunycode),
+		whatwg.WithPreParseHostFunc(hideSigns),
+		whatwg.WithPostParseHostFunc(func(_ *whatwg.Url, host string) string { return cmp.Or(hidden, host) }),
 	).ParseRef(base, ref)
 	if err != nil {
 		return nil, ErrInvalid // the library's error quotes the URL, credentials and all
@@ -99,7 +96,10 @@ func parseStandard(base, ref string) (*whatwg.Url, error) {
 	return u, nil
 }
 
-var pathEscapes = whatwg.PathPercentEncodeSet.Set('^')
+var (
+	pathEscapes = whatwg.PathPercentEncodeSet.Set('^')
+	signs       = strings.NewReplacer("-", "z", "+", "z", "%", "%25")
+)
 
 func isASCII(s string) bool {
 	for i := range len(s) {
