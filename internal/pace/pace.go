@@ -1,0 +1,243 @@
+// Package pace owns when a request to a host may start: how many at once, how
+// far apart, and not during a pause. It learns all three from the host's
+// answers, and shares them with other processes through a Store.
+package pace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// A Store keeps hosts' paces for all the processes that use it; see hoststate.
+type Store interface {
+	Update(kind, key string, change func(value []byte) []byte) error
+	ID() int64
+	Running(id int64) bool
+}
+
+// A Pacer holds what is the same for all hosts. Set its fields before the first use.
+type Pacer struct {
+	PerHost  int
+	Delay    time.Duration
+	MaxWait  time.Duration // the longest wait to sit through; 0 is no limit
+	Deadline time.Time     // no request starts later; zero is no limit
+	Slots    chan struct{} // its capacity is the most requests under way, to all hosts together
+	Store    Store         // nil keeps each pace in memory
+	Now      func() time.Time
+	OnPause  func(Wait) // if set, told once of each pause that is sat through
+}
+
+// A Wait is a time for which a host must be left alone. As an error, it is one too long to sit through.
+type Wait struct {
+	Host   string
+	Status int // of the refusal; 0 for a wait between two requests
+	Until  time.Time
+}
+
+func (w Wait) Error() string {
+	until := w.Until.Format(time.TimeOnly)
+	if time.Until(w.Until) > 12*time.Hour {
+		until = w.Until.Format(time.DateTime)
+	}
+	if w.Status == 0 {
+		return fmt.Sprintf("%s is not due another request until %s", w.Host, until)
+	}
+	return fmt.Sprintf("%s answered %d and is paused until %s", w.Host, w.Status, until)
+}
+
+// The other reasons why Acquire gives no slot.
+var (
+	ErrDeadline  = errors.New("the time is up")
+	ErrWithdrawn = errors.New("the request was withdrawn")
+)
+
+// A Host is one host's pace. A process has one for each host at a time.
+type Host struct {
+	pacer *Pacer
+	name  string
+	turn  chan struct{} // held by the first in line
+	freed chan struct{}
+
+	mu        sync.Mutex
+	state     state
+	encoded   []byte
+	busy      int64
+	announced int64
+}
+
+// Host returns the pace of the host with that name.
+func (p *Pacer) Host(name string) *Host {
+	return &Host{pacer: p, name: name, turn: make(chan struct{}, 1), freed: make(chan struct{}, 1)}
+}
+
+// UnknownDelay stands for the Crawl-delay of a request for robots.txt itself.
+const UnknownDelay time.Duration = -1
+
+// Acquire waits until one request may start, which must then be ended with
+// Release. Delay is the host's Crawl-delay. Closing withdraw ends the wait.
+func (h *Host) Acquire(ctx context.Context, delay time.Duration, withdraw <-chan struct{}) (*Slot, error) {
+	select {
+	case h.turn <- struct{}{}:
+		defer func() { <-h.turn }()
+	case <-withdraw:
+		return nil, ErrWithdrawn
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	for reserved := false; ; {
+		select {
+		case <-withdraw:
+			h.unreserve(reserved)
+			return nil, ErrWithdrawn
+		default:
+		}
+		slot, wait, err := h.try(delay, reserved)
+		if slot != nil {
+			return slot, nil
+		}
+		h.unreserve(reserved)
+		if err == nil {
+			reserved, err = h.await(ctx, wait, withdraw)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (h *Host) unreserve(reserved bool) {
+	if reserved {
+		<-h.pacer.Slots
+	}
+}
+
+// await waits that long, or with 0 for one of the pacer's slots. Only a host
+// that is ready queues for those, so a paused one never holds any.
+func (h *Host) await(ctx context.Context, wait time.Duration, withdraw <-chan struct{}) (reserved bool, err error) {
+	slots, freed, timer := h.pacer.Slots, (chan struct{})(nil), (<-chan time.Time)(nil)
+	if wait > 0 {
+		slots, freed, timer = nil, h.freed, time.After(wait)
+	}
+	select {
+	case slots <- struct{}{}:
+		return true, nil
+	case <-freed:
+	case <-timer:
+	case <-withdraw:
+	case <-ctx.Done():
+	}
+	return false, ctx.Err()
+}
+
+// try returns a slot, or how long to wait before trying again.
+func (h *Host) try(delay time.Duration, reserved bool) (slot *Slot, wait time.Duration, err error) {
+	var refusal error
+	var pause *Wait
+	err = h.update(func(s *state, mine *seat, now instant) {
+		if mine.Waiting == 0 || now > mine.Back.add(turnGrace) {
+			mine.Waiting = now
+		}
+		others, ahead := s.others(mine, now, h.pacer.running)
+		at, width := s.due(max(h.pacer.Delay, s.Delay, delay), int64(h.pacer.PerHost))
+		switch refusal = h.tooLong(s, now, at); {
+		case refusal != nil:
+			mine.Waiting = 0
+		case at > now:
+			wait, pause = time.Duration(at-now), h.newPause(s, now)
+		case ahead || others > 0 && others+h.busy >= width:
+			wait = pollInterval
+		case h.busy >= width:
+			wait = time.Second // or until one of them ends
+		case reserved || h.pacer.reserve():
+			slot, mine.Waiting = h.start(s, now, others, delay), 0
+		}
+		mine.Back = now.add(wait)
+	})
+	if pause != nil && h.pacer.OnPause != nil {
+		h.pacer.OnPause(*pause)
+	}
+	if err != nil && slot != nil {
+		h.mu.Lock()
+		h.busy--
+		h.mu.Unlock()
+		h.unreserve(!reserved)
+		slot = nil
+	}
+	return slot, wait, errors.Join(err, refusal)
+}
+
+func (h *Host) tooLong(s *state, now, at instant) error {
+	p := h.pacer
+	late := !p.Deadline.IsZero() && max(at, now) > now.add(time.Until(p.Deadline))
+	switch {
+	case at > now && (late || p.MaxWait > 0 && at > now.add(p.MaxWait)):
+		w := Wait{Host: h.name, Until: at.time()}
+		if s.Rate.PauseUntil > now {
+			w.Status = int(s.Rate.Status)
+		}
+		if late {
+			return fmt.Errorf("%w: %w", ErrDeadline, w)
+		}
+		return w
+	case late:
+		return ErrDeadline
+	}
+	return nil
+}
+
+func (h *Host) newPause(s *state, now instant) *Wait {
+	if s.Rate.PauseUntil <= now || h.announced == s.Rate.Pauses {
+		return nil
+	}
+	h.announced = s.Rate.Pauses
+	return &Wait{Host: h.name, Status: int(s.Rate.Status), Until: s.Rate.PauseUntil.time()}
+}
+
+func (h *Host) start(s *state, now instant, others int64, delay time.Duration) *Slot {
+	h.busy++
+	s.Started, s.Width.Peak = now, max(s.Width.Peak, others+h.busy)
+	if delay != UnknownDelay {
+		s.Delay = delay
+	}
+	return &Slot{host: h, epoch: s.Width.Epoch, pauses: s.Rate.Pauses}
+}
+
+func (p *Pacer) reserve() bool {
+	select {
+	case p.Slots <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p *Pacer) running(id int64) bool { return p.Store != nil && p.Store.Running(id) }
+
+// update changes the newest state, whichever process wrote that.
+func (h *Host) update(change func(s *state, mine *seat, now instant)) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	apply := func(id int64) {
+		now := instant(h.pacer.Now().UnixNano())
+		h.state.advance(now)
+		mine := h.state.seatOf(id)
+		change(&h.state, mine, now)
+		mine.Busy, mine.Seen = h.busy, now
+	}
+	store := h.pacer.Store
+	if store == nil {
+		apply(1)
+		return nil
+	}
+	return store.Update("pace", h.name, func(stored []byte) []byte {
+		if stored != nil && string(stored) != string(h.encoded) {
+			h.state.decode(stored)
+		}
+		apply(store.ID())
+		h.encoded = h.state.encode(h.encoded)
+		return h.encoded
+	})
+}

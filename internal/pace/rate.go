@@ -1,0 +1,151 @@
+package pace
+
+import "time"
+
+const (
+	leastPause   = time.Second
+	mostGuessed  = 10 * time.Minute // of a pause whose length the host did not name
+	mostPause    = 24 * time.Hour
+	mostGap      = 8 * time.Second // unless refusals come like clockwork
+	leastGap     = 2 * time.Millisecond
+	freshRun     = 300 // accepted requests after which a refusal is news again
+	leastProbing = time.Minute
+	probeSpeed   = 3
+	probeLength  = 3 * time.Second
+	probeLeast   = 4 // requests
+)
+
+// A rate learns from refusals how far apart a host wants its requests.
+type rate struct {
+	Gap     time.Duration // 0 until the host has refused
+	Settled time.Duration // the gap, less what still unexplained refusals added
+
+	Second, Now, Prior int64 // a second of the host's clock; accepted in it and in the one before
+	Run, LastRun       int64 // accepted since the last pause, and before it
+
+	Pauses     int64 // ever; a request knows the count at its start
+	Streak     int64 // pauses with nothing accepted between them
+	Status     int64
+	PauseUntil instant
+	Measuring  bool // answers still under way belong to the second that was refused
+
+	// Slowing down, for as long as that may be the cure.
+	From, Limit time.Duration
+	Alike       int64 // runs of equal length in a row
+	Useless     bool
+
+	// A probe is a short burst at probeSpeed times the rate.
+	ProbeAt   instant
+	ProbeWait time.Duration
+	ProbeLeft int64
+}
+
+func (r *rate) gap() time.Duration {
+	if r.ProbeLeft > 0 {
+		return r.Gap / probeSpeed
+	}
+	return r.Gap
+}
+
+// accept counts an answer, given in that second of the host's clock, to a
+// request that started after that many pauses.
+func (r *rate) accept(now instant, second, pauses int64) {
+	r.turnTo(second)
+	if second == r.Second {
+		r.Now++
+	} else if second == r.Second-1 {
+		r.Prior++
+	}
+	if pauses != r.Pauses {
+		if r.Measuring {
+			r.Gap = r.halfRate()
+		}
+		return
+	}
+	r.Run++
+	r.Streak, r.Measuring = 0, false
+	r.probe(now)
+}
+
+func (r *rate) turnTo(second int64) {
+	switch {
+	case second == r.Second+1:
+		r.Second, r.Now, r.Prior = second, 0, r.Now
+	case second > r.Second || second < r.Second-60:
+		r.Second, r.Now, r.Prior = second, 0, 0
+	}
+}
+
+// halfRate is the gap that takes half of what the host lately accepted in a second.
+func (r *rate) halfRate() time.Duration {
+	return 2 * time.Second / time.Duration(max(r.Now, r.Prior, 1))
+}
+
+func (r *rate) probe(now instant) {
+	switch {
+	case r.Gap == 0:
+	case r.ProbeLeft == 1:
+		// Half of the rate that was just accepted, and soon another try.
+		if r.Gap = 2 * r.gap(); r.Gap < leastGap {
+			r.Gap = 0
+		}
+		r.Settled, r.ProbeLeft, r.ProbeAt = r.Gap, 0, now.add(probeLength)
+		r.Limit, r.Useless = 0, false
+	case r.ProbeLeft > 0:
+		r.ProbeLeft--
+	case now >= r.ProbeAt:
+		r.ProbeLeft = max(probeLeast, int64(probeLength*probeSpeed/r.Gap))
+	}
+}
+
+// refuse pauses the host.
+func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
+	pause := min(max(a.RetryAfter, leastPause), mostPause)
+	if pauses != r.Pauses { // it was under way when the pause began
+		r.PauseUntil = max(r.PauseUntil, now.add(min(a.RetryAfter, mostPause)))
+		return
+	}
+	if a.RetryAfter == 0 {
+		pause = min(leastPause<<min(r.Streak, 16), mostGuessed)
+	}
+	r.turnTo(second)
+	switch {
+	case r.ProbeLeft > 0:
+		r.ProbeLeft, r.ProbeWait = 0, min(4*r.ProbeWait, mostPause)
+	case r.Run == 0: // no rate of ours brought this about
+	case r.Gap == 0:
+		r.Gap, r.Measuring, r.Limit, r.Useless = r.halfRate(), true, 0, false
+	default:
+		r.slowDown(pause)
+	}
+	r.ProbeWait = max(r.ProbeWait, leastProbing, 20*pause)
+	r.PauseUntil, r.Status = now.add(pause), int64(a.Status)
+	r.ProbeAt = r.PauseUntil.add(r.ProbeWait)
+	r.Pauses, r.Streak, r.Run = r.Pauses+1, r.Streak+1, 0
+}
+
+// slowDown answers a refusal that came although requests were spaced. A quota
+// or a token bucket gives runs that do not shrink as we slow, and is cured at
+// half of what it let through, pause included. Anything else, such as other
+// visitors using the limit up, is not cured by slowing, which is then undone.
+func (r *rate) slowDown(pause time.Duration) {
+	run, last := r.Run, r.LastRun
+	if r.LastRun, r.Alike = run, r.Alike+1; run != last {
+		r.Alike = 0
+	}
+	if r.Limit == 0 || run >= freshRun {
+		r.From, r.Limit, r.Useless, last = r.Gap, 2*(r.Gap+pause/time.Duration(run)), false, 0
+	}
+	if r.Useless = r.Useless || r.Gap >= r.Limit || 10*run < 7*last; r.Useless {
+		r.Gap = min(r.Gap, r.From)
+		return
+	}
+	gap := min(max(2*r.Gap, r.halfRate()), r.Limit)
+	if run == last && run >= 10 { // a quota
+		gap = r.Limit
+	}
+	if r.Alike < 3 {
+		gap = min(gap, max(mostGap, r.Gap))
+	}
+	r.Gap = gap
+}

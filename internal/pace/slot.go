@@ -1,0 +1,90 @@
+package pace
+
+import "time"
+
+// A Slot is the right to make one request.
+type Slot struct {
+	host   *Host
+	epoch  int64
+	pauses int64
+}
+
+// An Outcome is what a request says about its host's pace.
+type Outcome int
+
+// The outcomes.
+const (
+	Unsent   Outcome = iota // nothing
+	Accepted                // an answer that is no refusal
+	Refused                 // 429 or 503
+	Failed                  // no answer, or one that speaks of overload
+)
+
+// An Answer is how a request ended.
+type Answer struct {
+	Outcome    Outcome
+	Status     int
+	Latency    time.Duration // until the answer began; 0 if that is not typical of the host
+	Date       time.Time     // by the host's clock, if it said
+	RetryAfter time.Duration // 0 if the host did not say
+	Again      bool          // this URL has been refused or has failed before
+}
+
+// Release ends the request and learns from its answer. It returns how many
+// pauses in a row the host has asked for, with nothing accepted between them.
+func (slot *Slot) Release(a Answer) (streak int, err error) {
+	h := slot.host
+	released := false
+	err = h.update(func(s *state, _ *seat, now instant) {
+		h.busy, released = h.busy-1, true
+		slot.learn(s, now, a)
+		streak = int(s.Rate.Streak)
+	})
+	if !released {
+		h.mu.Lock()
+		h.busy--
+		h.mu.Unlock()
+	}
+	<-h.pacer.Slots
+	select {
+	case h.freed <- struct{}{}:
+	default:
+	}
+	return streak, err
+}
+
+func (slot *Slot) learn(s *state, now instant, a Answer) {
+	s.Answered = now
+	second := now.time().Unix()
+	if !a.Date.IsZero() {
+		second = a.Date.Unix()
+	}
+	current := slot.epoch == s.Width.Epoch
+	switch a.Outcome {
+	case Accepted:
+		s.Rate.accept(now, second, slot.pauses)
+		if a.Again {
+			s.Rate.Settled = s.Rate.Gap
+		}
+		if current && a.Latency > 0 {
+			s.Width.observe(a.Latency, int64(slot.host.pacer.PerHost))
+		}
+	case Refused:
+		s.Rate.refuse(now, second, slot.pauses, a)
+	case Failed:
+		if current && !a.Again {
+			s.Width.fail()
+		}
+	}
+}
+
+// Excuse takes back what the refusals of one URL taught, once they have proved
+// to be that URL's own: the slower rate, and a pause that the host did not ask for.
+func (h *Host) Excuse(endPause bool) error {
+	return h.update(func(s *state, _ *seat, now instant) {
+		s.Rate.Gap, s.Rate.Streak, s.Rate.Measuring = min(s.Rate.Gap, s.Rate.Settled), 0, false
+		if endPause {
+			s.Rate.PauseUntil = min(s.Rate.PauseUntil, now)
+		}
+	})
+}

@@ -1,0 +1,119 @@
+package pace
+
+import (
+	"encoding/binary"
+	"time"
+)
+
+const (
+	// A request that waits on another process looks again this often.
+	pollInterval = 5 * time.Millisecond
+	// A process that misses its turn by this much, stopped perhaps, loses it.
+	turnGrace = 100 * time.Millisecond
+	// Requests of a process that has been silent this long no longer count.
+	lease = 2 * time.Minute
+)
+
+// An instant is wall-clock time in nanoseconds, which processes can compare.
+type instant int64
+
+func (t instant) add(d time.Duration) instant { return t + instant(d) }
+func (t instant) time() time.Time             { return time.Unix(0, int64(t)) }
+
+// A state is all that is known of a host's pace. It is stored as it stands,
+// little-endian, so a change to its fields is a new version of the format.
+type state struct {
+	Width width
+	Rate  rate
+
+	Updated  instant
+	Started  instant // the last request
+	Answered instant // the last answer
+	Delay    time.Duration
+	Seats    [8]seat
+}
+
+// A seat is one process's share in a host.
+type seat struct {
+	ID      int64
+	Busy    int64   // requests under way
+	Waiting instant // since when its next request has waited, else 0
+	Seen    instant
+	Back    instant // when it will look again
+}
+
+func (s *state) decode(b []byte) {
+	if _, err := binary.Decode(b, binary.LittleEndian, s); err != nil {
+		*s = state{}
+	}
+}
+
+func (s *state) encode(b []byte) []byte {
+	b, _ = binary.Append(b[:0], binary.LittleEndian, s) // it has a fixed size
+	return b
+}
+
+// advance moves to now. If the clock was set back, all times move with it, so
+// a pause keeps what was left of it and no more.
+func (s *state) advance(now instant) {
+	if back := s.Updated - now; back > 0 {
+		s.Started, s.Answered = s.Started-back, s.Answered-back
+		s.Rate.PauseUntil, s.Rate.ProbeAt = s.Rate.PauseUntil-back, s.Rate.ProbeAt-back
+		for i := range s.Seats {
+			s.Seats[i].Seen, s.Seats[i].Back = min(s.Seats[i].Seen, now), min(s.Seats[i].Back, now)
+		}
+	}
+	s.Updated = now
+	s.Width.N = max(s.Width.N, 1)
+}
+
+// seatOf returns a process's seat, or gives it the one that was left longest.
+func (s *state) seatOf(id int64) *seat {
+	oldest := &s.Seats[0]
+	for i := range s.Seats {
+		if s.Seats[i].ID == id {
+			return &s.Seats[i]
+		} else if s.Seats[i].Seen < oldest.Seen {
+			oldest = &s.Seats[i]
+		}
+	}
+	*oldest = seat{ID: id}
+	return oldest
+}
+
+// others returns how many requests other processes have under way, and
+// whether one of them has waited longer than mine.
+func (s *state) others(mine *seat, now instant, running func(id int64) bool) (busy int64, ahead bool) {
+	for i := range s.Seats {
+		other := &s.Seats[i]
+		waiting := other.Waiting != 0 && now < other.Back.add(turnGrace)
+		if other == mine || other.Busy == 0 && !waiting {
+			continue
+		}
+		if !running(other.ID) || !waiting && now > other.Seen.add(lease) {
+			if other.Busy > 0 { // its last request may have reached the host only now
+				s.Answered = max(s.Answered, min(now, other.Seen.add(lease)))
+			}
+			*other = seat{}
+			continue
+		}
+		busy += other.Busy
+		ahead = ahead || waiting && other.Waiting < mine.Waiting
+	}
+	return busy, ahead
+}
+
+// due returns when the next request may start, and how many may be under way.
+//
+// A delay counts from the last answer, one request at a time: only then is it
+// sure to hold at the host, however long a connection takes to open.
+func (s *state) due(delay time.Duration, most int64) (instant, int64) {
+	at := max(s.Rate.PauseUntil, s.Started.add(s.Rate.gap()))
+	if delay > 0 {
+		at = max(at, max(s.Started, s.Answered).add(delay))
+	}
+	if delay > 0 || s.Rate.Streak > 0 {
+		return at, 1
+	}
+	return at, min(s.Width.N, most)
+}

@@ -1,0 +1,105 @@
+package pace
+
+import "time"
+
+const (
+	leastWindow = 4
+	slack       = 10 * time.Millisecond // latency within this much is noise
+	leastHold   = 8
+	mostHold    = 128
+)
+
+// A width learns how many requests a host serves at once without queueing.
+//
+// It judges a window of answers at a time. A window that is slower than usual
+// may mean load, or only slower pages, so it narrows as an experiment: if
+// latency falls too, the width is held down for a while; if not, the slower
+// pages are the new usual and the width comes back.
+type width struct {
+	N     int64
+	Usual time.Duration // mean latency without load
+	Epoch int64         // counts narrowings; answers to earlier requests say nothing
+
+	Count, Peak int64 // the window: its answers, and the most requests under way
+	Sum, Least  time.Duration
+
+	Before   int64         // during an experiment, the width that was slow
+	Relief   time.Duration // the mean under which the experiment shows load
+	Hold     int64         // windows to pass before widening
+	LastHold int64
+}
+
+func (w *width) observe(latency time.Duration, most int64) {
+	if w.Count == 0 || latency < w.Least {
+		w.Least = latency
+	}
+	w.Count++
+	w.Sum += latency
+	if w.Count >= max(leastWindow, w.N) {
+		w.judge(w.Sum/time.Duration(w.Count), most)
+		w.Count, w.Sum, w.Peak = 0, 0, 0
+	}
+}
+
+func (w *width) judge(mean time.Duration, most int64) {
+	if w.Before > 0 {
+		w.conclude(mean)
+		return
+	}
+	if w.Usual == 0 || w.N == 1 {
+		w.Usual = mean
+	}
+	if w.slow(mean) {
+		w.experiment(mean)
+		return
+	}
+	if mean <= scale(w.Usual, 1.1) {
+		w.Usual += (mean - w.Usual) / 4
+	}
+	switch {
+	case w.Hold > 0:
+		w.Hold--
+	case w.N >= most:
+		w.LastHold = 0
+	case w.Peak >= w.N: // a width that was not used has not been tested
+		w.N++
+	}
+}
+
+// slow tells a queue from uneven pages: a queue delays the quickest answer too.
+func (w *width) slow(mean time.Duration) bool {
+	limit := scale(w.Usual, 1.3) + slack
+	uneven := w.Least <= limit && scale(w.Least, 2.5) < mean
+	return mean > limit && !uneven
+}
+
+// experiment narrows to what Little's law says the host can serve, by half at most.
+func (w *width) experiment(mean time.Duration) {
+	w.Before = w.N
+	capacity := int64(float64(w.N)*float64(w.Usual)/float64(mean) + 0.5)
+	w.narrow(min(w.N-1, max(capacity, (w.N+1)/2)))
+	w.Relief = scale(mean, (1+float64(w.N)/float64(w.Before))/2)
+}
+
+func (w *width) conclude(mean time.Duration) {
+	if mean < w.Relief {
+		w.LastHold = min(max(leastHold, 2*w.LastHold), mostHold)
+		w.Hold = w.LastHold
+	} else {
+		w.N, w.Usual = w.Before, mean
+	}
+	w.Before = 0
+}
+
+func (w *width) narrow(n int64) {
+	w.N = max(1, n)
+	w.Epoch++
+	w.Count, w.Sum, w.Peak = 0, 0, 0
+}
+
+func (w *width) fail() {
+	w.narrow(w.N / 2)
+	w.Before = 0
+}
+
+func scale(d time.Duration, by float64) time.Duration { return time.Duration(float64(d) * by) }

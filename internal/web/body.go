@@ -1,0 +1,169 @@
+package web
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+
+	"pipecrawl/internal/record"
+)
+
+const (
+	acceptEncoding = "gzip, br, zstd"
+	maxCodings     = 3
+	maxZstdWindow  = 8 << 20  // RFC 9659
+	streamRate     = 64 << 10 // bytes of a streamed body that earn it another second
+	maxDrain       = 32 << 10 // an unwanted body this short costs less than a new connection
+)
+
+// A wire is a body as it is sent, read against the request's clock.
+type wire struct {
+	raw    io.ReadCloser
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	timer  *time.Timer
+
+	streamed bool
+	left     time.Duration // of a streamed body's time
+	last     time.Time     // when bytes last came
+	err      error
+}
+
+func (w *wire) Read(p []byte) (n int, err error) {
+	if w.streamed {
+		began := time.Now()
+		w.timer.Reset(w.left)
+		defer func() {
+			w.timer.Stop()
+			w.left += time.Duration(n)*time.Second/streamRate - time.Since(began)
+		}()
+	}
+	if n, err = w.raw.Read(p); n > 0 {
+		w.last = time.Now()
+	}
+	w.err = err
+	return n, err
+}
+
+// A body is a wire, decompressed.
+type body struct {
+	wire
+	timeout time.Duration
+	codings []string
+	text    io.Reader
+	release []func()
+	failure *failure
+}
+
+func (b *body) Read(p []byte) (n int, err error) {
+	if b.text == nil {
+		err = b.open()
+	}
+	if err == nil {
+		n, err = b.text.Read(p)
+	}
+	switch {
+	case err == nil || err == io.EOF:
+		return n, err
+	case errors.Is(err, gzip.ErrHeader) && b.text != nil: // browsers ignore what follows the stream
+		return n, io.EOF
+	}
+	b.failure = b.explain(err)
+	return n, b.failure.err()
+}
+
+func (b *body) explain(err error) *failure {
+	switch {
+	case context.Cause(b.ctx) == errTimeout:
+		// One that still drips will do so again; one that stalled may be the network's fault.
+		dripping := time.Since(b.last) < b.timeout/2
+		return &failure{word: record.ErrorTimeout, detail: fmt.Sprintf("the body did not end within %v", b.timeout), final: dripping}
+	case b.err != nil && b.err != io.EOF || errors.Is(err, io.ErrUnexpectedEOF):
+		return &failure{word: record.ErrorBody, detail: fmt.Sprintf("the body was cut short: %v", innermost(err))}
+	}
+	return &failure{word: record.ErrorBody, detail: fmt.Sprintf("the body cannot be decompressed: %v", err), final: true}
+}
+
+func (b *body) open() (err error) {
+	if len(b.codings) > maxCodings {
+		return fmt.Errorf("it has more than %d codings", maxCodings)
+	}
+	var text io.Reader = &b.wire
+	for _, coding := range slices.Backward(b.codings) {
+		if text, err = b.decoder(coding, text); err != nil {
+			return err
+		}
+	}
+	b.text = text
+	return nil
+}
+
+var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
+func (b *body) decoder(coding string, r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(r)
+	head, err := buffered.Peek(2)
+	switch {
+	case len(head) == 0:
+		return nil, err
+	case coding == "br":
+		return brotli.NewReader(buffered), nil
+	case coding == "zstd":
+		d, err := zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		if err == nil {
+			b.release = append(b.release, d.Close)
+		}
+		return d, err
+	case coding == "deflate" && len(head) == 2 && head[0]&0x0f == 8 && (int(head[0])<<8|int(head[1]))%31 == 0:
+		return zlib.NewReader(buffered)
+	case coding == "deflate": // many servers leave the zlib wrapper out
+		return flate.NewReader(buffered), nil
+	case string(head) == "\x1f\x8b":
+		z := gzipReaders.Get().(*gzip.Reader)
+		b.release = append(b.release, func() { gzipReaders.Put(z) })
+		return z, z.Reset(buffered)
+	}
+	return buffered, nil // called gzip, and is not
+}
+
+// codings returns those of a Content-Encoding that mean something. Browsers pass over the rest, such as "none".
+func codings(header []string) (known []string) {
+	for coding := range strings.SplitSeq(strings.ToLower(strings.Join(header, ",")), ",") {
+		switch coding = strings.TrimSpace(coding); coding {
+		case "gzip", "x-gzip", "deflate", "br", "zstd":
+			known = append(known, coding)
+		}
+	}
+	return known
+}
+
+// drain reads the rest of a short body, so that its connection can be used again.
+func (b *body) drain(length int64) {
+	if b.err == nil && length > 0 && length <= maxDrain {
+		b.timer.Reset(100 * time.Millisecond)
+		_, _ = io.Copy(io.Discard, &b.wire) // a failure costs only the connection
+	}
+}
+
+func (b *body) Close() error {
+	b.timer.Stop()
+	err := b.raw.Close()
+	b.cancel(nil)
+	for _, release := range b.release {
+		release()
+	}
+	b.release = nil
+	return err
+}

@@ -1,0 +1,212 @@
+package web
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/robots"
+	"pipecrawl/internal/weburl"
+)
+
+const (
+	robotsPath      = "/robots.txt"
+	robotsRedirects = 5                // RFC 9309, 2.3.1.2
+	robotsLasts     = 24 * time.Hour   // RFC 9309, 2.4
+	robotsRecheck   = 10 * time.Minute // while the last good copy serves
+	robotsUnread    = time.Minute      // how long a failure stands for an origin that has no copy
+	// A 503 that asks for more than this is not waited out on a host that never answered.
+	robotsPatience = 10 * time.Second
+)
+
+// A robotsCopy is an origin's robots.txt. In the state it is stored as the
+// time when it expires (Unix seconds, 8 bytes, big-endian), then its text.
+type robotsCopy struct {
+	turn    chan struct{} // guards the fields below; held while the file is requested
+	rules   *robots.Rules
+	expires time.Time
+	failure error // why there are no rules, until expires
+	memory  int
+
+	read atomic.Bool
+}
+
+func (r *robotsCopy) readable() bool { return r.read.Load() }
+
+// fresh distrusts a copy from the future: the clock has been set back.
+func (r *robotsCopy) fresh() bool {
+	left := time.Until(r.expires)
+	return left > 0 && left <= 2*robotsLasts
+}
+
+func (r *robotsCopy) set(text []byte, agent string, expires time.Time) {
+	r.rules, r.expires, r.failure, r.memory = robots.Parse(text, agent), expires, nil, 4*len(text)
+	r.read.Store(true)
+}
+
+func (x *exchange) obeyRobots(ctx context.Context) error {
+	rules, err := x.rules(ctx)
+	var unread *Error
+	if ignore := x.client.opts.IgnoreRobots; ignore && errors.As(err, &unread) && unread.Word != record.ErrorPrivate {
+		x.delay = 0
+		return nil
+	} else if err != nil {
+		return err
+	}
+	x.delay = rules.Delay
+	if allowed, rule := rules.Check(weburl.Target(x.URL)); !allowed && !x.client.opts.IgnoreRobots {
+		return &Error{record.ErrorRobots, rule}
+	}
+	return nil
+}
+
+// rules returns the origin's rules: from memory, the state or the host, in that order.
+func (x *exchange) rules(ctx context.Context) (*robots.Rules, error) {
+	r := &x.origin.robots
+	x.waiting(true)
+	select {
+	case r.turn <- struct{}{}:
+		defer func() { <-r.turn }()
+	case <-ctx.Done():
+	}
+	if x.waiting(false); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if !r.fresh() {
+		if err := x.loadRobots(); err != nil {
+			return nil, err
+		}
+	}
+	if !r.fresh() {
+		if err := x.refreshRobots(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return r.rules, r.failure
+}
+
+func (x *exchange) loadRobots() error {
+	if x.client.store == nil {
+		return nil
+	}
+	return x.client.store.Read("robots", x.origin.name, func(stored []byte) {
+		if len(stored) >= 8 {
+			x.origin.robots.set(stored[8:], x.client.opts.RobotsAgent, time.Unix(int64(binary.BigEndian.Uint64(stored)), 0))
+		}
+	})
+}
+
+// storeRobots with nil for the text keeps the one that is there.
+func (c *Client) storeRobots(origin string, text []byte, expires time.Time) error {
+	if c.store == nil {
+		return nil
+	}
+	return c.store.Update("robots", origin, func(stored []byte) []byte {
+		if text == nil && len(stored) < 8 {
+			return nil
+		} else if text == nil {
+			text = stored[8:]
+		}
+		return append(binary.BigEndian.AppendUint64(nil, uint64(expires.Unix())), text...)
+	})
+}
+
+func (x *exchange) refreshRobots(ctx context.Context) error {
+	r := &x.origin.robots
+	err := x.requestRobots(ctx)
+	f, failed := err.(*failure)
+	switch {
+	case !failed:
+		return err
+	case r.rules != nil:
+		r.expires = time.Now().Add(robotsRecheck)
+		return x.client.storeRobots(x.origin.name, nil, r.expires)
+	case f.status != 0 || f.word == record.ErrorBody:
+		r.failure = &Error{record.ErrorRobotsUnreachable, fmt.Sprintf("cannot read %s%s: %s", x.origin.name, robotsPath, f.detail)}
+	default:
+		r.failure = f.err()
+	}
+	r.expires = time.Now().Add(robotsUnread)
+	return nil
+}
+
+// requestRobots follows redirects to any host; past the last that it must, there are no rules.
+func (x *exchange) requestRobots(ctx context.Context) error {
+	url, from := x.origin.name+robotsPath, x.From
+	for range robotsRedirects + 1 {
+		resp, err := x.robotsHop(ctx, url, from)
+		if err == errAgain {
+			return nil
+		} else if err != nil || resp.Location == "" {
+			return err
+		}
+		url, from = resp.Location, url
+	}
+	return x.keepRobots([]byte{}, x.origin.name+robotsPath)
+}
+
+// robotsHop stores the file before its slot is released, and looks for it once
+// it has one. So processes that start together request it once between them.
+func (x *exchange) robotsHop(ctx context.Context, url, from string) (*Response, error) {
+	r := &x.origin.robots
+	var asked time.Duration
+	hop, err := x.aside(url, from, func(resp *Response) error {
+		asked = retryAfter(resp.Header)
+		return x.readRobots(resp)
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer hop.end()
+	hop.needless = func() bool { return x.loadRobots() == nil && r.fresh() }
+	return hop.insist(ctx, func(f *failure, failures int) bool {
+		switch {
+		case r.rules != nil || f.final:
+			return false
+		case f.status == http.StatusTooManyRequests && f.told:
+			return failures < leastRefusals
+		case f.refusal():
+			return failures < leastRefusals-1 && asked <= robotsPatience
+		case f.word == record.ErrorTimeout:
+			return failures <= min(x.client.opts.Retries, 1)
+		}
+		return failures <= x.client.opts.Retries
+	})
+}
+
+func (x *exchange) readRobots(resp *Response) error {
+	switch {
+	case resp.Location != "" || statusFailure(resp) != nil:
+		return nil
+	case resp.Status >= http.StatusInternalServerError:
+		return &failure{status: resp.Status, detail: fmt.Sprintf("the server answered %d", resp.Status), final: true}
+	case resp.Status/100 != 2:
+		return x.keepRobots([]byte{}, resp.URL)
+	}
+	// One byte more shows the parser that the last line is cut.
+	text, err := io.ReadAll(io.LimitReader(resp.Body, robots.MaxSize+1))
+	if err != nil {
+		return err
+	}
+	return x.keepRobots(text, resp.URL)
+}
+
+// keepRobots also keeps a copy for the origin that the redirects led to, as from http to https.
+func (x *exchange) keepRobots(text []byte, found string) error {
+	expires := time.Now().Add(robotsLasts)
+	x.origin.robots.set(text, x.client.opts.RobotsAgent, expires)
+	if other := weburl.Origin(found); other != x.origin.name && found == other+robotsPath {
+		if err := x.client.storeRobots(other, text, expires); err != nil {
+			return err
+		}
+	}
+	return x.client.storeRobots(x.origin.name, text, expires)
+}
+
+func discard(*Response) error { return nil }
