@@ -10,7 +10,7 @@ import (
 
 // What a complete crawl of Faults finds.
 const (
-	FaultsInternalURLs = 48 // 9 single pages, 16 plants, 4 guides, 4 journal pages, 12 posts, a copy, 2 orphans
+	FaultsInternalURLs = 47 // 8 single pages, 16 plants, 4 guides, 4 journal pages, 12 posts, a copy, 2 orphans
 	FaultsReferences   = 2*FaultsInternalURLs + 16 + 4 + 12 + 4
 	FaultsDomains      = 7
 	// FaultsBrokenLinks are the internal ones: one in the footer of every page, and five more.

@@ -71,8 +71,8 @@ func (db *DB) searchBack(ctx context.Context, target int) ([]int, error) {
 		var source int
 		var isSeed, isListed bool
 		// A link that is not followed can only be the last, to a URL that no followed link names.
-		q := Q(`SELECT l.source, p.level = 0, p.id IN (SELECT id FROM listed) FROM link l JOIN page p ON p.id = l.source
-			WHERE l.target = ?1 AND (l.skip IS NULL OR ?1 NOT IN (SELECT id FROM page))`, queue[0])
+		q := Q(`SELECT p.id, p.level = 0, p.id IN (SELECT id FROM listed) FROM url t LEFT JOIN link l ON l.target = t.id
+			JOIN page p ON p.id = coalesce(l.source, t.source) WHERE t.id = ?1 AND (l.skip IS NULL OR ?1 NOT IN (SELECT id FROM page))`, queue[0])
 		err = db.Each(ctx, q, []any{&source, &isSeed, &isListed}, func() error {
 			if _, met := towards[source]; !met {
 				towards[source], queue = queue[0], append(queue, source)
@@ -89,7 +89,8 @@ func (db *DB) searchBack(ctx context.Context, target int) ([]int, error) {
 }
 
 func (db *DB) readStop(ctx context.Context, s *Stop, id, from int) error {
-	q := Q(`SELECT u.url, l.kind, l.anchor, coalesce(l.skip, e.skip), u.domain IS NOT NULL, u.inlinks, e.sitemap,
+	q := Q(`SELECT u.url, coalesce(l.kind, u.kind), coalesce(l.anchor, u.anchor), coalesce(l.skip, e.skip),
+			u.domain IS NOT NULL, u.inlinks, e.sitemap,
 			a.status, a.error, a.detail, a.verdict, a.final_url, a.final_status, a.final_error, p.id IS NOT NULL, p.level = 0
 		FROM url u LEFT JOIN link l ON l.target = u.id AND l.source = ?2 LEFT JOIN listed e ON e.id = u.id
 			LEFT JOIN answer a ON a.id = u.id LEFT JOIN page p ON p.id = u.id WHERE u.id = ?1`, id, from)

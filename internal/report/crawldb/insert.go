@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	valuesPerStatement = 600
-	batchesInFlight    = 16
+	valuesPerStatement = 1600
+	batchesInFlight    = 8
 )
 
 // A table gathers rows, and hands them on a statement's worth at a time.

@@ -29,7 +29,11 @@ type urlState struct {
 	inlinks, references      int64
 	source                   int64 // of its last link
 	isPage, answered, listed bool
+	only                     linkRow // its outbound link, until there is a second
 }
+
+// A linkRow is a link without its target.
+type linkRow struct{ source, kind, anchor, rel, skip driver.Value }
 
 type domainState struct {
 	name                                        string
@@ -89,7 +93,7 @@ func (m *merger) addAnswer(status, fault, detail, location, verdict driver.Value
 		return nil
 	}
 	m.url.answered = true
-	return m.answers.add(m.url.boxedID, m.used.crawl, status, fault, detail, location, verdict, nil, nil, nil, nil)
+	return m.answers.add(m.url.boxedID, m.used.crawl, status, fault, detail, location, verdict, nil, nil, nil, nil, nil)
 }
 
 func (m *merger) addEntry(f fields) error {
@@ -117,7 +121,19 @@ func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
 	case external && !u.isPage:
 		m.addReference(page, rel)
 	}
-	return cmp.Or(err, m.links.add(u.boxedID, source, kindValue(kind), text(anchor), text(rel), text(skip)))
+	row := linkRow{source, kindValue(kind), text(anchor), text(rel), text(skip)}
+	if u.references == 1 && u.inlinks == 1 {
+		u.only = row
+		return nil
+	}
+	if u.only.source != nil {
+		err, u.only = m.storeLink(u.only), linkRow{}
+	}
+	return cmp.Or(err, m.storeLink(row))
+}
+
+func (m *merger) storeLink(l linkRow) error {
+	return m.links.add(m.url.boxedID, l.source, l.kind, l.anchor, l.rel, l.skip)
 }
 
 // kindValue spares the usual kind an allocation.
@@ -168,7 +184,7 @@ func (m *merger) endURL() error {
 			d.sitewide += u.references
 		}
 	}
-	return m.urls.add(u.boxedID, string(m.key[len(d.name)+1:]), domain, u.inlinks)
+	return m.urls.add(u.boxedID, string(m.key[len(d.name)+1:]), domain, u.inlinks, u.only.source, u.only.kind, u.only.anchor, u.only.rel)
 }
 
 func (m *merger) endDomain() error {

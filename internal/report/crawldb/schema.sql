@@ -12,11 +12,14 @@ CREATE TABLE crawls (
   fingerprint    TEXT              -- of an ended crawl's files
 );
 
+-- Most outbound URLs have one link. It stands here and not in link, which
+-- nearly halves the rows of a site that links out a lot.
 CREATE TABLE url (
   id      INTEGER PRIMARY KEY,
   url     TEXT NOT NULL,
-  domain  INTEGER,         -- NULL unless it is linked as outbound
-  inlinks INTEGER NOT NULL -- other pages that link to it
+  domain  INTEGER,          -- NULL unless it is linked as outbound
+  inlinks INTEGER NOT NULL, -- other pages that link to it
+  source INTEGER, kind TEXT, anchor TEXT, rel TEXT
 );
 
 CREATE TABLE page (
@@ -34,7 +37,7 @@ CREATE TABLE rank (id INTEGER PRIMARY KEY, pagerank REAL NOT NULL);
 CREATE TABLE answer (
   id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL,
   status INTEGER, error TEXT, detail TEXT, location TEXT, verdict TEXT NOT NULL,
-  hops INTEGER, final_url TEXT, final_status INTEGER, final_error TEXT
+  hops INTEGER, path TEXT, final_url TEXT, final_status INTEGER, final_error TEXT
 );
 
 CREATE TABLE link (
@@ -64,12 +67,6 @@ CREATE VIEW errors AS
 SELECT url, status, error, detail, verdict, depth, inlinks, crawl FROM pages
 WHERE error IS NOT NULL OR location IS NULL AND verdict <> 'ok';
 
-CREATE VIEW links AS
-SELECT t.url, s.url AS from_url, l.kind, l.anchor, l.rel, t.domain IS NOT NULL AS external, l.skip,
-  a.status, a.verdict, (SELECT crawl FROM page WHERE id = l.source) AS crawl
-FROM url t JOIN link l ON l.target = t.id JOIN url s ON s.id = l.source AND s.domain IS NULL
-  LEFT JOIN answer a ON a.id = t.id;
-
 CREATE VIEW internal_links AS
 SELECT t.url, s.url AS from_url, l.kind, l.anchor, l.rel, l.skip,
   a.status, a.verdict, (SELECT crawl FROM page WHERE id = l.source) AS crawl
@@ -78,22 +75,29 @@ FROM url t JOIN link l ON l.target = t.id JOIN url s ON s.id = l.source AND s.do
 WHERE t.domain IS NULL;
 
 CREATE VIEW external_links AS
-SELECT t.url, d.domain, s.url AS from_url, l.kind, l.anchor, l.rel, t.inlinks >= c.sitewide_pages AS sitewide,
-  a.status, a.verdict, d.crawl
-FROM domain d JOIN url t ON t.id BETWEEN d.first_url AND d.last_url AND t.domain = d.id
-  JOIN link l ON l.target = t.id JOIN url s ON s.id = l.source AND s.domain IS NULL
-  JOIN crawls c ON c.id = d.crawl LEFT JOIN answer a ON a.id = t.id;
+SELECT t.url, d.domain, s.url AS from_url,
+  coalesce(l.kind, t.kind) AS kind, coalesce(l.anchor, t.anchor) AS anchor, coalesce(l.rel, t.rel) AS rel,
+  t.inlinks >= c.sitewide_pages AS sitewide, a.status, a.verdict, d.crawl
+FROM domain d JOIN crawls c ON c.id = d.crawl
+  CROSS JOIN url t ON t.id BETWEEN d.first_url AND d.last_url AND t.domain = d.id
+  LEFT JOIN link l ON l.target = t.id JOIN url s ON s.id = coalesce(l.source, t.source) LEFT JOIN answer a ON a.id = t.id;
+
+CREATE VIEW links AS
+SELECT url, from_url, kind, anchor, rel, 0 AS external, skip, status, verdict, crawl FROM internal_links
+UNION ALL
+SELECT url, from_url, kind, anchor, rel, 1, NULL, status, verdict, crawl FROM external_links;
 
 CREATE VIEW external_domains AS
 SELECT domain, refs, urls, pages, sitewide, refs - sitewide AS editorial, nofollow, crawl FROM domain;
 
 -- A redirect is no linking page: the fault belongs to the page that links to the redirect.
 CREATE VIEW broken_links AS
-SELECT t.url, s.url AS from_url, l.anchor, l.kind,
+SELECT t.url, s.url AS from_url, coalesce(l.anchor, t.anchor) AS anchor, coalesce(l.kind, t.kind) AS kind,
   iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url,
   t.domain IS NOT NULL AS external, t.inlinks, a.crawl, t.id
-FROM answer a CROSS JOIN url t ON t.id = a.id CROSS JOIN link l ON l.target = a.id JOIN url s ON s.id = l.source
-WHERE a.verdict = 'dead' AND l.kind IS NOT 'redirect';
+FROM answer a CROSS JOIN url t ON t.id = a.id
+  LEFT JOIN link l ON l.target = a.id JOIN url s ON s.id = coalesce(l.source, t.source)
+WHERE a.verdict = 'dead' AND coalesce(l.kind, t.kind) IS NOT 'redirect';
 
 CREATE VIEW refused AS
 SELECT u.url, iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url,
@@ -102,7 +106,7 @@ FROM answer a CROSS JOIN url u ON u.id = a.id
 WHERE a.verdict = 'refused' AND (u.inlinks > 0 OR u.id IN (SELECT id FROM page));
 
 CREATE VIEW redirects AS
-SELECT u.url, a.status, a.location, a.hops, a.final_url, a.final_status, a.final_error, a.verdict, u.inlinks, p.crawl, p.id
+SELECT u.url, a.status, a.location, a.hops, a.path, a.final_url, a.final_status, a.final_error, a.verdict, u.inlinks, p.crawl, p.id
 FROM answer a CROSS JOIN page p ON p.id = a.id JOIN url u ON u.id = a.id AND u.domain IS NULL
 WHERE a.hops > 0;
 

@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"fmt"
+	"strings"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
@@ -31,8 +32,8 @@ type check struct {
 
 // A hit is one result of a check's query, which fills the fields that it names.
 type hit struct {
-	url, from, anchor, fault, location, finalURL, title, hash string
-	status, hops, depth, pages                                int
+	url, from, anchor, fault, path, finalURL, title, hash string
+	status, hops, depth, pages                            int
 
 	origin string
 }
@@ -40,7 +41,7 @@ type hit struct {
 func (h *hit) fields() map[string]any {
 	return map[string]any{
 		"url": &h.url, "from_url": &h.from, "anchor": &h.anchor, "error": &h.fault,
-		"location": &h.location, "final_url": &h.finalURL, "title": &h.title, "hash": &h.hash,
+		"path": &h.path, "final_url": &h.finalURL, "title": &h.title, "hash": &h.hash,
 		"status": &h.status, "hops": &h.hops, "depth": &h.depth, "pages": &h.pages,
 	}
 }
@@ -68,11 +69,14 @@ func answered(h *hit) (string, row) {
 }
 
 func chained(h *hit) (string, row) {
-	path := "→ " + h.link(h.location).Text
-	if h.hops > 2 {
-		path += " → …"
+	return h.about(report.Count(h.hops, "hop(s)"), h.arrows())
+}
+
+func (h *hit) arrows() (arrows string) {
+	for url := range strings.FieldsSeq(h.path) {
+		arrows += " → " + h.link(url).Text
 	}
-	return h.about(report.Count(h.hops, "hop(s)"), path+" → "+h.link(h.finalURL).Text)
+	return strings.TrimSpace(arrows)
 }
 
 func titled(h *hit) (string, row) { return h.about("", clip(h.title)) }
@@ -100,8 +104,8 @@ var checks = []check{{
 }, {
 	ID: "loops", Severity: fix, Title: "Redirect loops", Passed: "No redirect loops", Unit: "URL(s)",
 	Advice: "These redirects never arrive at a page, so a browser gives up with an error.",
-	Query:  "SELECT url, location FROM redirects WHERE final_error = 'redirect-loop' ORDER BY url",
-	row:    func(h *hit) (string, row) { return h.about("loop", "→ "+h.link(h.location).Text+" → …") },
+	Query:  "SELECT url, path FROM redirects WHERE final_error = 'redirect-loop' ORDER BY url",
+	row:    func(h *hit) (string, row) { return h.about("loop", h.arrows()) },
 }, {
 	ID: "broken-outbound", Severity: fix, Title: "Broken outbound links", Passed: "No broken outbound links", Unit: "dead URL(s)", Relation: "Linked from",
 	Advice:  "These pages on other sites are gone, or their servers are. Link to a replacement or an archived copy.",
@@ -117,8 +121,8 @@ var checks = []check{{
 }, {
 	ID: "chains", Severity: improve, Title: "Redirect chains", Passed: "No redirect chains", Unit: "chain(s)", Relation: "Linked from",
 	Advice: "Every hop is one more wait. Point the link, or the first redirect, straight at the end of the chain.",
-	Query: "SELECT r.url, hops, location, final_url, from_url, anchor\nFROM redirects r LEFT JOIN internal_links l ON l.url = r.url AND l.kind <> 'redirect'\n" +
-		"WHERE hops > 1 AND final_error IS NOT 'redirect-loop' ORDER BY hops DESC, r.url, from_url",
+	Query: "SELECT r.url, hops, path, from_url, anchor\nFROM redirects r LEFT JOIN internal_links l ON l.url = r.url AND l.kind <> 'redirect'\n" +
+		"WHERE hops > 1 AND final_error IS NOT 'redirect-loop' AND (from_url IS NOT NULL OR inlinks = 0)\nORDER BY hops DESC, r.url, from_url",
 	row: chained,
 }, {
 	ID: "orphans", Severity: improve, Title: "Orphan pages", Passed: "No orphan pages", Unit: "page(s)",
@@ -133,7 +137,7 @@ var checks = []check{{
 	row:     func(h *hit) (string, row) { return h.about("noindex", "") },
 	applies: (*site).hasSitemap,
 }, {
-	ID: "duplicates", Severity: improve, Title: "Duplicate content", Passed: "No duplicate content", Unit: "set(s) of copies", Relation: "The same text at",
+	ID: "duplicates", Severity: improve, Title: "Duplicate content", Passed: "No duplicate content", Unit: "text(s)", Relation: "The same text at",
 	Advice: "These pages have the same visible text and name no other as canonical. Keep one address, and redirect the rest or give them a canonical link.",
 	Query: "SELECT hash, pages, url, title FROM (SELECT hash, url, title, count(*) OVER (PARTITION BY hash) AS pages\n" +
 		"  FROM pages WHERE indexable AND hash IS NOT NULL AND (rendered OR NOT needs_js))\nWHERE pages > 1 ORDER BY pages DESC, hash, url",

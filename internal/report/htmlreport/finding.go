@@ -3,6 +3,7 @@ package htmlreport
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
@@ -52,10 +53,15 @@ func (c check) run(ctx context.Context, db *crawldb.DB, origin string, rows int)
 }
 
 func (r *row) relate(pages []related) {
-	if len(r.Related) < mostRelated {
-		r.Related = append(r.Related, pages...)
-	} else {
-		r.More += len(pages)
+	for _, page := range pages {
+		if len(r.Related) == mostRelated {
+			r.More++
+			continue
+		}
+		if slices.ContainsFunc(r.Related, func(before related) bool { return before.Anchor == page.Anchor }) {
+			page.Anchor = "" // a template's link reads the same on every page
+		}
+		r.Related = append(r.Related, page)
 	}
 }
 
@@ -75,17 +81,19 @@ func (s *site) heldFinding(rows int) *finding {
 	return f
 }
 
-// Amount says how much was found, as in "3 dead URLs in 17 links".
+// Amount says how much was found, as in "17 links to 3 dead URLs".
 func (f *finding) Amount() string {
 	amount := report.Count(f.Count, f.Unit)
-	switch f.ID {
-	case "broken", "broken-outbound":
-		return amount + " in " + report.Count(f.Results, "link(s)")
-	case "duplicates", "same-title":
+	switch {
+	case f.brokenLinks():
+		return report.Count(f.Results, "link(s)") + " to " + amount
+	case f.ID == "duplicates" || f.ID == "same-title":
 		return amount + " on " + report.Count(f.Results, "page(s)")
 	}
 	return amount
 }
+
+func (f *finding) brokenLinks() bool { return f.ID == "broken" || f.ID == "broken-outbound" }
 
 // A list is some of a finding's rows.
 type list struct {

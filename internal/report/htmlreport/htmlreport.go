@@ -4,6 +4,7 @@ package htmlreport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -105,7 +106,7 @@ type link struct{ Href, Text string }
 func linkTo(url, origin string) link {
 	l := link{Text: clip(url)}
 	if path, found := strings.CutPrefix(url, origin+"/"); found && origin != "" {
-		l.Text = clip("/" + path)
+		l.Text = clip("/" + cmp.Or(path, " (home)"))
 	}
 	if len(url) <= longestURL && (strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")) {
 		l.Href = url

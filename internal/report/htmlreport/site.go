@@ -116,8 +116,8 @@ func (s *site) Date() string {
 	return s.Started.UTC().Format("2 January 2006")
 }
 
-// Tally is how many findings have a severity.
-func (s *site) Tally(severity string) (n int) {
+// tally is how many findings have a severity.
+func (s *site) tally(severity string) (n int) {
 	for _, f := range s.Findings {
 		if f.Severity == severity {
 			n++
@@ -129,9 +129,9 @@ func (s *site) Tally(severity string) (n int) {
 // Tone is the severity of the worst finding that calls for a change, else "good" or "unknown".
 func (s *site) Tone() string {
 	switch {
-	case s.Tally(fix) > 0:
+	case s.tally(fix) > 0:
 		return fix
-	case s.Tally(improve) > 0:
+	case s.tally(improve) > 0:
 		return improve
 	case s.InternalURLs == 0:
 		return "unknown"
@@ -147,17 +147,30 @@ func (s *site) Headline() string {
 	}
 	switch s.Tone() {
 	case fix:
-		headline := report.Count(s.Tally(fix), "kind(s) of fault to fix")
-		if n := s.Tally(improve); n > 0 {
-			headline += ", and " + report.Count(n, "thing(s) to improve")
-		}
-		return headline + soFar
+		return s.faults(soFar)
 	case improve:
-		return "Nothing is broken" + soFar + "; " + report.Count(s.Tally(improve), "thing(s) could be better")
+		return "Nothing is broken" + soFar + "; " + report.Count(s.tally(improve), "thing(s) could be better")
 	case "good":
 		return "Nothing to fix" + soFar
 	}
 	return "No page could be read" + soFar
+}
+
+// faults leads with the broken links, which are what a visitor meets.
+func (s *site) faults(soFar string) string {
+	others := 0
+	for _, f := range s.Findings {
+		if f.Severity != look && !f.brokenLinks() {
+			others++
+		}
+	}
+	switch {
+	case s.BrokenLinks == 0:
+		return report.Count(others, "thing(s) to put right") + soFar
+	case others == 0:
+		return report.Count(s.BrokenLinks, "broken link(s) to fix") + soFar
+	}
+	return report.Count(s.BrokenLinks, "broken link(s)") + soFar + ", and " + report.Count(others, "other thing(s) to put right")
 }
 
 // Unchecked names what this crawl cannot tell.
