@@ -22,8 +22,9 @@ const startLimit = 90 * time.Second
 type Browser struct {
 	Chromium playwright.Browser
 
-	gone context.Context // ends when Chromium or its driver does
-	kill func()
+	gone    context.Context // ends when Chromium or its driver does
+	kill    func()
+	scratch string // a directory that lasts as long
 }
 
 // Start runs the browser at path, or with "" the one that it finds.
@@ -37,7 +38,7 @@ func Start(ctx context.Context, path string) (*Browser, error) {
 		return nil, err
 	}
 	gone, end := context.WithCancel(context.Background())
-	b := &Browser{gone: gone, kill: sync.OnceFunc(func() { end(); files.close() })}
+	b := &Browser{gone: gone, scratch: files.dir, kill: sync.OnceFunc(func() { end(); files.close() })}
 
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
@@ -139,6 +140,8 @@ var unwantedFeatures = []string{
 	// They cost a process for each tab, or a new frame for each page.
 	"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI",
 	"SpareRendererForSitePerProcess", "RenderDocument", "AimEnabled", "LensOverlay", "GlobalMediaControls",
+	// A page would look idle while its script is compiled on another thread.
+	"ScriptStreaming",
 	// Playwright relies on their absence.
 	"AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding",
 }

@@ -1,3 +1,177 @@
 // Package render owns the browser: it replaces the body of a page that is
 // built by JavaScript with the DOM that the scripts built.
+//
+// The browser has no network. It is handed the document from the record, and
+// whatever else it asks for is requested by the one polite client.
 package render
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"pipecrawl/internal/htmldoc"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/web"
+)
+
+// backlog is how many pages may wait for a tab while plain ones pass them.
+// It is small because a kill repeats their requests.
+const backlog = 12
+
+// Options say which pages are rendered, and how.
+type Options struct {
+	Always  bool // render every HTML page, not only those that need it
+	Tabs    int
+	Timeout time.Duration // for one page, not counting waits for a host's pace
+	WaitFor string        // a CSS selector
+	Browser string        // "" is the one that Start finds
+}
+
+// Run copies page records from in to out, rendering those that need it. Plain
+// pages overtake rendered ones. A page with a pending request gets no record;
+// the error at the end is then web.ErrPending.
+func Run(ctx context.Context, in *record.Reader, w io.Writer, client *web.Client, opts Options) error {
+	tabs := newPool(client, opts)
+	defer tabs.close()
+	out := &output{w: w, records: record.NewWriter(w)}
+	workers, ctx := errgroup.WithContext(ctx)
+
+	// The reader is not waited for after a failure: it may be blocked on its input.
+	queue, read := make(chan *record.Record, backlog), make(chan error, 1)
+	go func() {
+		read <- sortOut(ctx, in, client, out, queue, opts)
+		close(queue)
+	}()
+
+	var left unfinished
+	for range opts.Tabs {
+		workers.Go(func() error { return work(ctx, tabs, queue, out, &left) })
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	return cmp.Or(<-read, left.err())
+}
+
+// unfinished counts the pages that are left pending.
+type unfinished struct {
+	count atomic.Int64
+	first error
+}
+
+func (u *unfinished) add(cause error) {
+	if u.count.Add(1) == 1 {
+		u.first = cause
+	}
+}
+
+func (u *unfinished) err() error {
+	if u.first == nil {
+		return nil
+	}
+	return fmt.Errorf("%d page(s) left pending: %w", u.count.Load(), u.first)
+}
+
+// sortOut queues the pages that need a browser, and passes the others on.
+func sortOut(ctx context.Context, in *record.Reader, client *web.Client, out *output, queue chan<- *record.Record, opts Options) error {
+	defer in.Close()
+	page := new(record.Record)
+	for {
+		line, err := in.Line()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := line.Parse(page); err != nil {
+			if err = in.Malformed(line, err); err != nil {
+				return err
+			}
+			continue
+		}
+		client.Note(page)
+		if !opts.wants(page) {
+			if err := out.pass(line.Text, page); err != nil {
+				return err
+			}
+			continue
+		}
+		select {
+		case queue <- page:
+			page = new(record.Record)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (opts Options) wants(page *record.Record) bool {
+	if !page.OK() || !page.HTML() || len(page.Body) == 0 || page.Rendered || page.Kind == record.KindAsset {
+		return false
+	}
+	return opts.Always || htmldoc.NeedsJS(page)
+}
+
+func work(ctx context.Context, tabs *pool, queue <-chan *record.Record, out *output, left *unfinished) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case page, more := <-queue:
+			if !more {
+				return nil
+			}
+			err := tabs.render(ctx, page)
+			if errors.Is(err, web.ErrPending) {
+				left.add(err)
+				continue
+			}
+			if err == nil {
+				err = out.write(page)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// An output takes records from several goroutines, and keeps none back.
+type output struct {
+	mu      sync.Mutex
+	w       io.Writer
+	records *record.Writer
+	line    []byte
+}
+
+func (o *output) write(page *record.Record) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if err := o.records.Write(page); err != nil {
+		return err
+	}
+	return o.records.Flush()
+}
+
+// pass copies a line of our own tools, and writes any other in their form.
+func (o *output) pass(line []byte, page *record.Record) error {
+	o.mu.Lock()
+	o.line = fmt.Appendf(o.line[:0], `{"url":"%s","depth":`, page.URL)
+	if !bytes.HasPrefix(line, o.line) {
+		o.mu.Unlock()
+		return o.write(page)
+	}
+	defer o.mu.Unlock()
+	o.line = append(append(o.line[:0], line...), '\n')
+	_, err := o.w.Write(o.line)
+	return err
+}

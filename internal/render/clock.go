@@ -1,0 +1,42 @@
+package render
+
+import (
+	"sync"
+	"time"
+)
+
+// A clock counts down a page's time, and stands still while anything holds it.
+type clock struct {
+	mu    sync.Mutex
+	timer *time.Timer
+	left  time.Duration
+	since time.Time
+	holds int
+}
+
+func startClock(limit time.Duration, expire func()) *clock {
+	return &clock{timer: time.AfterFunc(limit, expire), left: limit, since: time.Now()}
+}
+
+// hold stops the clock until release is called. A nil clock is nobody's time.
+func (c *clock) hold() (release func()) {
+	if c == nil {
+		return func() {}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.holds++; c.holds == 1 {
+		c.timer.Stop()
+		c.left -= time.Since(c.since)
+	}
+	return sync.OnceFunc(c.release)
+}
+
+func (c *clock) release() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.holds--; c.holds == 0 {
+		c.since = time.Now()
+		c.timer.Reset(c.left)
+	}
+}

@@ -1,0 +1,51 @@
+package render
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"sync"
+)
+
+// cookies keeps the client's jar the judge of where a server's cookies go. The
+// browser has copies for scripts to read, but only those that scripts have set
+// are taken from its requests.
+type cookies struct {
+	servers sync.Map // "name=value"
+}
+
+// lendCookies gives the browser what document.cookie would hold, such as a CSRF token.
+func (v *visit) lendCookies(ctx context.Context) error {
+	readable, err := v.tab.loader.client.ScriptCookies(v.page.URL)
+	if err != nil {
+		return noRecord{err}
+	}
+	for _, c := range readable {
+		v.cookies.servers.Store(c.Name+"="+c.Value, true)
+		// One that the browser will not take still goes with the requests.
+		_ = v.tab.send(ctx, "Network.setCookie", params{"name": c.Name, "value": c.Value, "url": v.page.URL, "path": "/"}, nil)
+	}
+	return nil
+}
+
+// note sees a response on its way to the browser.
+func (c *cookies) note(response http.Header) {
+	for _, line := range response["Set-Cookie"] {
+		pair, _, _ := strings.Cut(line, ";")
+		name, value, _ := strings.Cut(pair, "=")
+		c.servers.Store(strings.TrimSpace(name)+"="+strings.TrimSpace(value), true)
+	}
+}
+
+// keepOwn removes the servers' cookies from a request of the browser.
+func (c *cookies) keepOwn(request http.Header) {
+	var own []string
+	for pair := range strings.SplitSeq(request.Get("Cookie"), "; ") {
+		if _, lent := c.servers.Load(pair); !lent && pair != "" {
+			own = append(own, pair)
+		}
+	}
+	if request.Del("Cookie"); len(own) > 0 {
+		request.Set("Cookie", strings.Join(own, "; "))
+	}
+}

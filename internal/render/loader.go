@@ -1,0 +1,70 @@
+package render
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strings"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/web"
+	"pipecrawl/internal/weburl"
+)
+
+// A loader answers the browser's requests, from the cache or through the client.
+// Its errors are the client's: final, pending, or the machine's.
+type loader struct {
+	client *web.Client
+	cache  *cache
+}
+
+func (l *loader) load(ctx context.Context, page string, r request, clock *clock) (answer, error) {
+	load := func() (answer, error) { return l.request(ctx, page, r, clock) }
+	if !r.static {
+		return load()
+	}
+	// Who asks decides what CORS and the rule on private addresses allow.
+	key := strings.Join([]string{weburl.Origin(page), r.header.Get("Origin"), r.url}, " ")
+	return l.cache.get(ctx, key, clock, func() (answer, error) {
+		a, err := load()
+		a.Header.Del("Set-Cookie") // the jar has it, and the cache must not
+		return a, err
+	})
+}
+
+func (l *loader) request(ctx context.Context, page string, r request, clock *clock) (answer, error) {
+	release := func() {}
+	defer func() { release() }()
+	onWait := func(waiting bool) {
+		if release(); waiting {
+			release = clock.hold()
+		}
+	}
+	limit := l.client.Options().MaxBody
+	var body []byte
+	resp, err := l.client.Read(ctx,
+		web.Request{Method: r.method, URL: r.url, From: page, Header: outgoing(r.header), Body: r.body, OnWait: onWait},
+		func(resp *web.Response) (err error) {
+			body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1))
+			return err
+		})
+	if err != nil {
+		return answer{}, err
+	}
+	if int64(len(body)) > limit {
+		return answer{}, &web.Error{Word: record.ErrorBody, Detail: "longer than --max-body"}
+	}
+	resp.Header.Del("Content-Length") // of the body as it was compressed
+	return answer{resp.Status, resp.Header, body}, nil
+}
+
+// outgoing leaves out what names the browser: to the server this is the client that fetched the page.
+func outgoing(header http.Header) http.Header {
+	header = header.Clone()
+	for name := range header {
+		if strings.HasPrefix(name, "Sec-Ch-") {
+			delete(header, name)
+		}
+	}
+	return header
+}

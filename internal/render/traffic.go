@@ -1,0 +1,147 @@
+package render
+
+import (
+	"fmt"
+	"regexp"
+	"sync"
+	"time"
+)
+
+const (
+	maxRequests = 500 // of one page
+
+	// handover is how long an answered request stays open if the browser does
+	// not say that it has taken the answer in, as with a worker's.
+	handover = time.Second
+	// arrival is how long a request that the page has reported may take to reach us.
+	arrival = 5 * time.Second
+)
+
+// stamps are the milliseconds and random numbers that scripts add to get past caches.
+var stamps = regexp.MustCompile(`\b([12]\d{12}|0\.\d{8,})\b`)
+
+// traffic is the account of one page's requests.
+//
+// A request is open from the moment the page's own process reports it, which
+// is in order with the answers of watcher.js, until that process has the whole
+// response. So no request slips between two looks, however slow the machine.
+type traffic struct {
+	mu       sync.Mutex
+	open     map[string]*flight // by the browser's id
+	asked    map[string]int
+	total    int
+	progress int // how many requests have ended, polls aside
+	blocked  int
+	first    string // why the first blocked request was
+}
+
+type flight struct {
+	url     string
+	poll    bool
+	ignored bool
+	expires time.Time // zero while the request is ours to answer
+}
+
+func newTraffic() *traffic {
+	return &traffic{open: map[string]*flight{}, asked: map[string]int{}}
+}
+
+// begin opens a request that the page has reported.
+func (t *traffic) begin(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.open[id] == nil {
+		t.open[id] = &flight{expires: time.Now().Add(arrival)}
+	}
+}
+
+// admit opens a request that is ours to answer. The third of its kind is a
+// poll: a page may go on polling for ever, so a poll is not waited for.
+func (t *traffic) admit(id string, r request) (f *flight, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	kind := stamps.ReplaceAllString(r.method+" "+r.url+" "+string(r.body), "")
+	t.asked[kind]++
+	f = &flight{url: r.url, poll: t.asked[kind] > 2}
+	t.open[id] = f
+	if t.total++; t.total > maxRequests {
+		return f, fmt.Errorf("the page made more than %d requests", maxRequests)
+	}
+	return f, nil
+}
+
+func (t *traffic) answered(f *flight) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	f.expires = time.Now().Add(handover)
+}
+
+func (t *traffic) end(id string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.close(id)
+}
+
+func (t *traffic) close(id string) {
+	if f := t.open[id]; f != nil && !f.poll && t.total <= maxRequests {
+		t.progress++
+	}
+	delete(t.open, id)
+}
+
+func (t *traffic) block(url string, why error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.blocked++; t.first == "" {
+		t.first = fmt.Sprintf("%.200s: %v", url, why)
+	}
+}
+
+// A tally is the traffic at one moment.
+type tally struct {
+	requests, polls int // open now
+	progress        int
+}
+
+func (t *traffic) tally() (now tally) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for id, f := range t.open {
+		switch {
+		case !f.expires.IsZero() && time.Now().After(f.expires):
+			t.close(id)
+		case f.ignored:
+		case f.poll:
+			now.polls++
+		default:
+			now.requests++
+		}
+	}
+	now.progress = t.progress
+	return now
+}
+
+// ignoreOpen stops the wait for the requests that are open now.
+func (t *traffic) ignoreOpen() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, f := range t.open {
+		f.ignored = true
+	}
+}
+
+// losses returns how many requests the page went without, and the story of the
+// first. Those still unanswered count if the page is late.
+func (t *traffic) losses(late bool) (count int, first string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	count, first = t.blocked, t.first
+	for _, f := range t.open {
+		if late && f.expires.IsZero() && !f.poll && !f.ignored {
+			if count++; first == "" {
+				first = fmt.Sprintf("%.200s: no answer within --render-timeout", f.url)
+			}
+		}
+	}
+	return count, first
+}

@@ -1,0 +1,149 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// lastLook is how long a page whose time is up has to hand over its DOM.
+const lastLook = 2 * time.Second
+
+var errTimeUp = errors.New("--render-timeout has passed")
+
+// noRecord marks a failure of the client that is no fact about the page: pending, or the machine's.
+type noRecord struct{ error }
+
+func (n noRecord) Unwrap() error { return n.error }
+
+// A visit is one page's stay in a tab.
+type visit struct {
+	tab     *tab
+	page    record.Record // as fetched
+	opts    Options
+	traffic *traffic
+	clock   *clock
+	cookies cookies
+
+	ctx    context.Context // its cause says why the page can go no further
+	end    context.CancelCauseFunc
+	served atomic.Bool // the browser has been handed the document
+}
+
+// A snapshot is the answer of finish in watcher.js.
+type snapshot struct {
+	Parsed   bool
+	Location string
+	HTML     string
+}
+
+// render puts what the page's scripts build into its record. After an error the record is as it was.
+func (t *tab) render(ctx context.Context, page *record.Record, opts Options) error {
+	v := &visit{tab: t, page: *page, opts: opts, traffic: newTraffic()}
+	v.ctx, v.end = context.WithCancelCause(ctx)
+	defer v.end(nil)
+	defer context.AfterFunc(t.gone, func() { v.end(context.Cause(t.gone)) })()
+
+	timed, expire := context.WithCancelCause(v.ctx)
+	defer expire(nil)
+	v.clock = startClock(opts.Timeout, func() { expire(errTimeUp) })
+	defer v.clock.hold()
+	t.visit.Store(v)
+	defer t.visit.Store(nil)
+
+	s := &settler{tab: t, traffic: v.traffic, waitFor: opts.WaitFor}
+	err := v.open(timed)
+	if err == nil {
+		err = s.run(timed)
+	}
+	if err == nil || errors.Is(err, errTimeUp) && v.served.Load() {
+		err = v.take(timed, page, s)
+	}
+	if err == nil || errors.As(err, new(noRecord)) || errors.Is(err, ErrSelector) {
+		return err
+	}
+	// A page that has not begun to run may have met what the one before left behind.
+	return pageError{err, t.pages > 0 && !v.served.Load()}
+}
+
+// open shows the page in a tab that remembers nothing, so that the order of pages changes no result.
+func (v *visit) open(ctx context.Context) error {
+	if v.tab.pages > 0 {
+		if err := v.tab.forget(ctx, weburl.Origin(v.page.URL)); err != nil {
+			return err
+		}
+	}
+	if err := v.lendCookies(ctx); err != nil {
+		return err
+	}
+	var reply struct{ ErrorText string }
+	if err := v.tab.send(ctx, "Page.navigate", params{"url": v.page.URL}, &reply); err != nil {
+		return err
+	}
+	if reply.ErrorText != "" {
+		return fmt.Errorf("the browser would not show the page: %s", reply.ErrorText)
+	}
+	return nil
+}
+
+// take reads the DOM into the record, in the time that is left or else in a last look.
+func (v *visit) take(timed context.Context, page *record.Record, s *settler) error {
+	late := timed.Err() != nil
+	ctx, cancel := context.WithCancelCause(v.ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(timed, func() {
+		time.Sleep(lastLook)
+		cancel(fmt.Errorf("its scripts were still running after %v", v.opts.Timeout))
+	})()
+
+	maxBody := v.tab.loader.client.Options().MaxBody
+	blocked, first := v.traffic.losses(late)
+	var dom snapshot
+	if err := v.tab.ask(ctx, "finish", maxBody, &dom); err != nil {
+		return err
+	}
+	if err := context.Cause(v.ctx); err != nil {
+		return err
+	}
+	if !dom.Parsed { // the fetched body has more than the part that the browser got through
+		return errors.New(joinNotes(fmt.Sprintf("the document had not loaded after %v", v.opts.Timeout), first))
+	}
+	dom.fill(page, maxBody)
+	page.Blocked, page.Detail = blocked, joinNotes(page.Detail, first)
+	switch {
+	case late && s.waitFor != "":
+		page.Error, page.Detail = record.ErrorRender, joinNotes(fmt.Sprintf("nothing matched --wait-for in %v", v.opts.Timeout), page.Detail)
+	case late:
+		page.Detail = joinNotes(page.Detail, fmt.Sprintf("still changing after %v", v.opts.Timeout))
+	case s.endless:
+		page.Detail = joinNotes(page.Detail, fmt.Sprintf("still growing after scrolling %d times", scrollRounds))
+	}
+	return nil
+}
+
+func (dom snapshot) fill(page *record.Record, maxBody int64) {
+	if int64(len(dom.HTML)) > maxBody {
+		dom.HTML, page.Truncated = strings.ToValidUTF8(dom.HTML[:maxBody], ""), true
+	}
+	// The server did answer 2xx, and the page may have links of its own, so the
+	// status stays. The refresh tells of the redirect to those who read only the body.
+	if to, err := weburl.Parse(dom.Location); err == nil && to != page.URL {
+		page.Location = to
+		dom.HTML += fmt.Sprintf(`<meta http-equiv="refresh" content="0; url=%s"/>`, html.EscapeString(to))
+	}
+	page.Body, page.Rendered = []byte(dom.HTML), true
+}
+
+func joinNotes(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "; " + b
+}

@@ -1,0 +1,212 @@
+// Runs in each page before the page's own scripts. It watches what only the
+// page can see (timers, the DOM, navigation); visit.go decides when to stop.
+(() => {
+  "use strict";
+  const QUIET = 40; // ms without a sign of life that count as quiet
+  const REPORT = 250; // ms after which look() answers in any case
+  const LONGEST_TIMER = 1000;
+  const SCROLL_STEPS = 100; // in one round
+  const SCROLLERS = 10;
+
+  for (const name of ["alert", "print", "close"]) window[name] = () => {};
+  window.confirm = () => false;
+  window.prompt = window.open = () => null;
+  for (const name of ["back", "forward", "go"]) History.prototype[name] = () => {}; // behind us lies another page
+  if (window !== top || !location.protocol.startsWith("http")) return;
+  sessionStorage.clear();
+
+  // The originals, safe from the page and from the wrappers below.
+  const { setTimeout, clearTimeout, requestAnimationFrame, requestIdleCallback, Promise, Set, URL, navigation } = window;
+  const now = performance.now.bind(performance);
+  const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+  const frame = () => new Promise((done) => { requestAnimationFrame(() => setTimeout(done)); setTimeout(done, REPORT); });
+  const idle = () => new Promise((done) => requestIdleCallback((t) => done(!t.didTimeout), { timeout: REPORT }));
+  const wrap = (owner, name, around) => {
+    owner[name] = new Proxy(owner[name], { apply: (call, self, args) => around((...a) => call.apply(self, a), ...args) });
+  };
+  const notice = (owner, name, see) => wrap(owner, name, (call, ...args) => { see(...args); return call(...args); });
+
+  let halted = false;
+  let activeUntil = 0;
+  const stir = (ms = 0) => { activeUntil = Math.max(activeUntil, now() + ms); };
+
+  // Timers. One whose code has run before is likely to repeat for ever.
+  const timers = new Map(); // id → whether it repeats
+  const ranBefore = new Set();
+  for (const name of ["setTimeout", "setInterval"]) {
+    wrap(window, name, (set, handler, delay, ...args) => {
+      if (halted) return 0;
+      const run = typeof handler === "function" ? handler : () => (0, eval)(String(handler));
+      const awaited = !(delay > LONGEST_TIMER);
+      const code = Function.prototype.toString.call(run);
+      const id = set(() => {
+        if (name === "setTimeout") timers.delete(id);
+        if (halted) return clearTimeout(id);
+        if (!code.includes("[native code]")) ranBefore.add(code); // every Promise's resolve looks alike
+        stir();
+        run.apply(window, args);
+      }, delay);
+      if (awaited) timers.set(id, name === "setInterval" || ranBefore.has(code));
+      return id;
+    });
+  }
+  for (const name of ["clearTimeout", "clearInterval"]) notice(window, name, (id) => timers.delete(Number(id)));
+
+  // Work that goes on off the main thread, or waits for the next frame.
+  let frameDue = false;
+  let scrollWatched = false;
+  wrap(window, "requestAnimationFrame", (request, run) => {
+    frameDue = true;
+    return halted ? 0 : request(run);
+  });
+  notice(window, "requestIdleCallback", () => stir());
+  notice(Worker.prototype, "postMessage", () => stir(500));
+  notice(IDBFactory.prototype, "open", () => stir(250));
+  notice(IntersectionObserver.prototype, "observe", () => { frameDue = scrollWatched = true; });
+  notice(EventTarget.prototype, "addEventListener", (type) => { scrollWatched ||= type === "scroll"; });
+
+  // The DOM, open shadow roots included.
+  let changed = true;
+  const mutations = new MutationObserver(() => { changed = true; stir(); });
+  const observe = (root) => mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  observe(document);
+  wrap(Element.prototype, "attachShadow", (attach, options) => {
+    const root = attach(options);
+    observe(root);
+    return root;
+  });
+  function roots() {
+    const all = [document];
+    for (const root of all) {
+      for (const element of root.querySelectorAll("*")) if (element.shadowRoot) all.push(element.shadowRoot);
+    }
+    return all;
+  }
+  const select = (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]);
+
+  const targets = new Set(); // every href so far: a new one is progress
+  let scrolledPast; // href → markup, once scrolling has begun: long lists drop the rows that leave the screen
+  function noteLinks() {
+    if (!changed) return;
+    changed = false;
+    for (const link of select("a[href]")) {
+      const href = link.getAttribute("href");
+      targets.add(href);
+      if (scrolledPast && !scrolledPast.has(href)) scrolledPast.set(href, link.outerHTML);
+    }
+  }
+
+  // Navigation is noted and called off: the crawl goes there in its own time.
+  const bare = (url) => url.split("#")[0];
+  const address = bare(location.href);
+  let leftFor = "";
+  let routedTo = "";
+  navigation.addEventListener("navigate", (event) => {
+    const to = bare(event.destination.url);
+    if (event.destination.sameDocument) {
+      if (!scrolledPast) routedTo = new URL(to).pathname === new URL(address).pathname ? "" : to;
+      return;
+    }
+    event.preventDefault();
+    if (/^https?:/.test(to) && to !== address && event.downloadRequest === null && !event.formData && !isRefresh(to)) leftFor = to;
+  });
+  function isRefresh(url) {
+    const content = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
+    const target = content.match(/url\s*=\s*['"]?([^'"]+)/i)?.[1];
+    return target !== undefined && URL.canParse(target, address) && bare(new URL(target, address).href) === url;
+  }
+
+  // quiet watches for a moment, and tells whether nothing happened in it.
+  async function quiet() {
+    const start = now();
+    await sleep(QUIET);
+    if (frameDue) {
+      frameDue = false;
+      await frame();
+    }
+    return timers.size === 0 && (await idle()) && timers.size === 0 && !frameDue && activeUntil < start;
+  }
+
+  // look answers once the page is quiet, or else with what keeps it going.
+  async function look(selector) {
+    if (halted) return undefined;
+    try {
+      if (selector) document.querySelector(selector);
+    } catch {
+      return { badSelector: true };
+    }
+    const start = now();
+    let calm = false;
+    do calm = await quiet();
+    while (!calm && now() - start < REPORT);
+    noteLinks();
+    return {
+      calm: calm && document.readyState === "complete",
+      parsed: document.readyState !== "loading",
+      timer: [...timers.values()].includes(false),
+      links: targets.size,
+      left: leftFor !== "",
+      matched: !selector || select(selector).length > 0,
+    };
+  }
+
+  // scroll takes the page and its scrolling panes to their ends, and tells whether any moved.
+  async function scroll() {
+    const overflows = (e) => e.clientHeight > 0 && e.scrollHeight - e.scrollTop - e.clientHeight > 1;
+    const panes = select("*").filter((e) => overflows(e) && /auto|scroll/.test(getComputedStyle(e).overflowY));
+    if (!scrolledPast) [scrolledPast, changed] = [new Map(), true];
+    let moved = false;
+    for (const pane of [document.scrollingElement, ...panes.slice(0, SCROLLERS)]) {
+      if (!pane || !overflows(pane)) continue;
+      const [from, end] = [pane.scrollTop, pane.scrollHeight - pane.clientHeight];
+      const watched = scrollWatched || pane.onscroll || window.onscroll || document.onscroll;
+      const step = watched ? Math.max(pane.clientHeight, (end - from) / SCROLL_STEPS) : end;
+      for (let top = from; top < end && !halted; ) {
+        noteLinks();
+        pane.scrollTo({ top: (top += step), behavior: "instant" });
+        if (watched) await frame();
+      }
+      moved ||= pane.scrollTop > from && (Boolean(watched) || timers.size > 0);
+    }
+    return moved;
+  }
+
+  // markup writes an open shadow root's content as the first children of its host.
+  function markup() {
+    const [, ...shadowRoots] = roots();
+    const lost = new Map(scrolledPast);
+    if (lost.size > 0) for (const link of select("a[href]")) lost.delete(link.getAttribute("href"));
+    const root = document.documentElement;
+    if (!root) return "";
+    if (bare(location.href) !== address) pinBase();
+    const tag = root.cloneNode(false).outerHTML.replace(/<\/[^<]*>$/, "");
+    const inner = root.getHTML ? root.getHTML({ shadowRoots }) : root.innerHTML;
+    const doctype = document.doctype ? "<!DOCTYPE html>" : "";
+    return `${doctype}${tag}${inner}${[...lost.values()].join("")}</${root.localName}>`;
+  }
+
+  // pinBase keeps relative links meaning what they do at the address that a router has set.
+  function pinBase() {
+    if (document.querySelector("base[href]")) return;
+    const base = document.createElement("base");
+    base.href = document.baseURI;
+    (document.head ?? document.documentElement).prepend(base);
+  }
+
+  // finish returns the page, and stops it so that it leaves the tab to the next.
+  function finish(limit) {
+    const html = markup();
+    const page = {
+      parsed: document.readyState !== "loading",
+      location: leftFor || routedTo,
+      html: html.slice(0, limit + 1).toWellFormed(),
+    };
+    halted = true;
+    for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"]) {
+      addEventListener(type, (event) => event.stopImmediatePropagation(), true);
+    }
+    return page;
+  }
+
+  Object.defineProperty(window, "__pipecrawl", { value: Object.freeze({ look, scroll, finish }) });
+})();
