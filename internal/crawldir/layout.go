@@ -36,9 +36,10 @@ const (
 	Database       = "crawl.db"
 	Report         = "report.html"
 	Done           = "done"
+	Levels         = "levels"
 
 	formatFile = "format"
-	levelsDir  = "levels"
+	lockFile   = "lock"
 )
 
 // A Dir is the path of a crawl directory.
@@ -67,7 +68,7 @@ func Open(path string) (Dir, error) {
 func (d Dir) Path(names ...string) string { return filepath.Join(string(d), filepath.Join(names...)) }
 
 // Level returns the path of one of a level's files, in its plain form.
-func (d Dir) Level(n int, name string) string { return d.Path(levelsDir, fmt.Sprintf("%05d", n), name) }
+func (d Dir) Level(n int, name string) string { return d.Path(Levels, fmt.Sprintf("%05d", n), name) }
 
 // stored returns the form in which a level's file exists: plain, else compressed, else "".
 func stored(path string) string {

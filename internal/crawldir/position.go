@@ -29,6 +29,9 @@ type Position struct {
 	Size   int    `json:"size"`   // URLs in the current frontier
 	Batch  int    `json:"batch"`  // names the seen set's next batch
 
+	// Sites are the start URLs as they stand once their redirects are followed.
+	Sites []string `json:"sites,omitempty"`
+
 	SitemapsRead bool `json:"sitemaps_read,omitempty"`
 	DepthCut     bool `json:"depth_cut,omitempty"` // --max-depth kept some URL from being crawled
 
@@ -47,6 +50,9 @@ func (d Dir) Position() (p Position, err error) {
 	err = d.load(positionFile, &p)
 	return p, err
 }
+
+// SetPosition moves the crawl on. The caller holds the lock.
+func (d Dir) SetPosition(p Position) error { return d.save(positionFile, p, 0o666) }
 
 func (d Dir) load(name string, into any) error {
 	text, err := os.ReadFile(d.Path(name))

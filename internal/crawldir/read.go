@@ -36,7 +36,7 @@ func Read(path string) (*Snapshot, error) {
 	return s, err
 }
 
-func (s *Snapshot) growing(level int) bool { return level == s.Levels-1 && s.Step == "level" }
+func (s *Snapshot) growing(level int) bool { return level == s.Levels-1 && s.Outcome == "" }
 
 // Each calls read with the named file of every level that has one, in order.
 func (s *Snapshot) Each(name string, read func(level int, r *record.Reader) error) error {

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/driver"
+)
+
+const crawlUsage = `crawl - list every URL of a site, and everything that it links to
+
+Usage: crawl [options] [URL...]
+
+Crawls breadth-first, a level a pass, into a directory of plain files, and then
+writes urls.txt, sitemap.xml, the outbound links, a database and a report there.
+It may be stopped or killed at any moment: the same command goes on.
+
+The options from --seeds on are saved, so that later runs need only -d DIR. One
+that is given again replaces the saved one, and --NAME=false clears it. A change
+of scope, depth or rendering needs --fresh.
+
+With --step and no --max-time, a host's pause of over 90 seconds ends the run.
+
+Exit status: 0 when the crawl is done or has reached --max-pages; 75 when work is
+pending or the directory is busy (0 under --step); 1 when it cannot go on; 2 for
+wrong usage.
+
+Examples:
+  crawl https://example.com/
+  crawl --max-pages 1000 --exclude '/tag/' --check-external https://example.com/
+  crawl --status -d crawls/example.com
+  crawl --step --max-time 9m --refresh 7d --publish /var/www/html -d ~/crawls/example https://example.com/
+`
+
+// handover is the descriptor on which the script passes its arguments, and gets the lock back.
+const handover = 9
+
+// open takes the interpreter and the script, and becomes that script again.
+func open(_ context.Context, env cli.Env) error {
+	script := env.Args
+	if len(script) != 2 {
+		return cli.Usagef("open is a step of crawl; see crawl --help")
+	}
+	env = env.As("crawl", crawlUsage)
+	words := os.NewFile(handover, "the script's arguments")
+	text, err := io.ReadAll(words)
+	if err != nil {
+		return err
+	}
+	env.Args = strings.Split(string(text), "\x00")
+	env.Args = env.Args[:len(env.Args)-1]
+
+	var request driver.Request
+	request.Register(env.Flags)
+	urls, err := env.Parse()
+	if err != nil {
+		return err
+	}
+	if err := request.Check(urls, env.Input); err != nil {
+		return err
+	}
+	if request.Status {
+		return status(request.Dir)
+	}
+	crawl, lock, err := driver.Open(&request)
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = words.Close(), lock.Close() }() // and not collected before the exec
+	run, err := crawl.Run.Variable()
+	if err != nil {
+		return err
+	}
+	if err := unix.Dup2(int(lock.Fd()), handover); err != nil {
+		return err
+	}
+	return unix.Exec(script[0], slices.Concat(script, []string{request.Dir}, crawl.Arguments()), append(os.Environ(), run))
+}
+
+func status(dir string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	report := filepath.Join(filepath.Dir(self), "report")
+	return unix.Exec(report, []string{report, "summary", dir}, os.Environ())
+}

@@ -1,0 +1,38 @@
+package driver
+
+import (
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/sortedset"
+)
+
+// depthCut reports whether --max-depth kept some URL out. A link that is too
+// deep says nothing by itself: the last level's menus lead to pages long seen.
+func (c *Crawl) depthCut() (cut bool, err error) {
+	if c.options.Value("max-depth") == "" {
+		return false, nil
+	}
+	tooDeep := sortedset.NewSorter(16<<20, string(c.dir))
+	defer func() { _ = tooDeep.Close() }() // its files have no name
+	err = c.links(func(link *record.Record) error {
+		if link.Skip != record.SkipDepth {
+			return nil
+		}
+		return tooDeep.Add([]byte(link.URL), nil)
+	})
+	if err != nil {
+		return false, err
+	}
+	set, err := sortedset.Open(c.dir.Path(crawldir.Seen), "")
+	if err != nil {
+		return false, err
+	}
+	defer set.Close()
+	seen, urls := set.Finder(), tooDeep.Cursor()
+	for urls.Next() {
+		if found, err := seen.Has(urls.Key()); err != nil || !found {
+			return true, err
+		}
+	}
+	return false, urls.Err()
+}

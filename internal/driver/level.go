@@ -1,0 +1,125 @@
+package driver
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
+	"pipecrawl/internal/journal"
+	"pipecrawl/internal/trap"
+)
+
+func (c *Crawl) level() int { return max(c.at.Levels-1, 0) }
+
+// file returns the path of one of the current level's files.
+func (c *Crawl) file(name string) string { return c.dir.Level(c.level(), name) }
+
+// quota is how many URLs of the current frontier --max-pages leaves to fetch.
+func (c *Crawl) quota() int {
+	if limit := c.options.Number("max-pages"); limit > 0 {
+		return min(max(limit-c.at.Before, 0), c.at.Size)
+	}
+	return c.at.Size
+}
+
+// prepareLevel repairs the journal before fetch reads it, so that fetch and
+// extract agree on what is recorded.
+func (c *Crawl) prepareLevel(plan *Plan) error {
+	if _, err := journal.Repair(c.file(crawldir.Pages), c.file(crawldir.Links)); err != nil {
+		return err
+	}
+	if c.quota() == c.at.Size {
+		plan.Input = filepath.Join(plan.Level, crawldir.Frontier)
+		return nil
+	}
+	return c.writeInput(func(w io.Writer) error { return copyLines(w, c.file(crawldir.Frontier), c.quota()) })
+}
+
+func (c *Crawl) commitLevel() error {
+	// dedupe makes no file where it holds nothing, but a glob over the levels should always work.
+	if err := touch(c.file(crawldir.Held), 0, 0o666); err != nil {
+		return err
+	}
+	recorded, err := countLines(c.file(crawldir.Pages), 0)
+	switch {
+	case err != nil:
+		return err
+	case recorded.lines < c.quota():
+		return fmt.Errorf("level %d ended with %d of %d pages recorded; run the same command again", c.level(), recorded.lines, c.quota())
+	case c.quota() == c.at.Size:
+		return c.commitFrontier()
+	}
+	// The batch number stays, so a raised --max-pages replays this level's batch.
+	c.conclude(crawldir.MaxPages)
+	_, err = journal.Repair(c.file(crawldir.Pages), c.file(crawldir.Links))
+	return err
+}
+
+// commitFrontier makes a level of what dedupe wrote, if it wrote anything.
+func (c *Crawl) commitFrontier() error {
+	frontier, err := countLines(c.dir.Path(outputFile), 0)
+	if err != nil {
+		return err
+	}
+	c.at.Batch++
+	if frontier.lines == 0 {
+		return c.outOfLinks()
+	}
+	c.at.Step, c.at.Levels = stepLevel, c.at.Levels+1
+	c.at.Before, c.at.Size = c.at.Before+c.at.Size, frontier.lines
+	return c.keepOutput(c.file(crawldir.Frontier))
+}
+
+// keepOutput moves what the step wrote into a directory that may be new.
+func (c *Crawl) keepOutput(path string) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	if err := durable.Rename(c.dir.Path(outputFile), path); err != nil {
+		return err
+	}
+	return durable.Sync(filepath.Dir(dir))
+}
+
+// outOfLinks turns to the sitemaps, or else concludes the crawl. Where
+// --max-depth cut links off, the sitemaps would lead past it, and pass off
+// pages that are merely deep as orphans.
+func (c *Crawl) outOfLinks() (err error) {
+	// A level that was made but never committed may lie beyond the last.
+	if err := os.RemoveAll(c.dir.Level(c.at.Levels, "")); err != nil {
+		return err
+	}
+	if c.at.DepthCut, err = c.depthCut(); err != nil {
+		return err
+	}
+	if !c.at.SitemapsRead && !c.at.DepthCut && !c.options.On("no-sitemaps") {
+		c.at.Step = stepSitemaps
+		return nil
+	}
+	held, err := trap.Held(c.dir.Path(crawldir.Seen))
+	if len(held) > 0 {
+		c.conclude(crawldir.StillHeld)
+	} else {
+		c.conclude(crawldir.Complete)
+	}
+	return err
+}
+
+// settleLevels leaves each level's records in one file, for the outputs to
+// read. The level at which --max-pages stopped may yet grow, and stays plain.
+func (c *Crawl) settleLevels() error {
+	for level := range c.at.Levels {
+		settle := c.dir.Tidy
+		if c.options.On("compress") && (level < c.level() || c.at.Outcome != crawldir.MaxPages) {
+			settle = c.dir.Compress
+		}
+		if err := settle(level); err != nil {
+			return err
+		}
+	}
+	return nil
+}

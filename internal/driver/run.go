@@ -1,0 +1,72 @@
+// Package driver owns the decisions behind scripts/crawl: which options hold,
+// which step comes next, and what a finished step commits. The script itself
+// only runs the pipeline that each step names.
+package driver
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+
+	"pipecrawl/internal/crawldir"
+)
+
+// runVariable carries a Run from `crawldir open`, through the script, to the other verbs.
+const runVariable = "PIPECRAWL_RUN"
+
+// stepWait is the longest pause that --step sits through without --max-time.
+// It covers the usual Retry-After of a minute.
+const stepWait = 90 * time.Second
+
+// A Run is what holds for one invocation of the script only.
+type Run struct {
+	Step    bool
+	Quiet   bool
+	Force   bool
+	MaxTime time.Duration
+	Began   time.Time
+	Level   int  // the first level that this run works on
+	Idle    bool // the crawl was finished before this run began
+}
+
+// Variable returns the run as an entry of the script's environment.
+func (r Run) Variable() (string, error) {
+	text, err := json.Marshal(r)
+	return runVariable + "=" + string(text), err
+}
+
+// left returns what remains of --max-time, 0 meaning no limit, and whether any does.
+func (r Run) left() (time.Duration, bool) {
+	if r.MaxTime == 0 {
+		return 0, true
+	}
+	left := (r.MaxTime - max(time.Since(r.Began), 0)).Round(time.Millisecond)
+	return left, left > 0
+}
+
+// A Crawl is a locked directory and the run that works on it.
+type Crawl struct {
+	Run     Run
+	dir     crawldir.Dir
+	options crawldir.Options
+	at      crawldir.Position
+}
+
+// Resume returns the crawl that the script around this process has opened.
+func Resume(path string) (*Crawl, error) {
+	var run Run
+	if json.Unmarshal([]byte(os.Getenv(runVariable)), &run) != nil {
+		return nil, fmt.Errorf("this is a step of crawl and does not work alone; run crawl -d %s", path)
+	}
+	return load(crawldir.Dir(path), run)
+}
+
+func load(dir crawldir.Dir, run Run) (c *Crawl, err error) {
+	c = &Crawl{Run: run, dir: dir}
+	if c.options, err = dir.Options(); err != nil {
+		return nil, err
+	}
+	c.at, err = dir.Position()
+	return c, err
+}
