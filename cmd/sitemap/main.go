@@ -25,6 +25,7 @@ Examples:
 
 func main() {
 	cli.Main("sitemap", usage, cli.Commands(
+		cli.Command{Name: "read", Usage: readUsage, Run: read},
 		cli.Command{Name: "write", Usage: writeUsage, Run: writing(sitemap.Write)},
 		cli.Command{Name: "external", Usage: externalUsage, Run: writing(sitemap.External)},
 		cli.Command{Name: "publish", Usage: publishUsage, Run: publish},

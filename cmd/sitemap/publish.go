@@ -21,7 +21,7 @@ would replace: a site that is broken today should not lose its sitemap.
 Examples:
   sitemap publish --to /var/www/html crawls/example.com`
 
-func publish(ctx context.Context, env cli.Env) error {
+func publish(_ context.Context, env cli.Env) error {
 	to := env.Flags.String("to", "", "the directory that the site is served from: its `WEBROOT`")
 	force := env.Flags.Bool("force", false, "publish even a sitemap that has shrunk to under half")
 	dirs, err := env.Parse()
@@ -31,5 +31,5 @@ func publish(ctx context.Context, env cli.Env) error {
 	if *to == "" || len(dirs) != 1 {
 		return cli.Usagef("publish needs --to WEBROOT and one directory; see sitemap publish --help")
 	}
-	return sitemap.Publish(ctx, dirs[0], *to, *force, env.Warn)
+	return sitemap.Publish(dirs[0], *to, *force, env.Warn)
 }

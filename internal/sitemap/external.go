@@ -40,6 +40,7 @@ func external(in *record.Reader, dir string, format Format, warn Warn, names *al
 	if err := eachRecord(in, o.add); err != nil {
 		return err
 	}
+	defer lockDir(dir)()
 	if err := writeTable(filepath.Join(dir, externalURLs), "url,domain,pages,first_page", o.writeURLs); err != nil {
 		return err
 	}

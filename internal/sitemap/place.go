@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gofrs/flock"
 )
 
 // A place is where a sitemap lies, with its parts beside it.
@@ -89,6 +91,14 @@ func (p place) remove() error {
 		return err
 	}
 	return p.sweep()
+}
+
+// lockDir makes writers of one directory take turns: they share temporary names,
+// and one's sweep would take the other's new parts. It leaves no file there.
+func lockDir(dir string) (unlock func()) {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	_ = lock.Lock() // some network file systems lock no directory; one writer needs no lock
+	return func() { _ = lock.Close() }
 }
 
 func isRegular(path string) bool {

@@ -3,7 +3,6 @@ package sitemap
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -12,9 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
@@ -27,7 +23,7 @@ const worldReadable = 0o644
 // Publish copies the sitemap in dir to webroot: its parts, then its index, so
 // that a reader always finds a whole one. Unless forced, it refuses to replace
 // a sitemap with one of under half its URLs, which is what a broken site gives.
-func Publish(ctx context.Context, dir, webroot string, force bool, warn Warn) error {
+func Publish(dir, webroot string, force bool, warn Warn) error {
 	from, to := place{dir, crawldir.Sitemap}, place{webroot, crawldir.Sitemap}
 	parts, err := from.parts()
 	if errors.Is(err, fs.ErrNotExist) {
@@ -35,11 +31,10 @@ func Publish(ctx context.Context, dir, webroot string, force bool, warn Warn) er
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", from.path(), err)
 	}
-	lock, err := lockWebroot(ctx, webroot)
-	if err != nil {
+	if err := makeWebroot(webroot); err != nil {
 		return err
 	}
-	defer func() { _ = lock.Close() }() // nothing was written to it
+	defer lockDir(webroot)()
 
 	if !sameContent(from.path(), to.path()) {
 		if err := checkSize(from, to, force, warn); err != nil {
@@ -49,21 +44,14 @@ func Publish(ctx context.Context, dir, webroot string, force bool, warn Warn) er
 	return cmp.Or(copySitemap(from, to, parts), to.sweep())
 }
 
-// lockWebroot locks the directory itself, so as to leave no file in it. It
-// makes a missing directory, but not its parents: that is likelier a typing slip.
-func lockWebroot(ctx context.Context, webroot string) (*flock.Flock, error) {
-	err := os.Mkdir(webroot, 0o755)
-	if err == nil {
-		err = os.Chmod(webroot, 0o755)
+// makeWebroot makes a missing directory, but not its parents: that is likelier a typing slip.
+func makeWebroot(webroot string) error {
+	if err := os.Mkdir(webroot, 0o755); errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	lock := flock.New(webroot, flock.SetFlag(os.O_RDONLY))
-	if _, err = lock.TryLockContext(ctx, 50*time.Millisecond); ctx.Err() == nil {
-		err = nil // some network file systems lock no directory
-	}
-	return lock, err
+	return os.Chmod(webroot, 0o755)
 }
 
 func copySitemap(from, to place, parts []string) error {

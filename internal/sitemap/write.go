@@ -42,6 +42,7 @@ func Write(in *record.Reader, dir string, format Format, warn Warn) error {
 		warn("no URL to list: none answered 2xx; %s and %s are left as they were", crawldir.URLList, crawldir.Sitemap)
 		return nil
 	}
+	defer lockDir(dir)()
 	if err := writeURLList(filepath.Join(dir, crawldir.URLList), urls); err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/testbin"
 	"pipecrawl/internal/weburl"
@@ -115,6 +117,20 @@ func TestSweepsWhatAKilledRunLeft(t *testing.T) {
 	want := []string{"sitemap-00001-00000000.xml", "sitemap-news.xml", "sitemap.xml", "urls.txt"}
 	if got := glob(dir, "*"); !slices.EqualFunc(got, want, strings.HasSuffix) {
 		t.Errorf("files: %q", got)
+	}
+}
+
+func TestTwoWritersTakeTurns(t *testing.T) {
+	dir := t.TempDir()
+	var writers errgroup.Group
+	for i := range 4 {
+		urls := numbered(fmt.Sprintf("https://host%%d.test/%d", i), 3)
+		writers.Go(func() error { return Write(input(urls), dir, Format{}, t.Errorf) })
+	}
+	check(t, writers.Wait())
+	c := census{dir: dir}
+	if c.count(filepath.Join(dir, "sitemap.xml")); c.urls != 3 || len(glob(dir, "sitemap-*")) != 3 {
+		t.Errorf("%d URLs, %v, in %q", c.urls, c.err, glob(dir, "*"))
 	}
 }
 

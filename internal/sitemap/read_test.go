@@ -1,0 +1,138 @@
+package sitemap
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/web"
+	"pipecrawl/internal/weburl"
+)
+
+func index(locs ...string) string {
+	return "<sitemapindex><sitemap><loc>" + strings.Join(locs, "</loc></sitemap><sitemap><loc>") + "</loc></sitemap></sitemapindex>"
+}
+
+const onePage = "<urlset><url><loc>/page</loc></url></urlset>"
+
+// read runs Read on one URL, which must end well, and returns its warnings.
+func read(t *testing.T, url string, out io.Writer, options web.Options) (warnings string) {
+	t.Helper()
+	client, err := web.New(options)
+	check(t, err)
+	defer func() { check(t, client.Close()) }()
+	scope, err := new(weburl.ScopeOptions).Scope(nil)
+	check(t, err)
+	warn := func(format string, args ...any) { warnings += fmt.Sprintf(format+"\n", args...) }
+	check(t, Read(t.Context(), []string{url}, nil, out, ReadOptions{Client: client, Scope: scope, Warn: warn, Hint: warn}))
+	return warnings
+}
+
+func TestEndlessIndexesCostOnlyThemselves(t *testing.T) {
+	for _, c := range []struct {
+		fan, requests int
+		warning       string
+	}{
+		{1, maxNesting, "nest deeper than the limit"},
+		{200, maxBarrenNested + maxNesting, "more warnings not shown"},
+	} {
+		mux := http.NewServeMux()
+		mux.Handle("/", testsite.Pages{"/sitemap.xml": index("/endless/", "/nested.xml"), "/nested.xml": index("/good.xml"), "/good.xml": onePage})
+		mux.HandleFunc("/endless/", func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, index(numbered("%d/", c.fan)...))
+		})
+		site, out := testsite.Serve(t, mux), &strings.Builder{}
+		warnings := read(t, site.URL, out, web.Defaults())
+		if !strings.Contains(out.String(), site.URL+"/page") || !strings.Contains(warnings, c.warning) {
+			t.Errorf("fan %d: output %q, warnings:\n%s", c.fan, out, warnings)
+		}
+		if got := len(site.Log()) - 4; got > c.requests {
+			t.Errorf("fan %d: %d requests for it", c.fan, got)
+		}
+	}
+}
+
+func TestIndexOfDeadChildrenIsGivenUp(t *testing.T) {
+	site := testsite.Serve(t, testsite.Pages{"/sitemap.xml": index(numbered("/%d.xml", maxTreeFiles+1)...)})
+	warnings := read(t, site.URL, io.Discard, web.Defaults())
+	if len(site.Log()) != maxBarren+2 || !strings.Contains(warnings, "over the limit of 50000") || !strings.Contains(warnings, "in a row") {
+		t.Errorf("%d requests; warnings:\n%s", len(site.Log()), warnings)
+	}
+}
+
+func TestBodyCutShortIsAskedForAgain(t *testing.T) {
+	for _, cuts := range []int32{1, 100} {
+		var asked atomic.Int32
+		mux := http.NewServeMux()
+		mux.HandleFunc("/map.txt", func(w http.ResponseWriter, _ *http.Request) {
+			text := "http://example.test/first\nhttp://example.test/second"
+			w.Header().Set("Content-Length", fmt.Sprint(len(text)))
+			if asked.Add(1) <= cuts {
+				text = text[:len(text)-3]
+			}
+			_, _ = io.WriteString(w, text)
+		})
+		out := &strings.Builder{}
+		warnings := read(t, testsite.Serve(t, mux).URL+"/map.txt", out, web.Defaults())
+		whole := cuts == 1
+		if strings.Count(out.String(), "/first") != 1 || strings.Contains(out.String(), "/sec") != whole || (warnings == "") != whole {
+			t.Errorf("%d cuts: output %q, warnings %q", cuts, out, warnings)
+		}
+	}
+}
+
+func TestBodyThatDripsGivesWhatItHad(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/sitemap.xml", func(w http.ResponseWriter, r *http.Request) {
+		for text := strings.TrimSuffix(onePage, "</urlset>"); r.Context().Err() == nil; text = " " {
+			_, _ = io.WriteString(w, text)
+			_ = http.NewResponseController(w).Flush()
+			time.Sleep(20 * time.Millisecond)
+		}
+	})
+	options, out := web.Defaults(), &strings.Builder{}
+	options.Timeout = time.Second
+	if warnings := read(t, testsite.Serve(t, mux).URL, out, options); !strings.Contains(warnings, "kept the 1 URL") || out.Len() == 0 {
+		t.Errorf("output %q, warnings %q", out, warnings)
+	}
+}
+
+// madeUpNames gives "inner.test" a private address and any other name a public one. Neither is dialled.
+type madeUpNames struct{}
+
+func (madeUpNames) LookupNetIP(_ context.Context, _, host string) ([]netip.Addr, error) {
+	if host == "inner.test" {
+		return []netip.Addr{netip.MustParseAddr("10.0.0.1")}, nil
+	}
+	return []netip.Addr{netip.MustParseAddr("203.0.113.1")}, nil
+}
+
+func TestSitemapsThatASiteNamesAreNotTrusted(t *testing.T) {
+	site := testsite.Serve(t, testsite.Pages{
+		"/robots.txt": "Sitemap: http://inner.test/inner.xml\nSitemap: http://cdn.test/index.xml",
+		"/index.xml":  index("http://inner.test/inner2.xml", "/cdn.xml"),
+		"/cdn.xml":    "http://example.test/page",
+	})
+	options, out := web.Defaults(), &strings.Builder{}
+	options.Headers, options.Resolver = []string{"X-Key: secret"}, madeUpNames{}
+	options.Dial = func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, site.Listener.Addr().String())
+	}
+	warnings := read(t, "http://example.test/", out, options)
+	if strings.Count(warnings, "private address") != 2 || !strings.HasSuffix(out.String(), `"kind":"sitemap"}`+"\n") {
+		t.Errorf("output %q, warnings:\n%s", out, warnings)
+	}
+	for i, r := range site.Log() {
+		if named := i == 0; strings.HasPrefix(r.Target, "/inner") || (r.Header.Get("X-Key") != "") != named {
+			t.Errorf("request %d: %s with %v", i, r.Target, r.Header)
+		}
+	}
+}
