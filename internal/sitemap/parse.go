@@ -20,7 +20,7 @@ import (
 const (
 	maxReadSize = 128 << 20 // at every layer of compression
 	maxLayers   = 3
-	maxToken    = 8 << 20  // a tag, or the text between two
+	maxToken    = 2 << 20  // a tag, or the text between two; a tag of attributes costs 25 times its size
 	maxField    = 64 << 10 // a line of a text sitemap, and what is kept of an element's text
 )
 
