@@ -139,7 +139,7 @@ func checkLexers(t interface{ Fatalf(string, ...any) }, page *record.Record) boo
 var pieces = []string{
 	"<a href=", "<A HREF='", `<a rel=nofollow href="`, "</a>", "<p>", "<br/>", "<img alt=i src=", "<base href=", "<link rel=next href=",
 	"<script>", "<script/>", "</script>", "</SCRIPT ", "<title>", "</title>", "<textarea>", "</textarea>", "<style>", "</style>", "<iframe src=f>", "</iframe>",
-	"<noscript>", "</noscript>", "<template>", "</template>", "<svg>", "</svg>", "<div id=app>", "</div>", "<xmp>",
+	"<noscript>", "</noscript>", "<template>", "</template>", "<svg>", "</svg>", "<div id=app>", "</div>", "<xmp>", `<div id="app">`, `<td class="a>b"`, `<p a="`, ` b="c"`,
 	"<!--", "-->", "--!>", "-", "<!", "<?", "<![CDATA[", "]]>", "<!DOCTYPE", "<", "</", ">", ">", "/>", "/", "=", `"`, "'", " ", "\r\n", "\r",
 	"x", "é", "&", "&amp;", "&amp", "&copy=", "&copy", "&notit;", "&#x41;", "&#", "&nbsp;", ";",
 }

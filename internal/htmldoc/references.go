@@ -6,21 +6,31 @@ import (
 	"golang.org/x/net/html"
 )
 
-// reference decodes the start of a piece of text whose only "&" is its first
-// byte, and returns how many bytes that took.
-func reference(s string) (string, int) {
-	for _, common := range [...]struct{ written, text string }{
-		{"&nbsp;", "\u00a0"}, {"&lt;", "<"}, {"&gt;", ">"}, {"&amp;", "&"}, {"&quot;", `"`},
-	} {
-		if strings.HasPrefix(s, common.written) {
-			return common.text, len(common.written)
-		}
+// decodeReference decodes what may be a reference at the start of s, and returns its length.
+func decodeReference(s string) (string, int) {
+	n := len("&")
+	for n < len(s) && (isAlphanumeric(s[n]) || s[n] == '#') {
+		n++
 	}
-	if end := strings.IndexByte(s, ';'); end >= 0 {
-		s = s[:end+1]
+	if n < len(s) && s[n] == ';' {
+		n++
 	}
-	return html.UnescapeString(s), len(s)
+	switch s[:n] {
+	case "&nbsp;":
+		return "\u00a0", n
+	case "&lt;":
+		return "<", n
+	case "&gt;":
+		return ">", n
+	case "&amp;":
+		return "&", n
+	case "&quot;":
+		return `"`, n
+	}
+	return html.UnescapeString(s[:n]), n
 }
+
+func isAlphanumeric(c byte) bool { return isLetter(c) || c-'0' < 10 }
 
 // decodeValue leaves all but the two usual ampersands of a URL, "&amp;" and
 // "&name=", to the tokenizer: references have rules of their own in attributes.
@@ -37,7 +47,7 @@ func decodeValue(value string) string {
 		}
 		rest = rest[i+1:]
 		n := 0
-		for n < len(rest) && (isLetter(rest[n]) || rest[n]-'0' < 10) {
+		for n < len(rest) && isAlphanumeric(rest[n]) {
 			n++
 		}
 		if !strings.HasPrefix(rest, "amp;") && !strings.HasPrefix(rest[n:], "=") {

@@ -10,24 +10,30 @@ func (p *Parser) scan(body string) bool {
 	if strings.IndexByte(body, 0) >= 0 {
 		return false
 	}
-	s := scanner{Parser: p, body: body, ampersand: -1}
-	for at := 0; at < len(body); {
-		if body[at] != '<' {
-			end := indexFrom(body, at, '<')
-			s.characters(at, end)
-			at = end
-		} else if at = s.markup(at); at == declined {
-			return false
+	s := scanner{Parser: p, body: body}
+	at := 0
+	for at != declined && at < len(body) {
+		skims := p.state.skims()
+		if skims {
+			at = s.skim(at)
+		}
+		switch {
+		case at == len(body):
+		case body[at] == '<':
+			at = s.markup(at)
+		case body[at] == '&':
+			at = s.reference(at, len(body))
+		case !skims:
+			at = s.characters(at, indexFrom(body, at, '<'))
 		}
 	}
-	return true
+	return at != declined
 }
 
 // A scanner's methods take a place in the body, and return the place after what they have read.
 type scanner struct {
 	*Parser
-	body      string
-	ampersand int // the next one; most text has none, so one search serves many pieces
+	body string
 }
 
 const declined = -1
@@ -61,18 +67,22 @@ func indexFrom(s string, at int, c byte) int {
 	return len(s)
 }
 
-func (s *scanner) characters(at, end int) {
-	if s.ampersand < at {
-		s.ampersand = indexFrom(s.body, at, '&')
+func (s *scanner) characters(at, end int) int {
+	for at < end {
+		next := indexFrom(s.body[:end], at, '&')
+		if s.text(s.body[at:next]); next == end {
+			break
+		}
+		at = s.reference(next, end)
 	}
-	for s.ampersand < end {
-		s.text(s.body[at:s.ampersand])
-		next := indexFrom(s.body, s.ampersand+1, '&')
-		decoded, n := reference(s.body[s.ampersand:min(next, end)])
-		s.text(decoded)
-		at, s.ampersand = s.ampersand+n, next
-	}
-	s.text(s.body[at:end])
+	return end
+}
+
+// reference reads what starts with "&".
+func (s *scanner) reference(at, end int) int {
+	text, n := decodeReference(s.body[at:end])
+	s.text(text)
+	return at + n
 }
 
 // markup reads what starts with "<".
@@ -120,6 +130,10 @@ func (s *scanner) startTag(at int) int {
 }
 
 func (s *scanner) endTag(at int) int {
+	if strings.HasPrefix(s.body[at:], "a>") {
+		s.end("a")
+		return at + len("a>")
+	}
 	if at = s.readTag(at); at <= len(s.body) {
 		s.end(s.tag.name)
 	}

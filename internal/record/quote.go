@@ -51,6 +51,15 @@ func marks(b *block) uint64 {
 	return of(0) | of(8) | of(16) | of(24) | of(32) | of(40) | of(48) | of(56)
 }
 
+// move is *dst = *src, in pieces that the compiler copies without a call.
+func move(dst, src *block) {
+	type piece = [16]byte
+	*(*piece)(dst[0:]) = *(*piece)(src[0:])
+	*(*piece)(dst[16:]) = *(*piece)(src[16:])
+	*(*piece)(dst[32:]) = *(*piece)(src[32:])
+	*(*piece)(dst[48:]) = *(*piece)(src[48:])
+}
+
 // view gives a string's bytes for reading, without a copy.
 func view(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
@@ -119,8 +128,7 @@ func appendQuotedBlock(b []byte, s *[2 * blockSize]byte) []byte {
 	from := 0
 	for m := marks((*block)(s[:])); ; m &= m - 1 {
 		next := bits.TrailingZeros64(m)
-		stretch := *(*block)(s[from:])
-		*(*block)(b[len(b):cap(b)]) = stretch
+		move((*block)(b[len(b):cap(b)]), (*block)(s[from:]))
 		if b = b[:len(b)+next-from]; m == 0 {
 			return b
 		}
@@ -155,8 +163,7 @@ func unquoteBlocks(dst, src []byte) (written, read int) {
 		var from, to uint8 // both stay below 128, which the compiler cannot know
 		for m := marks((*block)(s[:])); ; {
 			next := uint8(bits.TrailingZeros64(m))
-			stretch := *(*block)(s[from&127:])
-			*(*block)(d[to&127:]) = stretch
+			move((*block)(d[to&127:]), (*block)(s[from&127:]))
 			if m == 0 {
 				rest := max(int(next)-int(from), 0) // an escape may have ended beyond the block
 				written, read = written+int(to)+rest, read+int(from)+rest
