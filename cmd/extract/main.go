@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/extract"
@@ -53,6 +54,9 @@ func run(ctx context.Context, env cli.Env) error {
 	if options.Scope, err = scope.Scope(cli.Expand); err != nil {
 		return cli.Exit(cli.ExitUsage, err)
 	}
+	// The heap is a few pages, so it may well triple between collections; but not around a huge page.
+	debug.SetGCPercent(200)
+	debug.SetMemoryLimit(128 << 20)
 	err = extract.Run(ctx, env.Input(files), env.Stdout, options)
 	if errors.Is(err, extract.ErrUnlinked) {
 		return cli.Exit(cli.ExitPending, err)

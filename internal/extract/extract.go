@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -35,7 +36,7 @@ const (
 	// A page in a worker's hands is fetched again after a kill, so there are few.
 	maxWorkers = 8
 	// A page with a longer line is read alone, and its memory is then given back.
-	largePage = 2 << 20
+	largePage = 4 << 20
 	// drainTime is how long pages that were already fetched are still recorded after a signal.
 	drainTime = 700 * time.Millisecond
 )
@@ -91,35 +92,40 @@ func (s *stage) run(ctx context.Context) error {
 func (s *stage) work() error {
 	w := newWorker(s.options)
 	for {
-		s.reading.Lock()
-		line, err := s.next()
-		before, done := s.last, make(chan struct{})
-		s.last = done
-		large := len(line.Text) > largePage
-		if !large {
-			w.line = append(w.line[:0], line.Text...)
-			line.Text = w.line
-			s.reading.Unlock()
-		}
-
-		if err == nil {
-			err = s.pass(w, line, before)
-		} else {
-			<-before
-		}
-		if err != nil && err != io.EOF {
-			return err // the turn is never passed on, so nothing is written after a gap
-		}
-		close(done)
-		if large {
-			w = newWorker(s.options)
-			runtime.GC()
-			s.reading.Unlock()
-		}
-		if err == io.EOF {
+		if err := s.step(w); err == io.EOF {
 			return nil
+		} else if err != nil {
+			return err
 		}
 	}
+}
+
+// step takes one line. After a failure it does not pass the turn on, so nothing is written beyond a gap.
+func (s *stage) step(w *worker) error {
+	s.reading.Lock()
+	line, err := s.next()
+	turn, done := s.last, make(chan struct{})
+	s.last = done
+	if len(line.Text) > largePage {
+		defer s.reading.Unlock()
+		defer debug.FreeOSMemory()
+		debug.FreeOSMemory() // of the pieces in which the line came
+		w = newWorker(s.options)
+	} else {
+		w.line = append(w.line[:0], line.Text...)
+		line.Text = w.line
+		s.reading.Unlock()
+	}
+
+	if err == nil {
+		err = s.pass(w, &line, turn)
+	} else {
+		<-turn
+	}
+	if err == nil || err == io.EOF {
+		close(done)
+	}
+	return err
 }
 
 func (s *stage) next() (record.Line, error) {
@@ -131,11 +137,11 @@ func (s *stage) next() (record.Line, error) {
 	return line, err
 }
 
-func (s *stage) pass(w *worker, line record.Line, turn <-chan struct{}) error {
+func (s *stage) pass(w *worker, line *record.Line, turn <-chan struct{}) error {
 	err := w.read(line)
 	<-turn
 	if err != nil {
-		return s.in.Malformed(line, err)
+		return s.in.Malformed(*line, err)
 	}
 	return s.out.write(&w.result)
 }
@@ -153,7 +159,7 @@ type worker struct {
 
 func newWorker(options *Options) *worker { return &worker{linker: linker{options: options}} }
 
-func (w *worker) read(line record.Line) error {
+func (w *worker) read(line *record.Line) error {
 	page := &w.record
 	if err := line.Parse(page); err != nil {
 		return err
@@ -161,6 +167,7 @@ func (w *worker) read(line record.Line) error {
 	if line.Text[0] != '{' {
 		return errors.New("a URL is not yet a page; put fetch before extract")
 	}
+	line.Text = nil // a large one can go before its links are made
 	if url, err := weburl.Parse(page.URL); err == nil {
 		page.URL = url
 		w.links = w.linker.read(page, w.links[:0])

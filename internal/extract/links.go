@@ -2,6 +2,7 @@ package extract
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -221,6 +222,7 @@ func (l *linker) keep(t target) {
 
 func (l *linker) appendRecords(out []byte) []byte {
 	l.page.Links, l.page.ExternalLinks = len(l.targets), 0
+	out = slices.Grow(out, l.size+l.size/4)
 	r := record.Record{Depth: l.page.Depth + 1, From: l.page.URL, Orphan: l.page.Orphan}
 	for i := range l.targets {
 		t := &l.targets[i]

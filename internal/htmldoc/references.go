@@ -32,28 +32,36 @@ func decodeReference(s string) (string, int) {
 
 func isAlphanumeric(c byte) bool { return isLetter(c) || c-'0' < 10 }
 
-// decodeValue leaves all but the two usual ampersands of a URL, "&amp;" and
-// "&name=", to the tokenizer: references have rules of their own in attributes.
+// decodeValue knows the usual ampersands of a URL. References have rules of
+// their own in attributes, so any other goes to the tokenizer.
 func decodeValue(value string) string {
 	if strings.IndexByte(value, '\r') >= 0 {
 		return tokenizeValue(value)
 	}
-	for rest := value; ; {
-		i := strings.IndexByte(rest, '&')
-		if i < 0 && len(rest) == len(value) {
-			return value
-		} else if i < 0 {
-			return strings.ReplaceAll(value, "&amp;", "&")
-		}
-		rest = rest[i+1:]
-		n := 0
-		for n < len(rest) && isAlphanumeric(rest[n]) {
-			n++
-		}
-		if !strings.HasPrefix(rest, "amp;") && !strings.HasPrefix(rest[n:], "=") {
+	rest := value
+	for i := strings.IndexByte(rest, '&'); i >= 0; i = strings.IndexByte(rest, '&') {
+		if !isUsual(rest[i:]) {
 			return tokenizeValue(value)
 		}
+		rest = rest[i+1:]
 	}
+	if len(rest) == len(value) {
+		return value
+	}
+	return strings.ReplaceAll(value, "&amp;", "&")
+}
+
+// isUsual reports whether s starts with "&amp;", "&name=" or what is no reference even in text.
+func isUsual(s string) bool {
+	n := len("&")
+	for n < len(s) && isAlphanumeric(s[n]) {
+		n++
+	}
+	if strings.HasPrefix(s, "&amp;") || strings.HasPrefix(s[n:], "=") {
+		return true
+	}
+	text, n := decodeReference(s)
+	return text == s[:n]
 }
 
 func tokenizeValue(value string) string {

@@ -50,7 +50,11 @@ func (t *tag) has(name string) bool {
 // tokenize is the plain lexer. It reads any page, and defines what scan must give.
 func (p *Parser) tokenize(body string) bool {
 	z := html.NewTokenizer(strings.NewReader(body))
-	for {
+	for read := 0; ; read += len(z.Raw()) {
+		// After a tag with a host of attributes, the tokenizer is slow on every tag.
+		if len(p.tag.attributes) == maxAttributes && p.state.raw == "" {
+			z, p.tag.attributes = html.NewTokenizer(strings.NewReader(body[read:])), nil
+		}
 		z.AllowCDATA(p.state.xml || p.state.svg > 0)
 		switch kind := z.Next(); kind {
 		case html.ErrorToken:
@@ -61,10 +65,12 @@ func (p *Parser) tokenize(body string) bool {
 			name, _ := z.TagName()
 			p.end(view(name))
 		case html.StartTagToken, html.SelfClosingTagToken:
-			token := z.Token()
-			p.tag = tag{name: token.Data, attributes: p.tag.attributes[:0], selfClosing: kind == html.SelfClosingTagToken}
-			for _, a := range token.Attr {
-				p.tag.add(attribute{a.Key, a.Val})
+			name, more := z.TagName()
+			p.tag = tag{name: string(name), attributes: p.tag.attributes[:0], selfClosing: kind == html.SelfClosingTagToken}
+			for more {
+				var value []byte
+				name, value, more = z.TagAttr()
+				p.tag.add(attribute{string(name), string(value)})
 			}
 			// Not raw for us: noscript and noframes, which we read as a browser without those features does.
 			if p.start(); p.state.raw == "" {

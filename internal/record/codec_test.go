@@ -33,7 +33,7 @@ func checkQuoting(t failer, s string) {
 	if err := json.Unmarshal(quoted, &got); err != nil || got != strings.ToValidUTF8(s, "\uFFFD") {
 		t.Fatalf("%q is quoted as %s, which reads as %q, %v", s, quoted, got, err)
 	}
-	if text, n := appendUnquoted([]byte("x"), quoted[1:]); n < 0 && !bytes.Contains(quoted, []byte(`\u00`)) || n >= 0 && string(text) != "x"+got {
+	if text, n := appendUnquoted([]byte("x"), quoted[1:]); n != len(quoted)-1 || string(text) != "x"+got {
 		t.Fatalf("%s is unquoted as %q, %d", quoted, text, n)
 	}
 }
@@ -73,10 +73,11 @@ func TestQuoting(t *testing.T) {
 func TestFastDecodingEqualsPlain(t *testing.T) {
 	sound := joined("a", `\"`, `\\`, `\n`, `\/`, "é", strings.Repeat("long ", 13))
 	rapid.Check(t, func(t *rapid.T) {
-		for _, odd := range []string{"", `"`, `\`, `\u00e9`, "\t", "\xff", `","title":"`} {
+		for _, odd := range []string{"", `"`, `\`, `\u00e9`, `\ud83d\ude00`, `\ud83d\u0041`, `\ude00`, `\u+123`, `\b`, "\t", "\xff", `","title":"`} {
 			text := sound.Draw(t, "before") + odd + sound.Draw(t, "after")
 			checkDecoding(t, `{"url":"`+text+`"}`)
 			checkDecoding(t, `{"url":"a","body":"`+text+`"}`)
+			checkDecoding(t, `{"url": "a", "body": "`+text+`"}`)
 		}
 	})
 }

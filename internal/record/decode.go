@@ -73,13 +73,13 @@ func (r *Record) decodeField(d *json.Decoder, name string) error {
 	return err
 }
 
-// decodeFast reads the lines that Append writes, bar rare escapes and unknown
+// decodeFast reads the lines that Append writes, bar those with unknown
 // fields. The strings of a record share one allocation.
 func (r *Record) decodeFast(line []byte) bool {
 	if len(line) < 2 || line[0] != '{' || line[len(line)-1] != '}' || !utf8.Valid(line) {
 		return false
 	}
-	head, body, hasBody := bytes.Cut(line[1:len(line)-1], []byte(bodyKey+`"`))
+	head, body, hasBody := cutBody(line[1 : len(line)-1])
 	if hasBody {
 		var n int
 		if r.Body, n = appendUnquoted(r.Body, body); n != len(body) {
@@ -103,6 +103,19 @@ func (r *Record) decodeFast(line []byte) bool {
 		}
 	}
 	return !s.failed && s.rest == ""
+}
+
+// cutBody parts the fields of an object at the opening quote of its body.
+func cutBody(fields []byte) (head, body []byte, found bool) {
+	const key = `body":` // a search is quicker from a rare byte than from a comma or quote
+	head, body, _ = bytes.Cut(fields, []byte(key))
+	head, named := bytes.CutSuffix(head, []byte(`"`))
+	head, parted := bytes.CutSuffix(bytes.TrimSuffix(head, []byte(" ")), []byte(","))
+	body, quoted := bytes.CutPrefix(bytes.TrimPrefix(body, []byte(" ")), []byte(`"`))
+	if !named || !parted || !quoted {
+		return fields, nil, false
+	}
+	return head, body, true
 }
 
 // field returns where the value of a known field goes, or nil.

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"strconv"
+	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -29,7 +31,7 @@ type block = [blockSize]byte
 
 var (
 	escapes   = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
-	unescapes = [256]byte{'"': '"', '\\': '\\', 'n': '\n', 'r': '\r', 't': '\t', '/': '/'}
+	unescapes = [256]byte{'"': '"', '\\': '\\', 'n': '\n', 'r': '\r', 't': '\t', '/': '/', 'b': '\b', 'f': '\f'}
 )
 
 func special(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
@@ -138,22 +140,51 @@ func appendQuotedBlock(b []byte, s *[2 * blockSize]byte) []byte {
 
 // appendUnquoted adds the text of the JSON string whose opening quote stood
 // just before s, and returns how much of s that was, closing quote included.
-// It returns -1 for a string that only the plain path can read or refuse.
+// It returns -1 for a malformed string.
 func appendUnquoted(b, s []byte) ([]byte, int) {
 	at := len(b)
 	b = slices.Grow(b, len(s))[:at+len(s)]
-	written, read := unquoteBlocks(b[at:], s)
-	for at += written; ; at, read = at+1, read+2 {
-		n := copyOrdinary(b[at:], s[read:])
+	for read := 0; ; {
+		written, n := unquoteBlocks(b[at:], s[read:])
+		at, read = at+written, read+n
+		n = copyOrdinary(b[at:], s[read:])
 		at, read = at+n, read+n
-		switch {
-		case read < len(s) && s[read] == '"':
+		if read < len(s) && s[read] == '"' {
 			return b[:at], read + 1
-		case read+1 >= len(s) || s[read] != '\\' || unescapes[s[read+1]] == 0:
+		}
+		r, n := unescape(s[read:])
+		if n == 0 {
 			return b[:at], -1
 		}
-		b[at] = unescapes[s[read+1]]
+		at, read = at+utf8.EncodeRune(b[at:], r), read+n
 	}
+}
+
+// unescape returns the character for the escape that s starts with, and the escape's length, or 0.
+func unescape(s []byte) (rune, int) {
+	if len(s) >= 2 && s[0] == '\\' && unescapes[s[1]] != 0 {
+		return rune(unescapes[s[1]]), 2
+	}
+	r, ok := codeUnit(s)
+	if !ok {
+		return 0, 0
+	}
+	if !utf16.IsSurrogate(r) {
+		return r, longestEscape
+	}
+	low, _ := codeUnit(s[longestEscape:])
+	if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+		return r, longestEscape
+	}
+	return r, 2 * longestEscape
+}
+
+func codeUnit(s []byte) (rune, bool) {
+	if len(s) < longestEscape || string(s[:2]) != `\u` {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(string(s[2:longestEscape]), 16, 16)
+	return rune(n), err == nil
 }
 
 // unquoteBlocks stops near the end of src, or before anything but text and short escapes.

@@ -26,9 +26,12 @@ func (s *scanner) expect(token string) {
 	}
 }
 
+// name allows a space on either side, as Python writes.
 func (s *scanner) name() string {
+	s.take(" ")
 	name := s.text()
 	s.expect(":")
+	s.take(" ")
 	return name
 }
 

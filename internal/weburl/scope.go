@@ -53,6 +53,7 @@ func (o *ScopeOptions) setMaxDepth(s string) error {
 type Scope struct {
 	sites            map[string]bool
 	domains          map[string][]string // with the ports of their sites
+	stems            []string            // a host in the scope contains one
 	subdomains       bool
 	include, exclude []*regexp.Regexp
 	maxDepth         *int
@@ -107,6 +108,7 @@ func (s *Scope) add(url string) {
 	s.sites[Site(url)] = true
 	if domain := Domain(url); !slices.Contains(s.domains[domain], port(url)) {
 		s.domains[domain] = append(s.domains[domain], port(url))
+		s.stems = append(s.stems, strings.TrimPrefix(domain, "www."))
 	}
 }
 
@@ -127,6 +129,9 @@ func (s *Scope) For(url string) *Scope {
 //
 // The scope must have sites; see For.
 func (s *Scope) Classify(url string, depth int) (stripped string, external bool, skip string) {
+	if s.surelyOutbound(url) {
+		return url, true, ""
+	}
 	followed := s.sites[Site(url)]
 	if !followed {
 		ports := s.portsOfDomain(url)
@@ -149,8 +154,22 @@ func (s *Scope) Classify(url string, depth int) (stripped string, external bool,
 	return url, false, skip
 }
 
-// portsOfDomain returns nil for an outbound link. There are millions of those,
-// so the public suffix list is asked only about a host that ends as a site's does.
+// surelyOutbound settles most outbound links, of which there are millions, without a look-up.
+func (s *Scope) surelyOutbound(url string) bool {
+	if len(s.stems) > 8 {
+		return false
+	}
+	host := Host(url)
+	for _, stem := range s.stems {
+		if strings.Contains(host, stem) {
+			return false
+		}
+	}
+	return true
+}
+
+// portsOfDomain returns nil for an outbound link. It asks the public suffix
+// list only about a host that ends as a site's does.
 func (s *Scope) portsOfDomain(url string) []string {
 	for name, more := strings.TrimSuffix(Hostname(url), "."), true; more; _, name, more = strings.Cut(name, ".") {
 		if s.domains[name] != nil {

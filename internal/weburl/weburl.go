@@ -112,6 +112,9 @@ func isASCII(s string) bool {
 
 // scheme returns the scheme that ref starts with, in lower case, or "".
 func scheme(ref string) string {
+	if strings.HasPrefix(ref, "https:") {
+		return "https"
+	}
 	for i := range len(ref) {
 		switch c := ref[i]; {
 		case 'a' <= c|0x20 && c|0x20 <= 'z':
