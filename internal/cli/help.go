@@ -33,7 +33,9 @@ func (env Env) show(text string) error {
 
 func (env Env) help() string {
 	prose, examples, found := strings.Cut(strings.TrimSpace(env.usage), "\n\nExamples:")
-	text := prose + "\n\nOptions:\n" + env.Flags.FlagUsagesWrapped(100)
+	const noise = "[=true|false]" // which pflag shows after every switch
+	flags := strings.ReplaceAll(env.Flags.FlagUsagesWrapped(100), noise, strings.Repeat(" ", len(noise)))
+	text := prose + "\n\nOptions:\n" + flags
 	if found {
 		text += "\nExamples:" + examples + "\n"
 	}
