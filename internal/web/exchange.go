@@ -52,6 +52,7 @@ func (c *Client) begin(req Request) (*exchange, error) {
 	}
 	req.URL = canonical
 	x := &exchange{Request: req, client: c, trust: c.identity.trust(canonical), began: time.Now(), delay: pace.UnknownDelay}
+	x.trust.downgraded = x.trust.downgraded || req.stranger
 	scheme, _, _ := strings.Cut(canonical, ":")
 	path, _, _ := strings.Cut(weburl.Target(canonical), "?")
 	x.target = &url.URL{Scheme: scheme, Host: weburl.Host(canonical), Path: path}

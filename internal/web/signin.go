@@ -12,8 +12,9 @@ func (c *Client) SignsIn(url string) bool {
 }
 
 // Recheck asks again for the last page of req.URL's origin that answered 2xx, to
-// see whether it still does. The response is nil if there is none, or no answer.
-func (c *Client) Recheck(ctx context.Context, req Request) (*Response, error) {
+// see whether it still does, with the user's credentials or as a stranger.
+// The response is nil if there is none, or no answer.
+func (c *Client) Recheck(ctx context.Context, req Request, signedIn bool) (*Response, error) {
 	x, err := c.begin(req)
 	if err != nil {
 		return nil, err
@@ -23,7 +24,7 @@ func (c *Client) Recheck(ctx context.Context, req Request) (*Response, error) {
 	if good == "" {
 		return nil, nil
 	}
-	resp, err := c.Read(ctx, Request{Method: http.MethodGet, URL: good, From: req.From}, discard)
+	resp, err := c.Read(ctx, Request{Method: http.MethodGet, URL: good, From: req.From, stranger: !signedIn}, discard)
 	if _, final := err.(*Error); final {
 		return nil, nil
 	}

@@ -53,6 +53,8 @@ type Request struct {
 	// OnWait, if set, is called with true before each wait for robots.txt, the
 	// pace or a retry, and with false after it.
 	OnWait func(waiting bool)
+
+	stranger bool // carry no secrets, as over plain http to a site named with https
 }
 
 // A Response is a host's answer.

@@ -1,0 +1,82 @@
+// Fetch reads URLs and writes a page record for each.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/fetch"
+	"pipecrawl/internal/web"
+)
+
+const usage = `fetch - request URLs politely, and write a page record for each
+
+Usage: fetch [options] [FILE...]
+
+Reads URLs or records, one a line, from the files or from standard input, and
+writes each page as soon as it is there: its status, type and headers, and the
+body of HTML and other text. A 404, a failure or a URL that robots.txt forbids
+is a record too. Redirects are recorded, and followed only with --follow.
+
+Each host starts at one request at a time and gets more while it stays fast.
+A host that answers 429 or 503 is paused, and then asked at half the rate that
+it accepted. With --state, all this holds across runs and between processes.
+
+A host that has answered and then fails as a whole, like one that --max-time or
+--max-wait cuts short, leaves its URLs without a record, and fetch exits 75.
+Run it again with --skip-recorded to get the rest.
+
+Examples:
+  echo https://example.com/ | fetch | extract
+  sitemap read https://example.com/ | fetch --no-body | grep '"status":404'
+  fetch --state state --skip-recorded pages.jsonl urls.txt >> pages.jsonl`
+
+func main() { cli.Main("fetch", usage, run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	var (
+		opts    fetch.Options
+		polite  web.Options
+		maxTime time.Duration
+	)
+	env.Flags.BoolVar(&opts.Follow, "follow", false, "follow redirects at once, with a record for each hop")
+	env.Flags.BoolVar(&opts.NoBody, "no-body", false, "check each URL without downloading it")
+	env.Flags.Var(cli.Duration(&maxTime), "max-time", "start no request after this long, and leave the rest pending")
+	env.Flags.StringVar(&opts.SkipRecorded, "skip-recorded", "", "pass over the URLs that have a whole record in `FILE`")
+	polite.Register(env.Flags)
+	files, err := env.Parse()
+	if err != nil {
+		return err
+	}
+	if maxTime > 0 {
+		polite.Deadline = time.Now().Add(maxTime)
+	}
+	client, err := web.Start(env, polite)
+	if err != nil {
+		return err
+	}
+	tuneCollector()
+	err = fetch.Run(ctx, env.Input(files), env.Stdout, client, opts)
+	err = cmp.Or(err, client.Close())
+	switch {
+	case !errors.Is(err, web.ErrPending):
+		return err
+	case fetch.Routine(err) && opts.SkipRecorded != "" && !env.Terminal():
+		return cli.Exit(cli.ExitPending, nil) // one run of a series, under cron perhaps
+	}
+	return cli.Exit(cli.ExitPending, fmt.Errorf("%w; some URLs are pending, so run the same command again later", err))
+}
+
+// tuneCollector collects rarely while little is in use, and hard before much is.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(96 << 20)
+	}
+}

@@ -1,0 +1,134 @@
+// Package fetch owns the stage that turns a frontier into page records: it
+// keeps every host as busy as the client allows, and writes what comes back.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"pipecrawl/internal/pace"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/web"
+	"pipecrawl/internal/weburl"
+)
+
+// Options are fetch's own flags. The client's Deadline is --max-time.
+type Options struct {
+	SkipRecorded string
+	Follow       bool
+	NoBody       bool
+}
+
+const (
+	// Input is read ahead until this many origins for each of --concurrency have work.
+	lanesPerRequest = 10
+	leastLanes      = 1000
+	// A lane has this many workers beyond --per-host: to wait for the next
+	// slot, and to keep the host busy while others wait to retry.
+	spareWorkers = 4
+	// lastCall is how long requests under way may take past the deadline.
+	lastCall = 2 * time.Second
+)
+
+// A run is one call of Run.
+type run struct {
+	Options
+	client *web.Client
+	limits web.Options
+	out    *output
+	bodies *bodies
+	stop   context.CancelCauseFunc
+
+	mu      sync.Mutex
+	changed sync.Cond // a lane has ended, or the run has
+	lanes   map[string]*lane
+	halted  map[string]bool // origins whose URLs all stay pending
+	spool   scratch
+	workers int
+	ended   bool  // nothing more will be added
+	unread  error // why some input has not been seen
+	pending error // the weightiest reason why some URL has no record
+}
+
+// Run writes a page record for each record of in. If some must stay without,
+// its error is web.ErrPending, or wraps ErrSignedOut.
+func Run(ctx context.Context, in *record.Reader, out *os.File, client *web.Client, opts Options) error {
+	r := &run{Options: opts, client: client, limits: client.Options(), lanes: map[string]*lane{}, halted: map[string]bool{}}
+	r.changed.L, r.spool.dir, r.unread = &r.mu, r.limits.State, errLate
+	r.bodies = newBodies(r.limits.MaxBody, r.limits.State)
+	defer r.spool.close()
+	defer r.bodies.close()
+	ctx, r.stop = context.WithCancelCause(ctx)
+	defer r.stop(nil)
+	r.out = newOutput(ctx, out, opts.SkipRecorded != "", r.stop)
+	context.AfterFunc(ctx, r.end)
+	if deadline := r.limits.Deadline; !deadline.IsZero() {
+		go r.watchTime(ctx, deadline)
+	}
+	go r.feed(ctx, in) // not waited for: it may be blocked on its input
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for !r.ended || len(r.lanes) > 0 {
+		r.changed.Wait()
+	}
+	// Of several reasons to stop, the one that needs a person counts most.
+	reasons := []error{context.Cause(ctx), r.unread, r.pending}
+	if i := slices.IndexFunc(reasons, func(err error) bool { return err != nil && !Routine(err) }); i >= 0 {
+		return reasons[i]
+	}
+	return cmp.Or(r.pending, r.unread, context.Cause(ctx))
+}
+
+var errLate = &web.Pending{Cause: pace.ErrDeadline}
+
+// Routine reports whether Run stopped only because it was told not to wait any longer.
+func Routine(err error) bool {
+	return errors.Is(err, pace.ErrDeadline) || errors.As(err, new(pace.Wait))
+}
+
+// watchTime cuts off what is still under way, unless nothing has been written:
+// a page slower than --max-time would else never be had.
+func (r *run) watchTime(ctx context.Context, deadline time.Time) {
+	if !sleep(ctx, time.Until(deadline)) {
+		return
+	}
+	r.end()
+	if sleep(ctx, lastCall) && r.out.wrote.Load() {
+		r.stop(errLate)
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (r *run) end() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ended = true
+	r.changed.Broadcast()
+}
+
+func (r *run) feed(ctx context.Context, in *record.Reader) {
+	defer r.end()
+	var line []byte
+	err := r.unrecorded(in, func(rec *record.Record) error {
+		entry := rec.Frontier()
+		line = entry.Append(line[:0])
+		return r.add(ctx, weburl.Origin(rec.URL), line)
+	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unread = err
+}

@@ -1,0 +1,130 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/web"
+)
+
+// A lane is one origin's share of the frontier. It gains a worker whenever its
+// last waiting one starts a request, so a host that is slow or paused ties up next to nothing.
+type lane struct {
+	origin  string
+	queue   queue
+	workers int
+	waiting int // workers whose request has not started
+	signIn  signIn
+}
+
+func (r *run) add(ctx context.Context, origin string, line []byte) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for !r.ended && r.lanes[origin] == nil && len(r.lanes) >= max(leastLanes, lanesPerRequest*r.limits.Concurrency) {
+		r.changed.Wait()
+	}
+	if r.ended {
+		return errLate
+	} else if r.halted[origin] {
+		return nil
+	}
+	l := r.lanes[origin]
+	if l == nil {
+		l = &lane{origin: origin}
+		r.lanes[origin] = l
+	}
+	err := l.queue.push(&r.spool, line)
+	r.staff(ctx, l)
+	return err
+}
+
+// staff sees to it that one worker waits for the lane's next slot. The caller holds the lock.
+func (r *run) staff(ctx context.Context, l *lane) {
+	if l.waiting == 0 && !l.queue.empty() && l.workers < r.limits.PerHost+spareWorkers {
+		l.workers, l.waiting, r.workers = l.workers+1, l.waiting+1, r.workers+1
+		go r.work(ctx, l)
+	}
+}
+
+func (r *run) work(ctx context.Context, l *lane) {
+	waiting := true
+	started := func() {
+		if waiting {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			waiting, l.waiting = false, l.waiting-1
+			r.staff(ctx, l)
+		}
+	}
+	for {
+		var rec record.Record
+		job, err := r.next(ctx, l, &rec, waiting)
+		waiting = true
+		switch {
+		case err != nil:
+		case job == jobNone:
+			return
+		case job == jobSettle:
+			err = r.settle(ctx, l)
+		default:
+			err = r.visit(ctx, l, rec, started)
+		}
+		if err != nil {
+			r.setBack(l, err)
+		}
+	}
+}
+
+type job int
+
+const (
+	jobNone   job = iota // the worker has been let go
+	jobVisit             // fetch a URL
+	jobSettle            // decide about the records that the lane holds back
+)
+
+// next gives a worker its job. It counts as waiting from here, if it did not already.
+func (r *run) next(ctx context.Context, l *lane, rec *record.Record, waiting bool) (job, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !waiting {
+		l.waiting++
+	}
+	surplus := l.waiting > 1 && r.workers > 2*r.limits.Concurrency
+	switch {
+	case ctx.Err() != nil || r.halted[l.origin] || surplus:
+	case !l.queue.empty():
+		line, err := l.queue.pop(&r.spool)
+		if err != nil {
+			return jobNone, err
+		}
+		return jobVisit, rec.Decode(line)
+	case l.workers == 1 && l.signIn.holding():
+		return jobSettle, nil
+	}
+	l.workers, l.waiting, r.workers = l.workers-1, l.waiting-1, r.workers-1
+	if l.workers == 0 {
+		delete(r.lanes, l.origin)
+		r.changed.Broadcast()
+	}
+	return jobNone, nil
+}
+
+// setBack handles a job that gave no record.
+func (r *run) setBack(l *lane, err error) {
+	var pending *web.Pending
+	signedOut := errors.Is(err, ErrSignedOut)
+	if !signedOut && !errors.As(err, &pending) {
+		r.stop(err)
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if signedOut || pending.Origin == l.origin {
+		r.halted[l.origin] = true
+	}
+	if r.pending == nil || signedOut || Routine(r.pending) && !Routine(err) {
+		r.pending = err
+	}
+}

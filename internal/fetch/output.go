@@ -1,0 +1,101 @@
+package fetch
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// mostUnread is how many records may lie in the pipe of a run that can be
+	// resumed. A kill loses them, and a pipe has room for hundreds of small ones.
+	mostUnread = 12
+	leastRoom  = 8 << 20 // for a body as it is written, under a small --max-body
+)
+
+// An output writes records at once, and whole. Its lock also lets only one
+// body at a time be decoded and quoted, which for a large one takes much memory.
+type output struct {
+	file      *os.File
+	fd        int
+	keepClose bool
+	wrote     atomic.Bool
+
+	mu         sync.Mutex
+	line, body []byte
+	sizes      [mostUnread]int // of the last writes, oldest first
+}
+
+// newOutput calls gone as soon as a pipe has lost its reader.
+func newOutput(ctx context.Context, file *os.File, resumable bool, gone func(error)) *output {
+	o := &output{file: file, fd: int(file.Fd())}
+	if info, err := file.Stat(); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		o.keepClose = resumable
+		widenPipe(o.fd)
+		go o.watch(ctx, gone)
+	}
+	return o
+}
+
+func (o *output) watch(ctx context.Context, gone func(error)) {
+	for fds := []unix.PollFd{{Fd: int32(o.fd)}}; ctx.Err() == nil; {
+		if n, err := unix.Poll(fds, 1000); n > 0 && fds[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0 {
+			gone(&fs.PathError{Op: "write", Path: o.file.Name(), Err: syscall.EPIPE})
+			return
+		} else if n > 0 || err != nil && err != unix.EINTR {
+			return // the next write will tell
+		}
+	}
+}
+
+// emit hands use the lines of some pages, which are valid during that call.
+func (r *run) emit(chain []*page, use func(lines []byte) error) error {
+	o := r.out
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.line = o.line[:0]
+	for _, p := range chain {
+		if p.body != nil && p.body.size() > 0 {
+			raw, err := r.bodies.whole(p.body, &o.body)
+			if err != nil {
+				return err
+			}
+			var text []byte
+			text, p.Charset = decode(raw, p.contentType)
+			if p.Body = fit(text, min(max(2*r.bodies.limit, leastRoom), mostBody)); len(p.Body) < len(text) {
+				p.Truncated = true
+			}
+		}
+		o.line, p.Body = p.Append(o.line), nil
+	}
+	return use(o.line)
+}
+
+// write needs the lock.
+func (o *output) write(ctx context.Context, lines []byte) error {
+	for wait := 100 * time.Microsecond; o.keepClose && o.crowded(); wait = min(2*wait, 10*time.Millisecond) {
+		if time.Sleep(wait); ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+	}
+	copy(o.sizes[:], o.sizes[1:])
+	o.sizes[mostUnread-1] = len(lines)
+	_, err := o.file.Write(lines)
+	o.wrote.Store(true)
+	return err
+}
+
+// crowded reports whether the oldest of the last writes is still in the pipe.
+func (o *output) crowded() bool {
+	newer := 0
+	for _, size := range o.sizes[1:] {
+		newer += size
+	}
+	return o.sizes[0] > 0 && unread(o.fd) > newer
+}

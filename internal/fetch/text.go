@@ -1,0 +1,54 @@
+package fetch
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+)
+
+// isText reports whether a body of that media type belongs in a record. An event stream never ends.
+func isText(media string) bool {
+	return strings.HasPrefix(media, "text/") && media != "text/event-stream" || isData(media) || media == "application/javascript"
+}
+
+func isData(media string) bool {
+	return strings.HasSuffix(media, "/json") || strings.HasSuffix(media, "+json") ||
+		strings.HasSuffix(media, "/xml") || strings.HasSuffix(media, "+xml") && !strings.HasPrefix(media, "image/")
+}
+
+// decode returns a body in UTF-8, and the name of its charset. What is not
+// valid in a body that is UTF-8 already is mended when the record is written.
+func decode(raw []byte, contentType string) (text []byte, name string) {
+	encoding, name, _ := charset.DetermineEncoding(raw, contentType)
+	if text = raw; name != "utf-8" {
+		text, _ = encoding.NewDecoder().Bytes(raw) // it replaces what it cannot read
+	}
+	return bytes.TrimPrefix(text, []byte("\uFEFF")), name
+}
+
+// fit cuts a text to what takes no more than room bytes in a record. Control
+// codes take six each, so the next tool could else be handed six times --max-body.
+func fit(text []byte, room int) []byte {
+	const longest = len(`\u0000`)
+	if len(text)*longest <= room {
+		return text
+	}
+	for i := 0; i < len(text); {
+		c, size := utf8.DecodeRune(text[i:])
+		switch {
+		case c == '"' || c == '\\' || c == '\n' || c == '\r' || c == '\t':
+			room -= 2
+		case c < ' ':
+			room -= longest
+		default:
+			room -= utf8.RuneLen(c)
+		}
+		if room < 0 {
+			return text[:i]
+		}
+		i += size
+	}
+	return text
+}
