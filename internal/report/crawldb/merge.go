@@ -16,9 +16,10 @@ type merger struct {
 	*loader
 	urls, answers, entries, links, domains *table
 
-	key    []byte // of the current URL
-	url    urlState
-	domain domainState
+	key     []byte // of the current URL
+	url     urlState
+	domain  domainState
+	highest int64 // of the ids in urls
 	// lastDomain holds, for each page, the last domain that it was seen linking to.
 	lastDomain []uint32
 }
@@ -136,10 +137,10 @@ func (m *merger) storeLink(l linkRow) error {
 	return m.links.add(m.url.boxedID, l.source, l.kind, l.anchor, l.rel, l.skip)
 }
 
-// kindValue spares the usual kind an allocation.
+// kindValue leaves the usual kind to the views, which saves a string in every row.
 func kindValue(kind []byte) driver.Value {
 	if string(kind) == record.KindA {
-		return record.KindA
+		return nil
 	}
 	return text(kind)
 }
@@ -184,7 +185,13 @@ func (m *merger) endURL() error {
 			d.sitewide += u.references
 		}
 	}
-	return m.urls.add(u.boxedID, string(m.key[len(d.name)+1:]), domain, u.inlinks, u.only.source, u.only.kind, u.only.anchor, u.only.rel)
+	// SQLite gives the id after the highest by itself, and then need not search for its place.
+	id := u.boxedID
+	if u.id == m.highest+1 && !u.isPage {
+		id = nil
+	}
+	m.highest = max(m.highest, u.id)
+	return m.urls.add(id, string(m.key[len(d.name)+1:]), domain, u.inlinks, u.only.source, u.only.kind, u.only.anchor, u.only.rel)
 }
 
 func (m *merger) endDomain() error {

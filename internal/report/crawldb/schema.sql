@@ -40,6 +40,7 @@ CREATE TABLE answer (
   hops INTEGER, path TEXT, final_url TEXT, final_status INTEGER, final_error TEXT
 );
 
+-- A kind of NULL stands for 'a', here and in url.
 CREATE TABLE link (
   target INTEGER NOT NULL, source INTEGER NOT NULL, kind TEXT, anchor TEXT, rel TEXT, skip TEXT,
   PRIMARY KEY (target, source)
@@ -68,7 +69,7 @@ SELECT url, status, error, detail, verdict, depth, inlinks, crawl FROM pages
 WHERE error IS NOT NULL OR location IS NULL AND verdict <> 'ok';
 
 CREATE VIEW internal_links AS
-SELECT t.url, s.url AS from_url, l.kind, l.anchor, l.rel, l.skip,
+SELECT t.url, s.url AS from_url, coalesce(l.kind, 'a') AS kind, l.anchor, l.rel, l.skip,
   a.status, a.verdict, (SELECT crawl FROM page WHERE id = l.source) AS crawl
 FROM url t JOIN link l ON l.target = t.id JOIN url s ON s.id = l.source AND s.domain IS NULL
   LEFT JOIN answer a ON a.id = t.id
@@ -76,7 +77,7 @@ WHERE t.domain IS NULL;
 
 CREATE VIEW external_links AS
 SELECT t.url, d.domain, s.url AS from_url,
-  coalesce(l.kind, t.kind) AS kind, coalesce(l.anchor, t.anchor) AS anchor, coalesce(l.rel, t.rel) AS rel,
+  coalesce(l.kind, t.kind, 'a') AS kind, coalesce(l.anchor, t.anchor) AS anchor, coalesce(l.rel, t.rel) AS rel,
   t.inlinks >= c.sitewide_pages AS sitewide, a.status, a.verdict, d.crawl
 FROM domain d JOIN crawls c ON c.id = d.crawl
   CROSS JOIN url t ON t.id BETWEEN d.first_url AND d.last_url AND t.domain = d.id
@@ -92,7 +93,7 @@ SELECT domain, refs, urls, pages, sitewide, refs - sitewide AS editorial, nofoll
 
 -- A redirect is no linking page: the fault belongs to the page that links to the redirect.
 CREATE VIEW broken_links AS
-SELECT t.url, s.url AS from_url, coalesce(l.anchor, t.anchor) AS anchor, coalesce(l.kind, t.kind) AS kind,
+SELECT t.url, s.url AS from_url, coalesce(l.anchor, t.anchor) AS anchor, coalesce(l.kind, t.kind, 'a') AS kind,
   iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url,
   t.domain IS NOT NULL AS external, t.inlinks, a.crawl, t.id
 FROM answer a CROSS JOIN url t ON t.id = a.id
