@@ -13,9 +13,9 @@ const dbUsage = `report db - put crawls into an SQLite database
 Usage: report db [options] DIR...
 
 The database has the views pages, links, internal_links, external_links,
-external_domains, errors, broken_links, redirects and sitemap_entries. It takes
-the place of an older one only once it is whole. docs/reports.md lists the
-columns, and queries to start from.
+external_domains, errors, broken_links, refused, redirects and sitemap_entries.
+It takes the place of an older one only once it is whole. docs/reports.md lists
+the columns, and queries to start from.
 
 Examples:
   report db crawls/example.com

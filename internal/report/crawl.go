@@ -4,6 +4,8 @@
 package report
 
 import (
+	"cmp"
+	"io"
 	"path/filepath"
 	"slices"
 
@@ -37,13 +39,14 @@ func Open(paths ...string) ([]*Crawl, error) {
 	return crawls, nil
 }
 
+// start prefers where the first start URL led. A crawl of seeds alone has none, and goes by its first seed.
 func start(s *crawldir.Snapshot) string {
-	for _, typed := range s.Options[crawldir.Starts] {
-		if url, _, err := weburl.Typed(typed); err == nil {
-			return url
-		}
+	if urls := slices.Concat(s.Sites, s.Options[crawldir.Starts]); len(urls) > 0 {
+		return urls[0]
 	}
-	return ""
+	var seed record.Record
+	_ = s.Each(crawldir.Frontier, func(_ int, r *record.Reader) error { return cmp.Or(r.Next(&seed), io.EOF) }) // else it has no name yet
+	return seed.URL
 }
 
 // Site names the crawl: its start URL's site, else its directory.
@@ -56,8 +59,14 @@ func (c *Crawl) Site() string {
 
 // Ended reports whether no request is left to make.
 func (c *Crawl) Ended() bool {
-	return c.Outcome != "" && c.Step != "list-outbound" && c.Step != "outbound"
+	return c.Outcome != "" && !c.Restarting() && !slices.Contains([]string{"list-outbound", "outbound"}, c.Step)
 }
+
+// Restarting reports whether a new round is due, while the levels are still those of the last.
+func (c *Crawl) Restarting() bool { return c.Step == "probe" && c.Levels > 0 }
+
+// Written reports whether the crawl has also written its outputs.
+func (c *Crawl) Written() bool { return c.Step == "done" }
 
 // State is one word for how far the crawl is: its outcome, else "unfinished".
 func (c *Crawl) State() string {

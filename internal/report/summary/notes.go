@@ -13,6 +13,8 @@ func (s *Summary) Verdict() string {
 	switch {
 	case s.Levels == 0:
 		return "unfinished, it has not got past its start URL"
+	case s.Restarting():
+		return "unfinished, it is starting anew and these are the figures of its last round"
 	case !s.Ended() && s.Pending() > 0:
 		return fmt.Sprintf("unfinished, %s pending in level %d", report.Count(s.Pending(), "URL(s)"), s.Levels-1)
 	case !s.Ended() && s.Outcome != "":

@@ -29,6 +29,9 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 	}
 	if command := s.GoOn(); command != "" {
 		t.command("go on", command)
+	} else if !s.Written() {
+		t.row("go on", "the outputs are not written yet")
+		t.command("", s.command(""))
 	}
 	t.row("files", s.files())
 	_, err := io.WriteString(w, t.String())
@@ -93,11 +96,11 @@ func (s *Summary) writeLinks(t *text) {
 
 var outputs = []string{crawldir.Report, crawldir.URLList, crawldir.Sitemap, "external.csv", "domains.csv", "external-sitemap.xml", crawldir.Database}
 
-// files names the outputs of an ended crawl. Until then any that exist are an earlier crawl's.
+// files names the outputs once they are written. Until then any that exist are an earlier crawl's.
 func (s *Summary) files() string {
 	var names []string
 	for _, name := range outputs {
-		if _, err := os.Stat(s.Path(name)); err == nil && s.Ended() {
+		if _, err := os.Stat(s.Path(name)); err == nil && s.Written() {
 			names = append(names, name)
 		}
 	}

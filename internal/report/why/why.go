@@ -49,7 +49,9 @@ func readings(c *report.Crawl, typed string) ([]string, error) {
 	var full []string
 	switch {
 	case strings.HasPrefix(typed, "/") && c.Start != "":
-		full = []string{weburl.Origin(c.Start) + typed}
+		for _, site := range append([]string{c.Start}, c.Sites...) {
+			full = append(full, weburl.Origin(site)+typed)
+		}
 	case strings.Contains(typed, "://"):
 		full = []string{typed}
 	default:
