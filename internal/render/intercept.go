@@ -38,6 +38,8 @@ func (v *visit) began(e event) {
 	}
 }
 
+func (v *visit) arrived(event) { v.running.Store(true) }
+
 func (v *visit) ended(e event) { v.traffic.end(e.RequestID) }
 
 func (v *visit) openedSocket(e event) { v.traffic.block(e.URL, errStream) }

@@ -120,7 +120,7 @@ func TestPages(t *testing.T) {
 	for i, c := range pageCases {
 		pages = append(pages, fetched(fmt.Sprintf("%s/page%d", site.URL, i), c.body))
 	}
-	renderAll(t, newTestPool(t, time.Minute), pages)
+	renderAll(t, newTestPool(t, patient), pages)
 
 	for i, c := range pageCases {
 		page := &pages[i]

@@ -14,12 +14,19 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
+// Timeouts for a page that must not reach its own, and for one that must.
+const (
+	patient = time.Minute
+	brief   = 4 * time.Second
+)
+
 func fetched(url, body string) record.Record {
 	return record.Record{URL: url, Status: 200, Type: "text/html", Body: []byte("<!DOCTYPE html>" + body)}
 }
 
 func newTestPool(t *testing.T, timeout time.Duration, change ...func(*web.Options)) *pool {
 	needBrowser(t)
+	t.Parallel()
 	options := web.Defaults()
 	for _, f := range change {
 		f(&options)

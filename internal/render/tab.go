@@ -129,6 +129,11 @@ func (t *tab) dispatch(message params) {
 		handle = (*visit).intercept
 	case "Network.requestWillBeSent":
 		handle = (*visit).began
+	case "Network.responseReceived":
+		if fields, _ := message["params"].(params); fields["type"] != "Document" {
+			return
+		}
+		handle = (*visit).arrived
 	case "Network.loadingFinished", "Network.loadingFailed":
 		handle = (*visit).ended
 	case "Network.webSocketCreated":

@@ -32,9 +32,10 @@ type visit struct {
 	clock   *clock
 	cookies cookies
 
-	ctx    context.Context // its cause says why the page can go no further
-	end    context.CancelCauseFunc
-	served atomic.Bool // the browser has been handed the document
+	ctx     context.Context // its cause says why the page can go no further
+	end     context.CancelCauseFunc
+	served  atomic.Bool // the browser has been handed the document
+	running atomic.Bool // and it has taken the last page's place
 }
 
 // A snapshot is the answer of finish in watcher.js.
@@ -63,14 +64,14 @@ func (t *tab) render(ctx context.Context, page *record.Record, opts Options) err
 	if err == nil {
 		err = s.run(timed)
 	}
-	if err == nil || errors.Is(err, errTimeUp) && v.served.Load() {
+	if err == nil || errors.Is(err, errTimeUp) && v.running.Load() {
 		err = v.take(timed, page, s)
 	}
 	if err == nil || errors.As(err, new(noRecord)) || errors.Is(err, ErrSelector) {
 		return err
 	}
 	// A page that has not begun to run may have met what the one before left behind.
-	return pageError{err, t.pages > 0 && !v.served.Load()}
+	return pageError{err, t.pages > 0 && !v.running.Load()}
 }
 
 // open shows the page in a tab that remembers nothing, so that the order of pages changes no result.

@@ -202,9 +202,7 @@
       html: html.slice(0, limit + 1).toWellFormed(),
     };
     halted = true;
-    for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"]) {
-      addEventListener(type, (event) => event.stopImmediatePropagation(), true);
-    }
+    if (document.contentType === "text/html") document.open(); // drops its listeners, those for unloading too
     return page;
   }
 
