@@ -1,6 +1,148 @@
 package main
 
-import "pipecrawl/internal/cli"
+import (
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 
-// manyCommands are the verbs behind scripts/crawl-many.
-var manyCommands []cli.Command
+	"golang.org/x/sys/unix"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/durable"
+	"pipecrawl/internal/manual"
+	"pipecrawl/internal/many"
+)
+
+const manyUsage = `crawl-many - crawl many sites, on one machine or a Slurm cluster, and compare them
+
+Usage: crawl-many -d DIR [options] SITES_FILE [crawl options] [-- sbatch options]
+
+Crawls each site of the file, a URL a line, into DIR/SITE, and then compares them
+in DIR/report.html and in a table. Lines that name one site become one crawl. A
+site that fails does not stop the others, and the same command goes on with what
+is unfinished.
+
+The options of crawl (see crawl --help) hold for each site by itself, except
+--seeds, --site, --publish and --base, which are refused. A --header goes to
+every site of the file.
+
+With --engine slurm, DIR and the tools must be at the same paths on every node.
+The sites are a job array, and the comparison is a job that depends on it.
+
+Exit status: 0 when every site is done; 1 when one failed; 75 when some are
+unfinished or the directory is busy; 3 when all are done but lines of the file
+were skipped; 2 for wrong usage.
+
+Examples:
+  crawl-many -d crawls sites.txt
+  crawl-many -d crawls --jobs 20 sites.txt --max-pages 1000 --delay 500ms
+  crawl-many -d /shared/crawls --engine slurm sites.txt -- --partition=long --time=8:00:00
+  crawl-many -d crawls --status
+`
+
+// manyCommands are the verbs behind scripts/crawl-many, scripts/install and scripts/dist.
+var manyCommands = []cli.Command{
+	{Name: "many-open", Usage: usage, Run: manyOpen},
+	manyStep("many-crawl", 2, func(ctx context.Context, env cli.Env, dir many.Dir) error {
+		return dir.Crawl(ctx, env, env.Args[0], env.Args[1])
+	}),
+	manyStep("many-detach", 0, func(_ context.Context, env cli.Env, dir many.Dir) error { return dir.Submitted(env) }),
+	manyStep("many-await", 0, func(ctx context.Context, env cli.Env, dir many.Dir) error { return dir.Await(ctx, env) }),
+	manyStep("many-end", 0, func(_ context.Context, env cli.Env, dir many.Dir) error { return dir.End(env) }),
+	manyStep("many-interrupted", 0, func(_ context.Context, _ cli.Env, dir many.Dir) error { return dir.Interrupted() }),
+	{Name: "manual", Usage: usage, Run: writeManual},
+}
+
+// manyStep is a verb that takes the directory of crawls and some more words, and speaks as crawl-many.
+func manyStep(name string, words int, run func(context.Context, cli.Env, many.Dir) error) cli.Command {
+	return cli.Command{Name: name, Usage: usage, Run: func(ctx context.Context, env cli.Env) error {
+		if len(env.Args) != 1+words || strings.HasPrefix(env.Args[0], "-") {
+			return cli.Usagef("%s is a step of crawl-many; see crawl-many --help", name)
+		}
+		env.Rename("crawl-many")
+		dir := many.Dir(env.Args[0])
+		env.Args = env.Args[1:]
+		return run(ctx, env, dir)
+	}}
+}
+
+// manyOpen takes the interpreter and the script, and becomes that script again.
+func manyOpen(ctx context.Context, env cli.Env) error {
+	script := env.Args
+	if len(script) != 2 {
+		return cli.Usagef("many-open is a step of crawl-many; see crawl-many --help")
+	}
+	env = env.As("crawl-many", manyUsage)
+	words := os.NewFile(handover, "the script's arguments")
+	text, err := io.ReadAll(words)
+	if err != nil {
+		return err
+	}
+	env.Args = strings.Split(string(text), "\x00")
+	env.Args = env.Args[:len(env.Args)-1]
+
+	var request many.Request
+	request.Register(env.Flags)
+	args, err := env.Parse()
+	if err != nil {
+		return err
+	}
+	if err := request.Check(args); err != nil {
+		return err
+	}
+	if request.Status {
+		return manyStatus(env, request.Dir)
+	}
+	args, lock, err := request.Open(ctx, env)
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = words.Close(), lock.Close() }() // and not collected before the exec
+	if err := unix.Dup2(int(lock.Fd()), handover); err != nil {
+		return err
+	}
+	return unix.Exec(script[0], slices.Concat(script, args), append(os.Environ(), "PIPECRAWL_MANY=open"))
+}
+
+func manyStatus(env cli.Env, dir many.Dir) error {
+	crawls, err := dir.Crawls()
+	if err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	table := exec.Command(filepath.Join(filepath.Dir(self), "report"), append([]string{"summary"}, crawls...)...)
+	table.Stdout, table.Stderr = env.Stdout, env.Stderr
+	if table.Run() != nil {
+		return cli.Exit(cli.ExitFailed, nil) // report has named the cause
+	}
+	_, err = dir.NameFailures(env)
+	return err
+}
+
+// writeManual takes a directory and programs, and writes a manual page for each there.
+func writeManual(_ context.Context, env cli.Env) error {
+	args, err := env.Parse()
+	if err != nil {
+		return err
+	}
+	if len(args) < 2 {
+		return cli.Usagef("manual is a step of scripts/install; it takes a directory and programs")
+	}
+	for _, program := range args[1:] {
+		page, err := manual.Page(program, args[1:])
+		if err != nil {
+			return err
+		}
+		if err := durable.WriteFile(filepath.Join(args[0], filepath.Base(program)+".1"), []byte(page), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}

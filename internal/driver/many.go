@@ -1,0 +1,34 @@
+package driver
+
+import (
+	"maps"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+)
+
+// For returns a checked request's options for another directory and other start URLs.
+func (r *Request) For(dir string, starts []record.Record) (*Request, error) {
+	other := *r
+	other.Dir, other.given, other.lists = dir, maps.Clone(r.given), maps.Clone(r.lists)
+	other.run = Run{} // so that a busy directory is an error, also with --step
+	delete(other.given, crawldir.Starts)
+	delete(other.lists, crawldir.StartList)
+
+	var urls []string
+	for _, start := range starts {
+		urls = append(urls, withCredentials(start.URL, start.User))
+	}
+	return &other, other.takeStarts(urls)
+}
+
+// Over returns the options that hold when the request meets those saved.
+func (r *Request) Over(saved crawldir.Options) crawldir.Options {
+	options := crawldir.Options{}
+	maps.Copy(options, saved)
+	maps.Copy(options, r.given)
+	return options
+}
+
+// HasWork reports whether a run would crawl, write or publish anything.
+func (c *Crawl) HasWork() bool { return !c.Run.Idle || c.options.Value("publish") != "" }
