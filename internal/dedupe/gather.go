@@ -102,6 +102,7 @@ const (
 type recent struct {
 	slots []remembered
 	seed  maphash.Seed
+	asked int
 }
 
 type remembered struct {
@@ -110,10 +111,10 @@ type remembered struct {
 }
 
 func (r *recent) slot(url []byte) *remembered {
-	if r.slots == nil {
-		r.slots, r.seed = make([]remembered, recentSlots), maphash.MakeSeed()
+	if r.asked++; r.asked > 4*len(r.slots) && len(r.slots) < recentSlots { // a small level should not pay for many
+		r.slots, r.seed = make([]remembered, max(16*len(r.slots), 64)), maphash.MakeSeed()
 	}
-	return &r.slots[maphash.Bytes(r.seed, url)%recentSlots]
+	return &r.slots[maphash.Bytes(r.seed, url)&uint64(len(r.slots)-1)]
 }
 
 func (r *remembered) beats(url, link []byte) bool {

@@ -26,7 +26,7 @@ import (
 // costs the index, which is read once, and one frame.
 
 const (
-	runBlockSize = 32 << 10
+	runBlockSize = 16 << 10
 	checksumSize = 4
 	offsetSize   = 8
 
@@ -104,7 +104,7 @@ func (f *frameReader) read(r *run, start, end int64) ([]byte, error) {
 	}
 	d, err := decoder()
 	if err == nil {
-		f.plain, err = d.DecodeAll(body[1:], f.plain[:0])
+		f.plain, err = d.DecodeAll(body[1:], slices.Grow(f.plain[:0], runBlockSize+runBlockSize/8))
 	}
 	return f.plain, err
 }

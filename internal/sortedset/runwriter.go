@@ -30,6 +30,7 @@ type runWriter struct {
 	block, index blockWriter
 	first        []byte // the index's key for the block in hand
 	started      bool
+	plain        int // bytes of blocks so far, before compression
 	frame        []byte
 }
 
@@ -62,7 +63,7 @@ func (w *runWriter) endBlock() error {
 }
 
 func (w *runWriter) writeFrame(block []byte) error {
-	if len(block) <= inlineSize {
+	if w.plain += len(block); w.plain <= inlineSize {
 		w.frame = append(append(w.frame[:0], framePlain), block...)
 	} else if e, err := encoder(); err == nil {
 		w.frame = e.EncodeAll(block, append(w.frame[:0], frameZstd))
@@ -76,7 +77,7 @@ func (w *runWriter) writeFrame(block []byte) error {
 func (w *runWriter) write(data []byte) (err error) {
 	w.run.Size += int64(len(data))
 	if w.file == nil {
-		if w.run.Inline = append(w.run.Inline, data...); w.run.Size <= inlineSize {
+		if w.run.Inline = append(w.run.Inline, data...); w.plain <= inlineSize {
 			return nil
 		}
 		if w.file, w.run.Name, err = w.create(); err != nil {

@@ -1,10 +1,14 @@
 package trap
 
+import "strings"
+
 // Every shape starts as a pattern of its own. Shapes that feed each other are
 // one space, which would else get a budget for each, so they become one pattern.
 
-// mainSupply is the share of a shape's URLs that its main suppliers account for.
-const mainSupply = 0.8
+const (
+	mainSupply  = 0.8 // the share of a shape's URLs that its main suppliers account for
+	manyQueries = 4   // shapes with one path, which suggest filters
+)
 
 // joinLoops makes one pattern of each loop that has more URLs than the budget.
 // A smaller one is left apart, as a few early links may mislead.
@@ -30,26 +34,39 @@ func known(shapes []*shape) (n int) {
 	return n
 }
 
-// dependencies gives each shape an edge to its main suppliers. Two kinds of
-// supply are a loop in themselves: from dates to dates, as a month to its days;
-// and from a shape that grew out of another to one that grows out of it.
+// dependencies gives each shape an edge to its main suppliers, and ties it to its own pattern and its kin.
 func (t *table) dependencies() [][]int {
 	edges := make([][]int, len(t.Shapes))
+	tie := func(a, b int) { edges[a], edges[b] = append(edges[a], b), append(edges[b], a) }
+	filtered := map[string]int{} // a shape of each path that has filters
 	for _, s := range t.Shapes {
-		edges[s.id], edges[s.Leader] = append(edges[s.id], s.Leader), append(edges[s.Leader], s.id)
+		tie(s.id, s.Leader)
 		covered := 0
 		for _, id := range s.suppliers() {
-			if float64(covered) >= mainSupply*float64(s.Known) {
-				break
-			}
+			from, main := t.Shapes[id], float64(covered) < mainSupply*float64(s.Known)
 			covered += s.From[id]
-			edges[s.id] = append(edges[s.id], id)
-			if from := t.Shapes[id]; from.dated() && s.dated() || grows(from.Name, s.Name) && t.grew(from) {
-				edges[id] = append(edges[id], s.id)
+			switch path, _, hasQuery := strings.Cut(from.Name, "?"); {
+			case hasQuery && t.paths[path] >= manyQueries && grows(from.Name, s.Name):
+				if _, found := filtered[path]; !found {
+					filtered[path] = id
+				}
+				tie(s.id, id)
+				tie(s.id, filtered[path])
+			case main && t.kin(from, s):
+				tie(s.id, id)
+			case main:
+				edges[s.id] = append(edges[s.id], id)
 			}
 		}
 	}
 	return edges
+}
+
+// kin reports whether a supply is a loop in itself: from dates to dates, as from
+// a month to its days, or a second step to a longer shape, as in a path that
+// nests. A single step, as from a product to its reviews, is not.
+func (t *table) kin(from, to *shape) bool {
+	return from.dated() && to.dated() || grows(from.Name, to.Name) && t.grew(from)
 }
 
 func (t *table) grew(s *shape) bool {

@@ -89,23 +89,20 @@ func (p *pattern) learn(budget int) {
 	switch p.Next = (round{}); {
 	case shown.Pages == 0 && shown.Fresh == 0:
 	case last < 0 || p.Rounds[last].Pages >= size || shown.Pages >= size:
-		p.Rounds = append(p.Rounds[max(last-1, 0):], shown)
+		p.Rounds = append(p.Rounds[max(last-2, 0):], shown)
 	default:
 		p.Rounds[last] = p.Rounds[last].plus(shown)
 	}
 }
 
-// evidence returns the latest pages that are enough to judge by, and the round before them.
-func (p *pattern) evidence(budget int) (recent, before round, enough bool) {
+// evidence returns the latest pages that are enough to judge by, and two rounds before them.
+func (p *pattern) evidence(budget int) (recent round, before []round, enough bool) {
 	for i, r := range slices.Backward(p.Rounds) {
 		if recent = r.plus(recent); recent.Pages >= max(budget/4, 1) {
-			if i > 0 {
-				before = p.Rounds[i-1]
-			}
-			return recent, before, true
+			return recent, p.Rounds[max(i-2, 0):i], true
 		}
 	}
-	return recent, before, false
+	return recent, nil, false
 }
 
 // allowance returns how many URLs the pattern may spend in all, when so many
@@ -124,7 +121,7 @@ func (p *pattern) allowance(waiting, budget int) (int, string) {
 		return max(oneMoreRound, p.Spent+waiting), ""
 	case yield < branching && recent.useful() && p.Spent < longestChain*budget:
 		return min(oneMoreRound, max(have, longestChain*budget)), "a long chain, which is followed while it leads to other pages"
-	case recent.saturates(before, budget):
+	case slices.ContainsFunc(before, func(r round) bool { return recent.saturates(r, budget) }):
 		return oneMoreRound, "its pages link to ever fewer new ones, so it is followed a part at a time"
 	case yield < branching:
 		return have, "a chain of pages with no end in sight"

@@ -44,8 +44,8 @@ func paging(from, to string) bool {
 		return false
 	}
 	if from[:old.start] == to[:now.start] && from[old.end:] == to[now.end:] {
-		step := now.value - old.value
-		return now.value <= mostPages || step > 0 && step <= widestPage && now.value%step == 0 && now.value/step <= mostPages
+		unit := gcd(old.value, now.value)
+		return now.value <= mostPages || now.value > old.value && unit <= widestPage && now.value <= unit*mostPages
 	}
 	added, extends := strings.CutPrefix(to[:now.start], strings.TrimSuffix(from, "/"))
 	switch strings.Trim(added, "/?&=-_") {
@@ -57,6 +57,13 @@ func paging(from, to string) bool {
 		return extends && added == "/" && now.value <= mostPages && old.value > mostPages
 	}
 	return false
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }
 
 // yearOf returns the year of a URL that names a month or a day and nothing after it, and else 0.

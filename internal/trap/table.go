@@ -25,7 +25,7 @@ type table struct {
 	Shapes  []*shape `json:"shapes"`
 
 	named map[string]*shape
-	paths map[string]bool // the shapes' names without their queries
+	paths map[string]int // how many shapes have each path
 }
 
 // A shape is the URLs for which nameOf gives one name. It belongs to one pattern.
@@ -58,7 +58,7 @@ func (s *shape) count(dated bool) {
 func (s *shape) dated() bool { return 2*s.Dated > s.Known }
 
 func loadTable(note []byte) (*table, error) {
-	t := &table{Format: format, named: map[string]*shape{}, paths: map[string]bool{}}
+	t := &table{Format: format, named: map[string]*shape{}, paths: map[string]int{}}
 	if note == nil {
 		return t, nil
 	}
@@ -76,7 +76,8 @@ func loadTable(note []byte) (*table, error) {
 
 func (t *table) index(id int, s *shape) {
 	path, _, _ := strings.Cut(s.Name, "?")
-	s.id, t.named[s.Name], t.paths[path] = id, s, true
+	s.id, t.named[s.Name] = id, s
+	t.paths[path]++
 }
 
 func (t *table) add(name string) *shape {
@@ -96,7 +97,7 @@ func (t *table) shapeOf(url string) *shape {
 	if s := t.named[name]; s != nil {
 		return s
 	}
-	if path, _, hasQuery := strings.Cut(name, "?"); hasQuery && t.paths[path] {
+	if path, _, hasQuery := strings.Cut(name, "?"); hasQuery && t.paths[path] > 0 {
 		name = path + anyQuery
 	} else {
 		name = weburl.Domain(url) + anyDeeper

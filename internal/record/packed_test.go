@@ -1,0 +1,31 @@
+package record
+
+import (
+	"bytes"
+	"testing"
+)
+
+func FuzzLinkLineEqualsDecode(f *testing.F) {
+	f.Add(`{"url":"http://a.test/","depth":0}`)
+	f.Add(`{"url":"http://a.test/b","depth":12,"from":"http://a.test/","kind":"a","anchor":"é","rel":"x","skip":"depth"}`)
+	f.Add(`{"url":"http://b.test/","depth":1,"kind":"sitemap","external":true,"lastmod":"2020","orphan":true}`)
+	f.Add(`{"url":"http://b.test/","depth":1,"from":"a\u0000b","status":200,"other":[1],"body":"text"}`)
+	f.Fuzz(func(t *testing.T, line string) {
+		var rec Record
+		var link LinkLine
+		err, scanned := rec.Decode([]byte(line)), link.Scan([]byte(line))
+		if err != nil || rec.Depth < 0 {
+			if scanned {
+				t.Fatalf("Scan took what Decode refuses: %v", err)
+			}
+			return
+		}
+		packed := rec.Pack(nil)
+		if got, want := packed.Append(nil, []byte(rec.URL)), rec.Append(nil); !bytes.Equal(got, want) {
+			t.Fatalf("unpacked %s, want %s", got, want)
+		}
+		if scanned && (string(link.URL) != rec.URL || link.Followed != rec.Followed() || !bytes.Equal(link.Pack(nil), packed)) {
+			t.Fatalf("Scan gave %+v, Decode %+v", link, rec)
+		}
+	})
+}
