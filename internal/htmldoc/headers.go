@@ -10,7 +10,8 @@ import (
 const agent = "pipecrawl"
 
 func (p *Parser) readHeaders(headers map[string]string) {
-	if href := refreshTarget(headers["refresh"]); href != "" {
+	refresh, _, _ := strings.Cut(headers["refresh"], "\n") // of several, a browser obeys the first
+	if href := refreshTarget(refresh); href != "" {
 		p.state.signs.refresh = true
 		p.add(Link{Href: href, Kind: record.KindRefresh, InHeader: true})
 	}
