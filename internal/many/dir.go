@@ -52,6 +52,15 @@ type plan struct {
 	Flags   []string `json:"flags"` // those of crawl that are not saved
 	Skipped int      `json:"skipped_lines"`
 	Quiet   bool     `json:"quiet"`
+	Fresh   bool     `json:"fresh"`
+}
+
+// again names the command that goes on from where this run ends.
+func (p plan) again() string {
+	if p.Fresh {
+		return "the same command without --fresh"
+	}
+	return "the same command"
 }
 
 func (d Dir) crawl(site string) string { return string(d) + "/" + site }
@@ -60,8 +69,10 @@ func (d Dir) work(name string) string { return filepath.Join(string(d), workDir,
 
 func (d Dir) plan() (p plan, err error) {
 	text, err := os.ReadFile(d.work(planFile))
-	if err != nil {
-		return p, fmt.Errorf("crawl-many has not run in %s: %w", d, err)
+	if errors.Is(err, fs.ErrNotExist) {
+		return p, fmt.Errorf("no sites have been crawled in %s yet", d)
+	} else if err != nil {
+		return p, err
 	}
 	if err := json.Unmarshal(text, &p); err != nil {
 		return p, fmt.Errorf("%s: %w", d.work(planFile), err)

@@ -48,13 +48,13 @@ func (d Dir) End(env cli.Env) error {
 	case err != nil:
 		return err
 	case failures > 0:
-		return fmt.Errorf("%d of %d sites failed%s; the same command tries them again", failures, len(p.Sites), andUnfinished(left))
+		return fmt.Errorf("%d of %d sites failed%s; %s tries them again", failures, len(p.Sites), andUnfinished(left), p.again())
 	case !compared:
-		return d.notCompared()
+		return d.notCompared(p)
 	case len(left) > 0 && p.Quiet:
 		return cli.Exit(cli.ExitPending, nil)
 	case len(left) > 0:
-		return cli.Exit(cli.ExitPending, fmt.Errorf("%d of %d sites are unfinished (%s); the same command goes on", len(left), len(p.Sites), some(left)))
+		return cli.Exit(cli.ExitPending, fmt.Errorf("%d of %d sites are unfinished (%s); %s goes on", len(left), len(p.Sites), some(left), p.again()))
 	case p.Skipped > 0:
 		return cli.Exit(cli.ExitMalformed, fmt.Errorf("the sites are done, but %d of the file's lines named none and were skipped", p.Skipped))
 	}
@@ -81,11 +81,11 @@ func (d Dir) sitesThatAre(state string, p plan) (sites []string) {
 	return sites
 }
 
-func (d Dir) notCompared() error {
+func (d Dir) notCompared(p plan) error {
 	if d.jobs() != "" {
-		return fmt.Errorf("the report's job was cancelled or failed; see %s, and run the same command again", d.work(slurmLog))
+		return fmt.Errorf("the report's job was cancelled or failed; see %s, and run %s", d.work(slurmLog), p.again())
 	}
-	return errors.New("the crawls were not compared; the same command tries again")
+	return fmt.Errorf("the crawls were not compared; %s tries again", p.again())
 }
 
 func andUnfinished(sites []string) string {
@@ -110,5 +110,9 @@ func (d Dir) Interrupted() error {
 			break
 		}
 	}
-	return cli.Exit(cli.ExitPending, errors.New("interrupted; the same command goes on"))
+	p, err := d.plan()
+	if err != nil {
+		return err
+	}
+	return cli.Exit(cli.ExitPending, fmt.Errorf("interrupted; %s goes on", p.again()))
 }

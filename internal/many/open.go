@@ -18,7 +18,7 @@ import (
 // the sites that have work left. It returns the arguments with which the script
 // goes on, and the lock, which lasts while that file is open in any process.
 func (r *Request) Open(ctx context.Context, env cli.Env) (args []string, lock *os.File, err error) {
-	p := plan{Format: format, Flags: r.runFlags(), Quiet: r.quiet}
+	p := plan{Format: format, Flags: r.runFlags(), Quiet: r.quiet, Fresh: r.flags.Changed("fresh")}
 	sites, err := r.sites(record.Open([]string{r.sitesFile}, env.Stdin, func(err error) {
 		p.Skipped++
 		env.Warn("%v", err)
