@@ -7,16 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"pipecrawl/internal/testbin"
 	"pipecrawl/internal/testsite"
 )
 
-// needBrowser skips a test on a machine where render --install has not run, except in CI.
 func needBrowser(t testing.TB) {
 	t.Helper()
-	if err := Installed(); err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
+	if err := Installed(); err != nil {
+		testbin.Lack(t, "%v", err)
 	}
 }
 

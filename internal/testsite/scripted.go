@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Scripted is a site of that many pages, a tree with twelve links to a page.
+// Scripted is a site of that many pages, a tree with twelve branches to a page.
 // A tenth of the pages are empty shells, whose text and links a script builds
 // from an API's answer; the others are plain, with a small script of their own.
 type Scripted int
@@ -34,9 +34,11 @@ func scriptedPath(n int) string {
 	return "/page/" + strconv.Itoa(n)
 }
 
+// links leads home, to the first and the last section, up, and down.
 func (s Scripted) links(n int) []string {
-	links := []string{"/", scriptedPath(max(n-1, 0) / scriptedFanOut)}
-	for child := n*scriptedFanOut + 1; child <= (n+1)*scriptedFanOut && child < int(s); child++ {
+	last := int(s) - 1
+	links := []string{"/", scriptedPath(min(1, last)), scriptedPath(min(scriptedFanOut, last)), scriptedPath(max(n-1, 0) / scriptedFanOut)}
+	for child := n*scriptedFanOut + 1; child <= (n+1)*scriptedFanOut && child <= last; child++ {
 		links = append(links, scriptedPath(child))
 	}
 	return links
