@@ -25,7 +25,7 @@ func (d Dir) Compress(level int) error {
 // Tidy removes the compressed twin of a plain file, so that each record of the level is on disk once.
 func (d Dir) Tidy(level int) error {
 	for _, name := range []string{Frontier, Pages, Links, Held} {
-		if path := d.Level(level, name); stored(path) == path {
+		if path := d.Level(level, name); Stored(path) == path {
 			if err := durable.Remove(path + ".zst"); err != nil {
 				return err
 			}

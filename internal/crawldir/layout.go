@@ -70,8 +70,8 @@ func (d Dir) Path(names ...string) string { return filepath.Join(string(d), file
 // Level returns the path of one of a level's files, in its plain form.
 func (d Dir) Level(n int, name string) string { return d.Path(Levels, fmt.Sprintf("%05d", n), name) }
 
-// stored returns the form in which a level's file exists: plain, else compressed, else "".
-func stored(path string) string {
+// Stored returns the form in which a level's file exists: plain, else compressed, else "".
+func Stored(path string) string {
 	for _, name := range []string{path, path + ".zst"} {
 		if _, err := os.Stat(name); err == nil {
 			return name

@@ -41,7 +41,7 @@ func (s *Snapshot) growing(level int) bool { return level == s.Levels-1 && s.Out
 // Each calls read with the named file of every level that has one, in order.
 func (s *Snapshot) Each(name string, read func(level int, r *record.Reader) error) error {
 	for level := range s.Levels {
-		path, limit := stored(s.Level(level, name)), int64(-1)
+		path, limit := Stored(s.Level(level, name)), int64(-1)
 		if s.growing(level) && path == s.Level(level, Pages) {
 			limit = s.current.Pages
 		} else if s.growing(level) && path == s.Level(level, Links) {
@@ -70,7 +70,7 @@ func (s *Snapshot) Listed(visit func(*record.Record) error) error {
 	if !s.SitemapsRead {
 		return nil
 	}
-	return readFile(stored(s.Path(SitemapEntries)), -1, func(r *record.Reader) error { return r.Each(visit) })
+	return readFile(Stored(s.Path(SitemapEntries)), -1, func(r *record.Reader) error { return r.Each(visit) })
 }
 
 // readFile reads the first limit bytes of path, or all if limit is negative.

@@ -3,6 +3,7 @@ package driver
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -126,16 +127,18 @@ func (c *Crawl) prepareSeed() error {
 	})
 }
 
-// prepareSitemaps lists the root of each site.
+// prepareSitemaps lists the root of each site that answered at level 0. A dead
+// host among the seeds has its record there, and must not keep the crawl from ending.
 func (c *Crawl) prepareSitemaps() error {
-	var roots []string
-	err := record.OpenFiles(c.dir.Path(sitesFile), c.dir.Path(crawldir.SeedSites)).Each(func(site *record.Record) error {
-		roots = append(roots, weburl.Origin(site.URL)+"/")
+	roots := map[string]bool{}
+	err := record.OpenFiles(crawldir.Stored(c.dir.Level(0, crawldir.Pages))).Each(func(page *record.Record) error {
+		if page.Status != 0 {
+			roots[weburl.Origin(page.URL)+"/"] = true
+		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	slices.Sort(roots)
-	return os.WriteFile(c.dir.Path(inputFile), asLines(slices.Compact(roots)), 0o666)
+	return os.WriteFile(c.dir.Path(inputFile), asLines(slices.Sorted(maps.Keys(roots))), 0o666)
 }

@@ -1,0 +1,184 @@
+package e2e_test
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"pipecrawl/internal/testsite"
+)
+
+const mostRepeated = 40
+
+func slowMaze(t *testing.T, pages int) *testsite.Server {
+	maze := testsite.NewMaze(pages, 4)
+	maze.Latency = 10 * time.Millisecond
+	return testsite.Serve(t, maze)
+}
+
+// lost counts the pages that were requested and have no record, which the next run must repeat.
+func lost(t *testing.T, server *testsite.Server, dir string, since int) int {
+	var recorded strings.Builder
+	for _, path := range glob(t, dir, "levels/*/pages.jsonl") {
+		recorded.WriteString(read(t, path))
+	}
+	n := 0
+	for _, r := range server.Log()[since:] {
+		if !strings.Contains(recorded.String(), `{"url":"`+server.URL+r.Target+`"`) {
+			n++
+		}
+	}
+	return n
+}
+
+func TestKillWhileFetching(t *testing.T) {
+	server := slowMaze(t, 3000)
+	dir, random := t.TempDir(), rand.New(rand.NewPCG(5, 0))
+	worst, total := 0, 0
+	for range 30 {
+		before := server.Requests()
+		r := crawl(t, dir, server.URL).until(server, before+1+random.IntN(140))
+		r.signal(syscall.SIGKILL)
+		r.exits(-1)
+		n := lost(t, server, dir, before)
+		worst, total = max(worst, n), total+n
+	}
+	crawl(t, dir, server.URL).exits(0)
+	t.Logf("30 kills repeated %d requests, the worst %d", repeats(server, 0), worst)
+	if worst > mostRepeated || repeats(server, 0) > total+30 { // a request may reach the log after its sender has died
+		t.Errorf("a kill lost %d requests, want at most %d; %d were lost in all and %d repeated", worst, mostRepeated, total, repeats(server, 0))
+	}
+	sameResult(t, dir, crawled(t, server.URL))
+}
+
+// On a small, quick site most moments fall between requests: in dedupe, the
+// bookkeeping and the outputs. Each round's window grows until a run gets through.
+func TestKillAtAnyMoment(t *testing.T) {
+	server := testsite.Serve(t, testsite.NewMaze(40, 6))
+	undisturbed, random := crawled(t, "--keep-bodies", server.URL), rand.New(rand.NewPCG(7, 0))
+	for kills := 0; kills < 60; {
+		dir := t.TempDir()
+		for window := 40 * time.Millisecond; !exists(dir, "done"); window += window / 8 {
+			r := crawl(t, dir, "--keep-bodies", server.URL)
+			time.Sleep(time.Duration(random.Int64N(int64(window))))
+			if r.signal(syscall.SIGKILL); r.code() > 0 {
+				t.Fatalf("exit %d after a kill: %s", r.code(), &r.stderr)
+			}
+			kills++
+		}
+		sameResult(t, dir, undisturbed)
+		if got, want := len(records(t, dir, "levels/*/bodies.jsonl.zst")), len(records(t, undisturbed, "levels/*/bodies.jsonl.zst")); got != want || want == 0 {
+			t.Errorf("%d bodies are kept, want %d", got, want)
+		}
+	}
+}
+
+// stage returns the process of the run that has that name, or 0.
+func (r *run) stage(name string) int {
+	out, _ := exec.Command("pgrep", "-g", strconv.Itoa(r.Process.Pid), "-x", name).Output()
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(out)))
+	return pid
+}
+
+func TestKillOneStage(t *testing.T) {
+	server := slowMaze(t, 1000)
+	dir := t.TempDir()
+	for _, name := range []string{"dedupe", "fetch", "extract", "fetch", "extract"} {
+		for killed := false; !killed; {
+			before := server.Requests()
+			r := crawl(t, dir, server.URL)
+			if name != "dedupe" {
+				r.until(server, before+50)
+			}
+			for pid := 0; r.running() && !killed; pid = r.stage(name) {
+				killed = pid != 0 && syscall.Kill(pid, syscall.SIGKILL) == nil
+			}
+			if killed = r.code() != 0; !killed { // the stage had already ended each time
+				must(t, os.RemoveAll(dir))
+			} else if n := lost(t, server, dir, before); n > mostRepeated || r.exits(1).stderr.Len() == 0 {
+				t.Errorf("killing %s lost %d requests, and the script said %q", name, n, &r.stderr)
+			}
+		}
+	}
+	crawl(t, dir, server.URL).exits(0)
+	sameResult(t, dir, crawled(t, server.URL))
+}
+
+// gated serves a site whose rooms do not answer until the gate is closed.
+func gated(t *testing.T) (*testsite.Server, chan struct{}) {
+	maze, gate := testsite.NewMaze(30, 8), make(chan struct{})
+	return testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/room/") {
+			select {
+			case <-gate:
+			case <-r.Context().Done():
+			}
+		}
+		maze.ServeHTTP(w, r)
+	})), gate
+}
+
+const firstRoom = 4 // robots.txt, the probe and level 0 come before it
+
+func TestStagesKeepTheLockWhenTheScriptIsKilled(t *testing.T) {
+	t.Parallel()
+	server, gate := gated(t)
+	dir := t.TempDir()
+	first := crawl(t, dir, server.URL).until(server, firstRoom)
+	must(t, first.Process.Kill())
+	crawl(t, dir).exits(75).says("another crawl is running")
+	if r := crawl(t, dir, "--step").exits(0); r.stderr.Len() > 0 {
+		t.Errorf("a busy directory is no error under --step: %s", &r.stderr)
+	}
+	close(gate)
+	first.code()
+	crawl(t, dir).exits(0)
+	sameResult(t, dir, crawled(t, server.URL))
+}
+
+// The rooms never answer, so a run that ends at all has not waited for them.
+func TestSignalsStopTheCrawl(t *testing.T) {
+	t.Parallel()
+	server, gate := gated(t)
+	dir := t.TempDir()
+	r := crawl(t, dir, "--timeout", "1h", server.URL).until(server, firstRoom)
+	r.signal(syscall.SIGINT)
+	r.exits(75).says("interrupted in level 1", "crawl -d "+dir)
+
+	r = crawl(t, dir).until(server, server.Requests()+1)
+	must(t, r.Process.Signal(syscall.SIGTERM)) // the script alone, as kill and timeout do
+	r.exits(75).says("interrupted")
+
+	close(gate)
+	crawl(t, dir, "--max-time", "300ms", "--delay", "1s").exits(75).says("not complete")
+	crawl(t, dir, "--delay=false").exits(0)
+	sameResult(t, dir, crawled(t, server.URL))
+}
+
+// A power cut may keep any start of each file, and fill the rest with zeros.
+func TestPowerCut(t *testing.T) {
+	t.Parallel()
+	server := testsite.Serve(t, testsite.NewMaze(100, 9))
+	undisturbed, random := crawled(t, server.URL), rand.New(rand.NewPCG(10, 0))
+	for round := range 4 {
+		dir := crawled(t, "--max-pages", "60", server.URL)
+		levels := glob(t, dir, "levels/*")
+		for _, name := range []string{"pages.jsonl", "links.jsonl"} {
+			path := filepath.Join(levels[len(levels)-1], name)
+			size := int64(len(read(t, path)))
+			must(t, os.Truncate(path, random.Int64N(size)))
+			if round%2 == 1 {
+				must(t, os.Truncate(path, size))
+			}
+		}
+		crawl(t, dir, "--max-pages", "0").exits(0)
+		sameResult(t, dir, undisturbed)
+	}
+}
