@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"io"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -10,7 +11,7 @@ import (
 
 const (
 	smallBody  = 32 << 10 // always fits in memory
-	pooledBody = 512 << 10
+	pooledBody = 1 << 20
 	largeBody  = 4 << 20 // never does
 	bodyMemory = 24 << 20
 	// A record's line has room for this much body.
@@ -78,7 +79,10 @@ func (s *bodies) get() *body {
 }
 
 func (s *bodies) grow(b *body, size int) bool {
-	if size <= cap(b.buf) || size > largeBody || !s.lend(b, size) {
+	if size <= cap(b.buf) || size > largeBody {
+		return false
+	}
+	if size = 1 << bits.Len(uint(size-1)); !s.lend(b, size) {
 		return false
 	}
 	b.buf = append(make([]byte, 0, size), b.buf...)

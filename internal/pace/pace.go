@@ -63,9 +63,9 @@ type Host struct {
 
 	mu        sync.Mutex
 	state     state
-	encoded   []byte
 	busy      int64
 	announced int64
+	share
 }
 
 // Host returns the pace of the host with that name.
@@ -215,29 +215,3 @@ func (p *Pacer) reserve() bool {
 }
 
 func (p *Pacer) running(id int64) bool { return p.Store != nil && p.Store.Running(id) }
-
-// update changes the newest state, whichever process wrote that.
-func (h *Host) update(change func(s *state, mine *seat, now instant)) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	apply := func(id int64) {
-		now := instant(h.pacer.Now().UnixNano())
-		h.state.advance(now)
-		mine := h.state.seatOf(id)
-		change(&h.state, mine, now)
-		mine.Busy, mine.Seen = h.busy, now
-	}
-	store := h.pacer.Store
-	if store == nil {
-		apply(1)
-		return nil
-	}
-	return store.Update("pace", h.name, func(stored []byte) []byte {
-		if stored != nil && string(stored) != string(h.encoded) {
-			h.state.decode(stored)
-		}
-		apply(store.ID())
-		h.encoded = h.state.encode(h.encoded)
-		return h.encoded
-	})
-}

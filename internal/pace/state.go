@@ -40,7 +40,12 @@ type seat struct {
 	Waiting instant // since when its next request has waited, else 0
 	Seen    instant
 	Back    instant // when it will look again
+	Claim   instant // until then the host is this process's alone; see share.go
 }
+
+func (s *seat) waiting(now instant) bool { return s.Waiting != 0 && now < s.Back.add(turnGrace) }
+
+func (s *seat) active(now instant) bool { return s.Busy > 0 || s.Claim > now || s.waiting(now) }
 
 func (s *state) decode(b []byte) {
 	if _, err := binary.Decode(b, binary.LittleEndian, s); err != nil {
@@ -60,7 +65,8 @@ func (s *state) advance(now instant) {
 		s.Started, s.Answered = s.Started-back, s.Answered-back
 		s.Rate.PauseUntil, s.Rate.ProbeAt = s.Rate.PauseUntil-back, s.Rate.ProbeAt-back
 		for i := range s.Seats {
-			s.Seats[i].Seen, s.Seats[i].Back = min(s.Seats[i].Seen, now), min(s.Seats[i].Back, now)
+			seat := &s.Seats[i]
+			seat.Seen, seat.Back, seat.Claim = min(seat.Seen, now), min(seat.Back, now), 0
 		}
 	}
 	s.Updated = now
@@ -86,8 +92,8 @@ func (s *state) seatOf(id int64) *seat {
 func (s *state) others(mine *seat, now instant, running func(id int64) bool) (busy int64, ahead bool) {
 	for i := range s.Seats {
 		other := &s.Seats[i]
-		waiting := other.Waiting != 0 && now < other.Back.add(turnGrace)
-		if other == mine || other.Busy == 0 && !waiting {
+		waiting := other.waiting(now)
+		if other == mine || !other.active(now) {
 			continue
 		}
 		if !running(other.ID) || !waiting && now > other.Seen.add(lease) {
@@ -98,7 +104,7 @@ func (s *state) others(mine *seat, now instant, running func(id int64) bool) (bu
 			continue
 		}
 		busy += other.Busy
-		ahead = ahead || waiting && other.Waiting < mine.Waiting
+		ahead = ahead || other.Claim > now || waiting && other.Waiting < mine.Waiting
 	}
 	return busy, ahead
 }

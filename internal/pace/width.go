@@ -7,6 +7,9 @@ const (
 	slack       = 10 * time.Millisecond // latency within this much is noise
 	leastHold   = 8
 	mostHold    = 128
+	// On a host with uneven pages a few slow ones in a row mean nothing.
+	unevenWindow = 32
+	unevenMemory = 16 // windows
 )
 
 // A width learns how many requests a host serves at once without queueing.
@@ -20,8 +23,9 @@ type width struct {
 	Usual time.Duration // mean latency without load
 	Epoch int64         // counts narrowings; answers to earlier requests say nothing
 
-	Count, Peak int64 // the window: its answers, and the most requests under way
-	Sum, Least  time.Duration
+	Count, Peak      int64 // the window: its answers, and the most requests under way
+	Sum, Least, Most time.Duration
+	Uneven           int64 // windows for which the host still counts as uneven
 
 	Before   int64         // during an experiment, the width that was slow
 	Relief   time.Duration // the mean under which the experiment shows load
@@ -33,12 +37,19 @@ func (w *width) observe(latency time.Duration, most int64) {
 	if w.Count == 0 || latency < w.Least {
 		w.Least = latency
 	}
-	w.Count++
-	w.Sum += latency
-	if w.Count >= max(leastWindow, w.N) {
-		w.judge(w.Sum/time.Duration(w.Count), most)
-		w.Count, w.Sum, w.Peak = 0, 0, 0
+	w.Count, w.Sum, w.Most = w.Count+1, w.Sum+latency, max(w.Most, latency)
+	if w.Count < max(leastWindow, w.N) {
+		return
 	}
+	if w.Most > scale(w.Least, float64(max(3, w.N+1)))+slack { // more than our own queue can explain
+		w.Uneven = unevenMemory
+	}
+	mean := w.Sum / time.Duration(w.Count)
+	if w.Uneven > 0 && w.Count < unevenWindow && w.N > 1 && (w.Before > 0 || w.slow(mean)) {
+		return
+	}
+	w.judge(mean, most)
+	w.Count, w.Sum, w.Most, w.Peak, w.Uneven = 0, 0, 0, 0, max(w.Uneven-1, 0)
 }
 
 func (w *width) judge(mean time.Duration, most int64) {
@@ -69,24 +80,25 @@ func (w *width) judge(mean time.Duration, most int64) {
 // slow tells a queue from uneven pages: a queue delays the quickest answer too.
 func (w *width) slow(mean time.Duration) bool {
 	limit := scale(w.Usual, 1.3) + slack
-	uneven := w.Least <= limit && scale(w.Least, 2.5) < mean
-	return mean > limit && !uneven
+	unqueued := w.Least <= limit && (scale(w.Least, 2.5) < mean || w.Uneven > 0 && w.Least < w.Usual/2)
+	return mean > limit && !unqueued
 }
 
-// experiment narrows to what Little's law says the host can serve, by half at most.
+// experiment halves the width. Under load, latency falls in proportion, but not below the usual.
 func (w *width) experiment(mean time.Duration) {
 	w.Before = w.N
-	capacity := int64(float64(w.N)*float64(w.Usual)/float64(mean) + 0.5)
-	w.narrow(min(w.N-1, max(capacity, (w.N+1)/2)))
-	w.Relief = scale(mean, (1+float64(w.N)/float64(w.Before))/2)
+	w.narrow((w.N + 1) / 2)
+	w.Relief = (mean + max(w.Usual, scale(mean, float64(w.N)/float64(w.Before)))) / 2
 }
 
 func (w *width) conclude(mean time.Duration) {
 	if mean < w.Relief {
 		w.LastHold = min(max(leastHold, 2*w.LastHold), mostHold)
 		w.Hold = w.LastHold
-	} else {
+	} else if w.Before > leastWindow {
 		w.N, w.Usual = w.Before, mean
+	} else { // other visitors blur so small a difference, and starting over costs little
+		w.narrow(1)
 	}
 	w.Before = 0
 }
@@ -94,7 +106,7 @@ func (w *width) conclude(mean time.Duration) {
 func (w *width) narrow(n int64) {
 	w.N = max(1, n)
 	w.Epoch++
-	w.Count, w.Sum, w.Peak = 0, 0, 0
+	w.Count, w.Sum, w.Most, w.Peak = 0, 0, 0, 0
 }
 
 func (w *width) fail() {

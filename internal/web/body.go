@@ -22,6 +22,7 @@ import (
 
 const (
 	acceptEncoding = "gzip, br, zstd"
+	gzipMagic      = "\x1f\x8b"
 	maxCodings     = 3
 	maxZstdWindow  = 8 << 20  // RFC 9659
 	streamRate     = 64 << 10 // bytes of a streamed body that earn it another second
@@ -74,11 +75,8 @@ func (b *body) Read(p []byte) (n int, err error) {
 	if err == nil {
 		n, err = b.text.Read(p)
 	}
-	switch {
-	case err == nil || err == io.EOF:
+	if err == nil || err == io.EOF {
 		return n, err
-	case errors.Is(err, gzip.ErrHeader) && b.text != nil: // browsers ignore what follows the stream
-		return n, io.EOF
 	}
 	b.failure = b.explain(err)
 	return n, b.failure.err()
@@ -130,12 +128,29 @@ func (b *body) decoder(coding string, r io.Reader) (io.Reader, error) {
 		return zlib.NewReader(buffered)
 	case coding == "deflate": // many servers leave the zlib wrapper out
 		return flate.NewReader(buffered), nil
-	case string(head) == "\x1f\x8b":
+	case string(head) == gzipMagic:
 		z := gzipReaders.Get().(*gzip.Reader)
 		b.release = append(b.release, func() { gzipReaders.Put(z) })
-		return z, z.Reset(buffered)
+		return gzipMembers{z, buffered}, z.Reset(buffered)
 	}
 	return buffered, nil // called gzip, and is not
+}
+
+// gzipMembers ends where no further member follows: servers append junk, and browsers ignore it.
+type gzipMembers struct {
+	z   *gzip.Reader
+	raw *bufio.Reader
+}
+
+func (g gzipMembers) Read(p []byte) (int, error) {
+	g.z.Multistream(false)
+	n, err := g.z.Read(p)
+	if err == io.EOF {
+		if next, _ := g.raw.Peek(len(gzipMagic)); string(next) == gzipMagic {
+			err = g.z.Reset(g.raw)
+		}
+	}
+	return n, err
 }
 
 // codings returns those of a Content-Encoding that mean something. Browsers pass over the rest, such as "none".

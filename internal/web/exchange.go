@@ -77,7 +77,19 @@ func (x *exchange) waiting(on bool) {
 	}
 }
 
-// persist repeats the request until it is answered, or it is known whose fault that it is not.
+// take locks what another request may hold through a long wait.
+func (x *exchange) take(ctx context.Context, lock chan<- struct{}) error {
+	x.waiting(true)
+	defer x.waiting(false)
+	select {
+	case lock <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// persist repeats the request until it is answered, or it is known who is at fault.
 func (x *exchange) persist(ctx context.Context) (*Response, error) {
 	h := &x.origin.health
 	var resp *Response

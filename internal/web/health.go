@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -29,7 +30,7 @@ type health struct {
 	store *hoststate.Store
 	key   string
 
-	hearing sync.Mutex // no attempt starts during one
+	hearing chan struct{} // held during one, so that no attempt starts
 	mu      sync.Mutex
 	savedHealth
 	dirty    bool
@@ -71,7 +72,8 @@ type standing struct {
 }
 
 func (h *health) load(store *hoststate.Store, key string) error {
-	h.store, h.key, h.withdraw = store, key, make(chan struct{})
+	h.store, h.key = store, key
+	h.hearing, h.withdraw = make(chan struct{}, 1), make(chan struct{})
 	if store == nil {
 		return nil
 	}
@@ -171,10 +173,10 @@ func (h *health) forget(url string) error {
 // review holds a hearing if one is called for, and says where the request stands.
 func (x *exchange) review(ctx context.Context) (standing, error) {
 	h := &x.origin.health
-	x.waiting(true)
-	h.hearing.Lock()
-	x.waiting(false)
-	defer h.hearing.Unlock()
+	if err := x.take(ctx, h.hearing); err != nil {
+		return standing{}, err
+	}
+	defer func() { <-h.hearing }()
 	if charge, witness := x.charge(); charge != nil {
 		verdict, err := x.hear(ctx, charge, witness)
 		if err == nil {
@@ -236,7 +238,7 @@ func (x *exchange) witness(charge *failure) string {
 	crowd := alike >= 4 || alike >= 2 && charge.status > http.StatusInternalServerError
 	doubt := charge.status == http.StatusTooManyRequests || crowd && !charge.unconnected || !x.origin.robots.readable()
 	switch {
-	case doubt && h.Good != "" && h.Suspects[h.Good] == nil:
+	case doubt && h.Good != "":
 		return h.Good
 	case doubt && charge.refusal(), !x.origin.robots.readable():
 		return ""
@@ -249,7 +251,7 @@ func (x *exchange) hear(ctx context.Context, charge *failure, witness string) (*
 	if witness == "" {
 		return charge, nil
 	}
-	w, err := x.aside(witness, x.From, discard)
+	w, err := x.aside(witness, x.From, skim)
 	if err != nil {
 		return nil, err
 	}
@@ -261,6 +263,12 @@ func (x *exchange) hear(ctx context.Context, charge *failure, witness string) (*
 		return f, nil
 	}
 	return nil, err
+}
+
+// skim reads enough of a body to see that it comes.
+func skim(resp *Response) error {
+	_, err := io.Copy(io.Discard, io.LimitReader(resp.Body, 64<<10))
+	return err
 }
 
 func (h *health) pronounce(down *failure) error {

@@ -19,6 +19,8 @@ import (
 const (
 	maxCookies    = 180 // a site, as in browsers
 	maxCookieSize = 4096
+	// A site that has set no cookie is not looked up in the state more often than this.
+	lookAgain = 5 * time.Millisecond
 )
 
 // A jar holds one site's cookies. Cookies know no ports, so a jar for all
@@ -35,6 +37,7 @@ type jar struct {
 	live   *cookiejar.Jar
 	saved  savedJar
 	stored string // saved, as this process last read or wrote it
+	looked time.Time
 }
 
 type savedJar struct {
@@ -54,7 +57,8 @@ func (j *jar) cookies(u *url.URL) ([]*http.Cookie, error) {
 	if j.live == nil {
 		j.replay()
 	}
-	if j.store != nil {
+	if j.store != nil && (j.stored != "" || time.Since(j.looked) > lookAgain) {
+		j.looked = time.Now()
 		if err := j.store.Read("cookies", j.key, j.load); err != nil {
 			return nil, err
 		}

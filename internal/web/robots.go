@@ -69,15 +69,10 @@ func (x *exchange) obeyRobots(ctx context.Context) error {
 // rules returns the origin's rules: from memory, the state or the host, in that order.
 func (x *exchange) rules(ctx context.Context) (*robots.Rules, error) {
 	r := &x.origin.robots
-	x.waiting(true)
-	select {
-	case r.turn <- struct{}{}:
-		defer func() { <-r.turn }()
-	case <-ctx.Done():
+	if err := x.take(ctx, r.turn); err != nil {
+		return nil, err
 	}
-	if x.waiting(false); ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
+	defer func() { <-r.turn }()
 	if !r.fresh() {
 		if err := x.loadRobots(); err != nil {
 			return nil, err
@@ -208,5 +203,3 @@ func (x *exchange) keepRobots(text []byte, found string) error {
 	}
 	return x.client.storeRobots(x.origin.name, text, expires)
 }
-
-func discard(*Response) error { return nil }

@@ -24,7 +24,7 @@ func (c *Client) Recheck(ctx context.Context, req Request, signedIn bool) (*Resp
 	if good == "" {
 		return nil, nil
 	}
-	resp, err := c.Read(ctx, Request{Method: http.MethodGet, URL: good, From: req.From, stranger: !signedIn}, discard)
+	resp, err := c.Read(ctx, Request{Method: http.MethodGet, URL: good, From: req.From, stranger: !signedIn}, skim)
 	if _, final := err.(*Error); final {
 		return nil, nil
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"container/list"
 	"sync"
 
@@ -94,10 +95,9 @@ func (c *Client) leave(s *site) {
 }
 
 func (t *siteTable) save(s *site) {
+	t.err = cmp.Or(t.err, s.pace.Flush())
 	for _, o := range s.origins {
-		if err := o.health.flush(); t.err == nil {
-			t.err = err
-		}
+		t.err = cmp.Or(t.err, o.health.flush())
 	}
 }
 
