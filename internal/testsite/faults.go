@@ -76,7 +76,9 @@ func nurserySitemap(host string, pages map[string]string) string {
 func Elsewhere(sites map[string]http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if site := sites[r.Host]; site != nil {
-			site.ServeHTTP(w, r)
+			direct := *r
+			direct.RequestURI = r.URL.RequestURI() // a proxy is asked for the whole URL
+			site.ServeHTTP(w, &direct)
 			return
 		}
 		switch r.Host + r.URL.Path {

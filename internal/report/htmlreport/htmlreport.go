@@ -3,10 +3,10 @@
 package htmlreport
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"html/template"
 	"io"
@@ -57,17 +57,29 @@ func render(w io.Writer, name string, d document) error {
 	if err != nil {
 		return err
 	}
-	var page bytes.Buffer
 	for {
-		if err := pages.Execute(&page, d); err != nil {
+		var page bounded
+		switch err := pages.Execute(&page, d); {
+		case err == nil:
+			_, err := w.Write(page)
+			return err
+		case !errors.Is(err, errTooLarge) || !d.shrink():
 			return err
 		}
-		if page.Len() <= MaxSize || !d.shrink() {
-			_, err := page.WriteTo(w)
-			return err
-		}
-		page.Reset()
 	}
+}
+
+var errTooLarge = errors.New("the report does not fit its size")
+
+// bounded is a page that refuses to grow beyond MaxSize.
+type bounded []byte
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if len(*b)+len(p) > MaxSize {
+		return 0, errTooLarge
+	}
+	*b = append(*b, p...)
+	return len(p), nil
 }
 
 var functions = template.FuncMap{

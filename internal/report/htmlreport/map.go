@@ -45,7 +45,7 @@ func drawMap(e *graph.Embedding) *siteMap {
 	}
 	m := &siteMap{Width: mapWidth, Sites: len(nodes), Of: e.Sites}
 	nodes, groups = addDomains(e, nodes, groups)
-	m.Height = 320 + 5*len(nodes)
+	m.Height = max(320+5*len(nodes), 11*len(nodes))
 	for i, point := range e.Flatten(nodes) {
 		n := e.Nodes[nodes[i]]
 		name := n.Name

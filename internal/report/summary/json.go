@@ -39,10 +39,10 @@ func (s *Summary) object() object {
 		o.add("internal_links", l.Internal).add("external_references", l.References).add("ratio", round(Ratio(l.References, s.InternalURLs)))
 		o.add("external_domains", l.Domains).add("top_domains", strings.Join(top, " "))
 		addCounts(&o, "skipped_", l.Skipped)
-		addCounts(&o, "checked_", l.Checked)
 	}
 	addCounts(&o, "status_", s.Statuses)
 	addCounts(&o, "error_", s.Errors)
+	addCounts(&o, "checked_", s.Checks)
 	return o
 }
 

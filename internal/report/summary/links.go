@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -25,7 +24,6 @@ type Links struct {
 	Skipped    Counts[string]
 	Domains    int
 	Top        []Domain
-	Checked    Counts[string] // the verdicts on the outbound check's answers
 }
 
 // A Domain is one that the site links to.
@@ -43,7 +41,7 @@ func Ratio(references, internalURLs int) float64 {
 }
 
 func readLinks(c *report.Crawl) (*Links, error) {
-	l := &Links{Skipped: Counts[string]{}, Checked: Counts[string]{}}
+	l := &Links{Skipped: Counts[string]{}}
 	t := tally{size: tallySize, counts: map[string]int{}, spilled: sortedset.NewSorter(sortMemory, report.TempDir(c.Path()))}
 	defer func() { _ = t.spilled.Close() }() // only scratch space
 	domains := report.Domains{}
@@ -60,15 +58,7 @@ func readLinks(c *report.Crawl) (*Links, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l, cmp.Or(t.each(l.addDomain), c.Checked(l.addCheck))
-}
-
-// addCheck counts each checked URL once, by the last of its hops.
-func (l *Links) addCheck(hop *record.Record) error {
-	if verdict := report.Judge(hop); verdict != report.Redirect {
-		l.Checked[verdict]++
-	}
-	return nil
+	return l, t.each(l.addDomain)
 }
 
 // addDomain takes the domains in sorted order, which settles ties.

@@ -27,6 +27,7 @@ type Summary struct {
 	Unanswered   Counts[string] // the errors that came without a status
 	Verdicts     Counts[string]
 	Failures     map[string]Counts[string] // for dead and refused URLs, what they answered
+	Checks       Counts[string]            // the verdicts of the outbound check
 
 	NeedsJS    Sample
 	Unrendered Sample
@@ -44,11 +45,11 @@ func Brief(c *report.Crawl) (*Summary, error) {
 	s := &Summary{
 		Crawl: c, PerLevel: make([]int, c.Levels),
 		Statuses: Counts[int]{}, Errors: Counts[string]{}, Unanswered: Counts[string]{}, Verdicts: Counts[string]{},
-		Failures: map[string]Counts[string]{report.Dead: {}, report.Refused: {}},
+		Checks: Counts[string]{}, Failures: map[string]Counts[string]{report.Dead: {}, report.Refused: {}},
 	}
 	routes := make(chan error, 1)
 	go func() { routes <- c.EachLine(crawldir.Links, s.addRoute) }()
-	return s, cmp.Or(c.EachRecord(crawldir.Pages, s.addPage), s.readHeld(), <-routes)
+	return s, cmp.Or(c.EachRecord(crawldir.Pages, s.addPage), c.Checked(s.addCheck), s.readHeld(), <-routes)
 }
 
 // Full reads a crawl's links as well.
@@ -90,6 +91,14 @@ func (s *Summary) addPage(level int, page *record.Record) error {
 	}
 	if page.Truncated && page.HTML() {
 		s.Truncated.add(page.URL)
+	}
+	return nil
+}
+
+// addCheck counts each checked URL once, by the last of its hops.
+func (s *Summary) addCheck(hop *record.Record) error {
+	if verdict := report.Judge(hop); verdict != report.Redirect {
+		s.Checks[verdict]++
 	}
 	return nil
 }

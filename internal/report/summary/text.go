@@ -33,6 +33,9 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 		t.row("go on", "the outputs are not written yet")
 		t.command("", s.command(""))
 	}
+	if s.Verdicts[report.Dead]+s.Checks[report.Dead] > 0 {
+		t.command("to fix", "report broken "+report.Shell(s.Path()))
+	}
 	t.row("files", s.files())
 	_, err := io.WriteString(w, t.String())
 	return err
@@ -48,10 +51,13 @@ func (s *Summary) writeAnswers(t *text) {
 		when(s.Verdicts[report.Dead]+s.Verdicts[report.Refused]+len(s.Errors) == 0, ", no errors"))
 	if dead := s.Failures[report.Dead]; len(dead) > 0 {
 		t.row("errors", report.Count(dead.Total(), "dead URL(s): ")+list(dead))
-		t.command("", "report broken "+report.Shell(s.Path()))
 	}
 	if refused := s.Failures[report.Refused]; len(refused) > 0 {
 		t.row("refused", report.Count(refused.Total(), "URL(s): ")+list(refused))
+	}
+	if c := s.Checks; len(c) > 0 {
+		t.row("checked", fmt.Sprintf("%s: %s alive, %s dead, %s would not tell us", report.Count(c.Total(), "outbound URL(s)"),
+			report.Number(c[report.OK]), report.Number(c[report.Dead]), report.Number(c[report.Refused])))
 	}
 }
 
@@ -88,10 +94,6 @@ func (s *Summary) writeLinks(t *text) {
 		top = append(top, fmt.Sprintf("%*s  %s", len(report.Number(l.Top[0].References)), report.Number(d.References), d.Name))
 	}
 	t.row("", top...)
-	if len(l.Checked) > 0 {
-		t.row("checked", fmt.Sprintf("%s: %s alive, %s dead, %s would not tell us", report.Count(l.Checked.Total(), "outbound URL(s)"),
-			report.Number(l.Checked[report.OK]), report.Number(l.Checked[report.Dead]), report.Number(l.Checked[report.Refused])))
-	}
 }
 
 var outputs = []string{crawldir.Report, crawldir.URLList, crawldir.Sitemap, "external.csv", "domains.csv", "external-sitemap.xml", crawldir.Database}
