@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"slices"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/durable"
@@ -57,8 +58,24 @@ func open(env cli.Env, leading ...string) ([]string, []*report.Crawl, error) {
 		}
 		return nil, nil, cli.Usagef("name %s; see %s --help", want, env.Flags.Name())
 	}
-	crawls, err := report.Open(args[len(leading):]...)
+	crawls, err := report.Open(directories(env, args[len(leading):])...)
 	return args[:len(leading)], crawls, err
+}
+
+// directories passes over the files that a pattern such as crawls/* matches besides.
+func directories(env cli.Env, paths []string) []string {
+	isFile := func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && !info.IsDir()
+	}
+	dirs := slices.DeleteFunc(slices.Clone(paths), isFile)
+	if len(dirs) == 0 {
+		return paths
+	}
+	if n := len(paths) - len(dirs); n > 0 {
+		env.Warn("passed over %s, such as %s; a crawl is a directory", report.Count(n, "file(s)"), paths[slices.IndexFunc(paths, isFile)])
+	}
+	return dirs
 }
 
 func outFlag(env cli.Env, otherwise string) *string {

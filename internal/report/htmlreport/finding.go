@@ -1,6 +1,7 @@
 package htmlreport
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,6 +18,13 @@ type finding struct {
 	Count   int // rows, shown or not
 	Results int
 	Rows    []row
+	Hotspot *hotspot
+}
+
+// A hotspot is a page that holds a good part of all the broken links.
+type hotspot struct {
+	link
+	Links int
 }
 
 // A row is one thing to fix.
@@ -35,7 +43,7 @@ type related struct {
 // run counts all that a check finds, and keeps the first rows.
 func (c check) run(ctx context.Context, db *crawldb.DB, origin string, rows int) (*finding, error) {
 	f, h, last := &finding{check: c}, &hit{origin: origin}, ""
-	return f, db.EachByName(ctx, crawldb.Q(c.Query), h.fields(), func() error {
+	err := db.EachByName(ctx, crawldb.Q(c.Query), h.fields(), func() error {
 		key, r := c.row(h)
 		if f.Results++; key != last {
 			f.Count++
@@ -50,6 +58,7 @@ func (c check) run(ctx context.Context, db *crawldb.DB, origin string, rows int)
 		last = key
 		return nil
 	})
+	return f, cmp.Or(err, f.findHotspot(ctx, db, origin))
 }
 
 func (r *row) relate(pages []related) {
@@ -63,6 +72,20 @@ func (r *row) relate(pages []related) {
 		}
 		r.Related = append(r.Related, page)
 	}
+}
+
+// findHotspot looks for a page with a quarter of the links, where they are too many to take in at a glance.
+func (f *finding) findHotspot(ctx context.Context, db *crawldb.DB, origin string) error {
+	if !f.brokenLinks() || f.Count <= rowsInView {
+		return nil
+	}
+	var h hotspot
+	q := crawldb.Q("SELECT from_url, count(*) AS n FROM broken_links WHERE external = ? GROUP BY 1 HAVING 4 * n >= ? ORDER BY n DESC, 1 LIMIT 1",
+		f.ID == "broken-outbound", f.Results)
+	return db.Each(ctx, q, []any{&h.Href, &h.Links}, func() error {
+		f.Hotspot = &hotspot{linkTo(h.Href, origin), h.Links}
+		return nil
+	})
 }
 
 // heldFinding comes from the summary, since the database does not know what is held.

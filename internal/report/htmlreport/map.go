@@ -39,13 +39,13 @@ type mark struct {
 // drawMap returns nil if no two sites have anything in common.
 func drawMap(e *graph.Embedding) *siteMap {
 	nodes := chooseSites(e)
-	groups := e.Groups(nodes)
-	if !slices.ContainsFunc(groups, func(g int) bool { return g > 0 }) {
+	if len(nodes) == 0 {
 		return nil
 	}
+	groups := e.Groups(nodes)
 	m := &siteMap{Width: mapWidth, Sites: len(nodes), Of: e.Sites}
 	nodes, groups = addDomains(e, nodes, groups)
-	m.Height = max(320+5*len(nodes), 11*len(nodes))
+	m.Height = 300 + 8*len(nodes)
 	for i, point := range e.Flatten(nodes) {
 		n := e.Nodes[nodes[i]]
 		name := n.Name
@@ -59,19 +59,24 @@ func drawMap(e *graph.Embedding) *siteMap {
 	return m
 }
 
-// chooseSites takes the sites that have a vector, or those of them with the most domains.
-func chooseSites(e *graph.Embedding) (sites []int) {
-	domains := make([]int, e.Sites)
+// chooseSites takes the sites with the most domains, bar those that are near no
+// other: they would push all the rest into a corner.
+func chooseSites(e *graph.Embedding) (chosen []int) {
+	sites, domains := make([]int, e.Sites), make([]int, e.Sites)
+	for i := range sites {
+		sites[i] = i
+	}
 	for _, edge := range e.Edges {
 		domains[edge.From]++
 	}
-	for i := range e.Sites {
-		if floats.Norm(e.Vectors[i], 2) > 0 {
-			sites = append(sites, i)
+	slices.SortStableFunc(sites, func(a, b int) int { return domains[b] - domains[a] })
+	sites = sites[:min(len(sites), 4*mostSites)]
+	for i, group := range e.Groups(sites) {
+		if group > 0 && len(chosen) < mostSites {
+			chosen = append(chosen, sites[i])
 		}
 	}
-	slices.SortStableFunc(sites, func(a, b int) int { return domains[b] - domains[a] })
-	return sites[:min(len(sites), mostSites)]
+	return chosen
 }
 
 // addDomains adds, for each group, the most linked of the domains that mainly its sites link to.
@@ -89,7 +94,7 @@ func addDomains(e *graph.Embedding, nodes, groups []int) ([]int, []int) {
 		}
 	}
 	count := slices.Max(groups)
-	each := min(perGroup, (mostMarks-len(nodes))/count)
+	each := min(perGroup, (mostMarks-len(nodes))/max(count, 1))
 	for group := 1; group <= count; group++ {
 		for domain, taken := e.Sites, 0; domain < len(e.Vectors) && e.Nodes[domain].LinkedBy > 1 && taken < each; domain++ {
 			if 3*links[pair{group, domain}] > 2*total[domain] {

@@ -36,7 +36,7 @@ func (o *outbound) readTotals(ctx context.Context, db *crawldb.DB) error {
 }
 
 func (o *outbound) readLists(ctx context.Context, db *crawldb.DB) (err error) {
-	if o.Editorial, err = topDomains(ctx, db, "editorial", 20); err == nil {
+	if o.Editorial, err = topDomains(ctx, db, "editorial", 15); err == nil {
 		o.Template, err = topDomains(ctx, db, "sitewide", 10)
 	}
 	return err
@@ -97,7 +97,7 @@ func (s *site) RatioInWords() string {
 	case ratio < 0.5:
 		return fmt.Sprintf("The site keeps to itself: it has one link to another domain for about every %s URLs of its own.", report.Number(int(1/ratio+0.5)))
 	case ratio < 5:
-		return fmt.Sprintf("The site links out sparingly: %s links to other domains for each URL of its own.", report.Ratio(ratio))
+		return fmt.Sprintf("The site links out moderately: %s links to other domains for each URL of its own.", report.Ratio(ratio))
 	case ratio < 50:
 		return fmt.Sprintf("The site links out freely: %s links to other domains for each URL of its own.", report.Ratio(ratio))
 	default:

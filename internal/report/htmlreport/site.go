@@ -102,6 +102,14 @@ func (s *site) Checked() bool { return s.Options.On("check-external") || s.Outbo
 // Complete reports whether the crawl left nothing out.
 func (s *site) Complete() bool { return s.State() == crawldir.Complete }
 
+// Progress is the verdict on the crawl, in a sentence.
+func (s *site) Progress() string {
+	if s.Ended() && !s.Complete() {
+		return "The crawl has " + s.Verdict() + "."
+	}
+	return "The crawl is " + s.Verdict() + "."
+}
+
 // Home links to the site itself.
 func (s *site) Home() link { return linkTo(s.Start, "") }
 

@@ -67,21 +67,21 @@ func (s *Summary) command(options string) string {
 
 // A Note tells of something that the crawl may have missed.
 type Note struct {
-	Label    string
-	Text     string
-	Examples []string
-	Command  string // what would fetch it, if anything would
+	Label   string
+	Text    string
+	Details []string
+	Command string // what would fetch it, if anything would
 }
 
 // Notes returns the held patterns, and then the gaps.
 func (s *Summary) Notes() []Note {
 	var notes []Note
 	for _, p := range s.Held {
-		text := fmt.Sprintf("%s like %s (%s), such as", report.Count(p.Count, "URL(s)"), p.Pattern, p.Reason)
-		notes = append(notes, Note{Label: "held", Text: text, Examples: []string{p.Example}})
+		text := report.Count(p.Count, "URL(s)") + " like " + p.Pattern
+		notes = append(notes, Note{Label: "held", Text: text, Details: []string{p.Reason, "such as " + p.Example}})
 	}
-	if len(notes) > 0 && s.Outcome != crawldir.StillHeld {
-		notes = append(notes, Note{Text: fmt.Sprintf("--pattern-budget %d releases them", s.Budget())})
+	if len(notes) > 0 {
+		notes = append(notes, Note{Text: fmt.Sprintf("if these are real pages, --pattern-budget %d releases them", s.Budget())})
 	}
 	return append(notes, s.Gaps()...)
 }

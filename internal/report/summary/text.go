@@ -163,8 +163,8 @@ func (t *text) command(label, command string) { t.line(label, bold, command) }
 
 func (t *text) note(n Note) {
 	t.row(n.Label, n.Text)
-	for _, example := range n.Examples {
-		t.row("", "  "+example)
+	for _, detail := range n.Details {
+		t.row("", "  "+detail)
 	}
 	t.command("", n.Command)
 }

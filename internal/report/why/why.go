@@ -12,6 +12,7 @@ import (
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/trap"
 	"pipecrawl/internal/weburl"
 )
 
@@ -147,31 +148,29 @@ func notFetched(ctx context.Context, c *report.Crawl, db *crawldb.DB, stop crawl
 	return reason, err
 }
 
-// waiting says why a URL that stands in a frontier or among the held links has no record.
+// waiting says why a URL that is held, or stands in a frontier, has no record.
 func waiting(c *report.Crawl, url string) (reason string, err error) {
-	// A link that was released stays among the held, so the frontiers have the last word.
-	for _, name := range []string{crawldir.Held, crawldir.Frontier} {
-		err := c.EachRecord(name, func(_ int, r *record.Record) error {
-			if r.URL == url && name == crawldir.Held {
-				reason = fmt.Sprintf("held as a possible trap, like %s (%s); a higher --pattern-budget releases it", r.Pattern, r.Reason)
-			} else if r.URL == url {
-				reason = stopped(c)
-			}
-			return nil
-		})
-		if err != nil {
-			return "", err
+	err = c.EachRecord(crawldir.Frontier, func(_ int, r *record.Record) error {
+		if r.URL == url {
+			reason = stopped(c)
 		}
+		return nil
+	})
+	if reason != "" || err != nil || c.Levels == 0 {
+		return reason, err
 	}
-	return reason, nil
+	err = trap.EachHeld(c.Path(crawldir.Seen), func(r *record.Record) error {
+		if r.URL == url {
+			reason = fmt.Sprintf("held as a possible trap, like %s (%s); a higher --pattern-budget releases it", r.Pattern, r.Reason)
+		}
+		return nil
+	})
+	return reason, err
 }
 
 func stopped(c *report.Crawl) string {
-	switch c.State() {
-	case crawldir.MaxPages:
+	if c.State() == crawldir.MaxPages {
 		return "the crawl stopped at --max-pages " + c.Options.Value("max-pages")
-	case crawldir.StillHeld:
-		return "held as a possible trap; a higher --pattern-budget releases it"
 	}
 	return "it is pending; go on with: crawl -d " + report.Shell(c.Path())
 }
