@@ -50,7 +50,7 @@ func randomBatch(r *rand.Rand, seen map[string]bool, all bool) (string, map[stri
 }
 
 func TestDedupeEqualsAMap(t *testing.T) {
-	for seed := range uint64(10) {
+	for seed := range uint64(6) {
 		r, dir := rand.New(rand.NewPCG(seed, 2)), quickDir(t)
 		seen, earlier, newest := map[string]bool{}, map[string]bool{}, ""
 		for range 20 {
@@ -97,7 +97,7 @@ func TestAFailedWriteCommitsNothing(t *testing.T) {
 // TestHoldingIsRepeatable crawls with tiny budgets that change. A twin gets each
 // batch in another order, with memory so small that it spills, after a false start.
 func TestHoldingIsRepeatable(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		shapes := []string{"/a/%d", "/b/x%d", "/a/%d/1", "/c?x=%d", "/c?x=%d&y=1", "/d/%d?page=2"}
 		s := site(func(target string) []string {

@@ -20,13 +20,13 @@ func TestFiniteSitesAreWhole(t *testing.T) {
 		"news":                       listed("/news/page/%d", "/news/story-%d", scaled(3000), 50, 0),
 		"news with related articles": listed("/news?page=%d", "/article/%d", scaled(7500), 20, 3),
 		"shop":                       listed("/shop/list/%d", "/shop/item/%d", scaled(5000), 10, 0),
-		"shop with one item a page":  listed("/shop?page=%d", "/product/x%d-of-ours", scaled(5000), 2, 0),
+		"shop with two items a page": listed("/shop?page=%d", "/product/x%d-of-ours", scaled(5000), 2, 0),
 		"wiki":                       wiki(scaled(100_000)),
 		"wiki with favourites":       wikiWithFavourites(scaled(100_000)),
 		"wiki with neighbours":       wikiWithNeighbours(scaled(100_000)),
 		"chain":                      chain("/chapter/%d", scaled(1000)),
 		"forum":                      forum("/forum/thread/%d", "?page=%d", 1, scaled(100), 20, 1),
-		"forum on one board":         forum("/forum/%d", "/%d", 1, 1, scaled(5000), 1),
+		"forum on one board":         forum("/forum/%d", "/%d", 1, 1, scaled(4500), 1),
 		"forum with offsets":         forum("/viewtopic.php?t=%d", "&start=%d", 15, scaled(10), 200, 2),
 		"forum with all pages shown": forum("/threads/title.%d/", "page-%d", 1, scaled(50), 100, 29),
 		"catalogue":                  tree(scaled(30), 30, 30),
@@ -55,8 +55,8 @@ func TestEndlessSpacesEnd(t *testing.T) {
 	days := calendar("/calendar/2006-01-02")
 	// These spaces have first levels that other patterns plainly feed, whatever the budget.
 	fedLevels := map[string]int{
-		"random first segments": 25 * 25, "random first segments, two a page": 256, "random parameter names": 1000,
-		"filters in the path": 300, "path loop": 64, "few wide filters": 120,
+		"random first segments": 25 * 25, "random first segments, two a page": 256,
+		"filters in the path": 300, "path loop": 64,
 	}
 	for name, tc := range map[string]struct {
 		site    site

@@ -84,10 +84,22 @@ func (b *buffer) cursor() Cursor { return &bufferCursor{buffer: b, at: -1} }
 
 type bufferCursor struct {
 	*buffer
-	at int
+	at      int
+	touched byte
 }
 
-func (c *bufferCursor) Next() bool    { c.at++; return c.at < len(c.slots) }
+// Next touches entries a group at a time: they lie all over the buffer, and
+// fetching them side by side is several times faster than one by one.
+func (c *bufferCursor) Next() bool {
+	const group = 32
+	if c.at++; c.at%group == 0 && c.at < len(c.slots) {
+		for _, s := range c.slots[c.at:min(c.at+group, len(c.slots))] {
+			c.touched += c.memory[s.at] + c.memory[s.at+s.width+3]
+		}
+	}
+	return c.at < len(c.slots)
+}
+
 func (c *bufferCursor) Key() []byte   { return c.key(c.slots[c.at]) }
 func (c *bufferCursor) Value() []byte { return c.value(c.slots[c.at]) }
 func (c *bufferCursor) Err() error    { return nil }

@@ -24,9 +24,9 @@ func (b *buffer) sortFrom(slots []slot, depth int) {
 	if len(slots) < 2 {
 		return
 	}
-	depth += b.sharedFrom(slots, depth)
-	for i := range slots {
-		slots[i].word = word(b.key(slots[i])[depth:])
+	if b.loadWords(slots, depth) {
+		depth += b.sharedFrom(slots, depth)
+		b.loadWords(slots, depth)
 	}
 	sortWords(slots)
 	for len(slots) > 0 {
@@ -41,6 +41,17 @@ func (b *buffer) sortFrom(slots []slot, depth int) {
 		}
 		slots = slots[n:]
 	}
+}
+
+// loadWords reports whether the words are all alike. Nothing in its loop waits
+// for the key before, so the processor fetches many at once.
+func (b *buffer) loadWords(slots []slot, depth int) (alike bool) {
+	var differ uint64
+	for i := range slots {
+		slots[i].word = word(b.key(slots[i])[depth:])
+		differ |= slots[i].word ^ slots[0].word
+	}
+	return differ == 0
 }
 
 // sharedFrom counts the bytes after depth that all the keys have in common.

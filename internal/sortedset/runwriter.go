@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/sync/errgroup"
 
 	"pipecrawl/internal/durable"
 )
@@ -32,6 +33,9 @@ type runWriter struct {
 	started      bool
 	plain        int // bytes of blocks so far, before compression
 	frame        []byte
+
+	writing errgroup.Group // compresses one block while the next fills
+	spare   []byte         // that block
 }
 
 func (w *runWriter) add(key, value []byte) error {
@@ -51,14 +55,16 @@ func (w *runWriter) add(key, value []byte) error {
 }
 
 func (w *runWriter) endBlock() error {
-	if len(w.block.data) == 0 {
-		return nil
-	}
-	if err := w.writeFrame(w.block.data); err != nil {
+	if err := w.writing.Wait(); err != nil || len(w.block.data) == 0 {
 		return err
 	}
-	w.index.add(w.first, binary.AppendUvarint(nil, uint64(len(w.frame))))
-	w.block.data = w.block.data[:0]
+	full, first := w.block.data, bytes.Clone(w.first)
+	w.block.data, w.spare = w.spare[:0], full
+	w.writing.Go(func() error {
+		err := w.writeFrame(full)
+		w.index.add(first, binary.AppendUvarint(nil, uint64(len(w.frame))))
+		return err
+	})
 	return nil
 }
 
@@ -91,7 +97,8 @@ func (w *runWriter) write(data []byte) (err error) {
 
 // finish puts the run on the disk and returns it, or nothing if it has no entries.
 func (w *runWriter) finish() ([]*run, error) {
-	if err := w.endBlock(); err != nil || !w.started {
+	_ = w.endBlock() // Wait reports its error again
+	if err := w.writing.Wait(); err != nil || !w.started {
 		return nil, err
 	}
 	footer := binary.LittleEndian.AppendUint64(nil, uint64(w.run.Size))
@@ -105,6 +112,7 @@ func (w *runWriter) finish() ([]*run, error) {
 }
 
 func (w *runWriter) discard() {
+	_ = w.writing.Wait() // nobody will read what it wrote
 	if w.file != nil {
 		w.file.Discard()
 	}

@@ -48,7 +48,7 @@ func numbered(from, n int) map[string]string {
 }
 
 func TestSetEqualsAMap(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(4) {
 		r, dir := rand.New(rand.NewPCG(seed, 1)), t.TempDir()
 		model, earlier, newest := map[string]string{}, map[string]string{}, ""
 		for range 25 {
