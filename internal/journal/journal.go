@@ -62,6 +62,9 @@ func Walk(pages, links string, visit func(*record.Record) error) (Extent, error)
 
 // Repair cuts both files back to the last whole page. Links may be empty.
 func Repair(pages, links string) (Extent, error) {
+	if special(pages) || special(links) {
+		return Extent{}, nil // one file cannot be held against the other
+	}
 	whole, err := Walk(pages, links, nil)
 	if err == nil {
 		err = Cut(pages, whole.Pages)
@@ -90,21 +93,37 @@ type lines struct {
 	err    error
 }
 
+// special is true of devices and pipes, which hold no earlier records and may block a reader.
+func special(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
 func openLines(path string) (*lines, error) {
-	// Devices and pipes hold no earlier records, and reading one would block.
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+	if special(path) {
 		return &lines{}, nil
 	}
 	f, err := os.Open(path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return &lines{}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	l := &lines{file: f, text: bufio.NewReaderSize(f, 64<<10)}
-	if first, err := l.text.Peek(1); err == nil && first[0] != '{' && first[0] != 0 {
+	if start, _ := l.text.Peek(l.text.Size()); foreign(start) {
 		l.close()
 		return nil, fmt.Errorf("%s does not hold plain records and is left as it is; name another file", path)
 	}
 	return l, nil
+}
+
+// foreign reports whether a file starts as no journal does, however it was torn.
+func foreign(start []byte) bool {
+	first, _, complete := bytes.Cut(start, []byte("\n"))
+	if len(start) == 0 || start[0] == 0 {
+		return false
+	}
+	return start[0] != '{' || complete && bytes.IndexByte(first, 0) < 0 && new(record.Record).Decode(first) != nil
 }
 
 func (l *lines) close() {
