@@ -63,7 +63,7 @@ func TestManySitesAreCutToFit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c.Count = 10_000
+	c.Count, c.Sites[0].Report = 1000, strings.Repeat("deep/", 500)
 	c.Sites = slices.Repeat(c.Sites, c.Count)
 	var page bytes.Buffer
 	if err := render(&page, "many.html", c); err != nil {
