@@ -32,8 +32,9 @@ type page struct {
 func (r *run) visit(ctx context.Context, l *lane, next record.Record, started func()) error {
 	var chain []*page
 	defer func() { r.drop(chain) }()
+	checkOnly := r.NoBody || next.Kind == record.KindAsset
 	for bounces := 0; ; {
-		p, err := r.request(ctx, next, started)
+		p, err := r.request(ctx, next, checkOnly, started)
 		if chain = append(chain, p); err != nil {
 			return err
 		}
@@ -70,13 +71,14 @@ func (r *run) drop(pages []*page) {
 }
 
 // request always returns a page, which is to be dropped. With an error it is no record.
-func (r *run) request(ctx context.Context, entry record.Record, started func()) (*page, error) {
+func (r *run) request(ctx context.Context, entry record.Record, checkOnly bool, started func()) (*page, error) {
 	p := &page{Record: entry, started: time.Now()}
-	resp, err := r.client.Read(ctx, web.Request{URL: entry.URL, From: entry.From, OnStart: started}, func(resp *web.Response) error {
+	resp, err := r.client.Read(ctx, web.Request{URL: entry.URL, From: entry.From, OnStart: started}, func(resp *web.Response) (err error) {
 		r.bodies.release(p.body)
 		*p = page{Record: entry, started: resp.Started, newCookie: resp.NewCookie}
-		p.describe(resp)
-		err := r.readBody(p, resp)
+		if p.describe(resp); !checkOnly && p.Location == "" {
+			err = r.readBody(p, resp)
+		}
 		p.MS = max(1, int(time.Since(resp.Started).Milliseconds()))
 		return err
 	})
@@ -130,9 +132,6 @@ func mediaType(contentType string) string {
 }
 
 func (r *run) readBody(p *page, resp *web.Response) (err error) {
-	if r.NoBody || p.Kind == record.KindAsset || p.Location != "" {
-		return nil
-	}
 	var text io.Reader = resp.Body
 	if p.Type == "" {
 		sniffed := bufio.NewReader(text)

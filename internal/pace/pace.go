@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -59,6 +60,7 @@ type Host struct {
 	pacer *Pacer
 	name  string
 	turn  chan struct{} // held by the first in line
+	first atomic.Int64  // requests that go before the line
 	freed chan struct{}
 
 	mu        sync.Mutex
@@ -76,31 +78,46 @@ func (p *Pacer) Host(name string) *Host {
 // UnknownDelay stands for the Crawl-delay of a request for robots.txt itself.
 const UnknownDelay time.Duration = -1
 
-// Acquire waits until one request may start, which must then be ended with
-// Release. Delay is the host's Crawl-delay. Closing withdraw ends the wait.
-func (h *Host) Acquire(ctx context.Context, delay time.Duration, withdraw <-chan struct{}) (*Slot, error) {
+// A Request is what the pace needs to know of one.
+type Request struct {
+	Delay    time.Duration   // the host's Crawl-delay
+	First    bool            // it goes before those in line
+	Withdraw <-chan struct{} // closing it ends the wait
+}
+
+// Acquire waits until one request may start, which must then be ended with Release.
+func (h *Host) Acquire(ctx context.Context, req Request) (*Slot, error) {
+	if req.First {
+		h.first.Add(1)
+		defer h.first.Add(-1)
+		return h.acquire(ctx, req)
+	}
 	select {
 	case h.turn <- struct{}{}:
 		defer func() { <-h.turn }()
-	case <-withdraw:
+		return h.acquire(ctx, req)
+	case <-req.Withdraw:
 		return nil, ErrWithdrawn
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+func (h *Host) acquire(ctx context.Context, req Request) (*Slot, error) {
 	for reserved := false; ; {
 		select {
-		case <-withdraw:
+		case <-req.Withdraw:
 			h.unreserve(reserved)
 			return nil, ErrWithdrawn
 		default:
 		}
-		slot, wait, err := h.try(delay, reserved)
+		slot, wait, err := h.try(req, reserved)
 		if slot != nil {
 			return slot, nil
 		}
 		h.unreserve(reserved)
 		if err == nil {
-			reserved, err = h.await(ctx, wait, withdraw)
+			reserved, err = h.await(ctx, wait, req.Withdraw)
 		}
 		if err != nil {
 			return nil, err
@@ -133,7 +150,7 @@ func (h *Host) await(ctx context.Context, wait time.Duration, withdraw <-chan st
 }
 
 // try returns a slot, or how long to wait before trying again.
-func (h *Host) try(delay time.Duration, reserved bool) (slot *Slot, wait time.Duration, err error) {
+func (h *Host) try(req Request, reserved bool) (slot *Slot, wait time.Duration, err error) {
 	var refusal error
 	var pause *Wait
 	err = h.update(func(s *state, mine *seat, now instant) {
@@ -141,18 +158,18 @@ func (h *Host) try(delay time.Duration, reserved bool) (slot *Slot, wait time.Du
 			mine.Waiting = now
 		}
 		others, ahead := s.others(mine, now, h.pacer.running)
-		at, width := s.due(max(h.pacer.Delay, s.Delay, delay), int64(h.pacer.PerHost))
+		at, width := s.due(max(h.pacer.Delay, s.Delay, req.Delay), int64(h.pacer.PerHost))
 		switch refusal = h.tooLong(s, now, at); {
 		case refusal != nil:
 			mine.Waiting = 0
 		case at > now:
 			wait, pause = time.Duration(at-now), h.newPause(s, now)
-		case ahead || others > 0 && others+h.busy >= width:
+		case ahead || !req.First && h.first.Load() > 0 || (others > 0 || req.First) && others+h.busy >= width:
 			wait = pollInterval
 		case h.busy >= width:
 			wait = time.Second // or until one of them ends
 		case reserved || h.pacer.reserve():
-			slot, mine.Waiting = h.start(s, now, others, delay), 0
+			slot, mine.Waiting = h.start(s, now, others, req.Delay), 0
 		}
 		mine.Back = now.add(wait)
 	})

@@ -116,7 +116,7 @@ func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
 	case r.Gap == 0:
 		r.Gap, r.Measuring, r.Limit, r.Useless = r.halfRate(), true, 0, false
 	default:
-		r.slowDown(pause)
+		r.slowDown(pause, a.RetryAfter == 0)
 	}
 	r.ProbeWait = max(r.ProbeWait, leastProbing, 20*pause)
 	r.PauseUntil, r.Status = now.add(pause), int64(a.Status)
@@ -128,7 +128,7 @@ func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
 // or a token bucket gives runs that do not shrink as we slow, and is cured at
 // half of what it let through, pause included. Anything else, such as other
 // visitors using the limit up, is not cured by slowing, which is then undone.
-func (r *rate) slowDown(pause time.Duration) {
+func (r *rate) slowDown(pause time.Duration, guessed bool) {
 	run, last := r.Run, r.LastRun
 	if r.LastRun, r.Alike = run, r.Alike+1; run != last {
 		r.Alike = 0
@@ -141,7 +141,7 @@ func (r *rate) slowDown(pause time.Duration) {
 		return
 	}
 	gap := min(max(2*r.Gap, r.halfRate()), r.Limit)
-	if run == last && run >= 10 { // a quota
+	if run >= 5 && (run == last || guessed) { // a quota, or a bucket that filled during the pause
 		gap = r.Limit
 	}
 	if r.Alike < 3 {

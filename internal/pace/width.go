@@ -1,6 +1,9 @@
 package pace
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	leastWindow = 4
@@ -41,7 +44,8 @@ func (w *width) observe(latency time.Duration, most int64) {
 	if w.Count < max(leastWindow, w.N) {
 		return
 	}
-	if w.Most > scale(w.Least, float64(max(3, w.N+1)))+slack { // more than our own queue can explain
+	// Our own queue makes no answer slower than all its requests together.
+	if quick := min(w.Least, cmp.Or(w.Usual, w.Least)); w.Most > scale(quick, float64(max(3, w.N+1)))+slack {
 		w.Uneven = unevenMemory
 	}
 	mean := w.Sum / time.Duration(w.Count)
@@ -93,8 +97,10 @@ func (w *width) experiment(mean time.Duration) {
 
 func (w *width) conclude(mean time.Duration) {
 	if mean < w.Relief {
-		w.LastHold = min(max(leastHold, 2*w.LastHold), mostHold)
-		w.Hold = w.LastHold
+		chance := w.Uneven > 0 && w.LastHold == 0
+		if w.LastHold = min(max(leastHold, 2*w.LastHold), mostHold); !chance {
+			w.Hold = w.LastHold
+		}
 	} else if w.Before > leastWindow {
 		w.N, w.Usual = w.Before, mean
 	} else { // other visitors blur so small a difference, and starting over costs little

@@ -7,37 +7,31 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
-	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
-	"pipecrawl/internal/weburl"
 )
 
-const (
-	accept = "text/html,application/xhtml+xml,*/*;q=0.8"
-	// maxErrorBody is how much of a failure's body a caller of Do gets.
-	maxErrorBody = 256 << 10
-)
+// maxErrorBody is how much of a failure's body a caller of Do gets.
+const maxErrorBody = 256 << 10
 
 // errAgain ends an attempt that says nothing of the URL or its host.
 var errAgain = errors.New("try again")
 
 // attempt waits for the pace and makes the request once. Its error may be a *failure.
-func (x *exchange) attempt(ctx context.Context, withdraw <-chan struct{}) (*Response, error) {
+func (x *exchange) attempt(ctx context.Context, c standing) (*Response, error) {
 	transport, err := x.route(ctx)
 	if err != nil {
 		return nil, err
 	}
 	x.waiting(true)
-	slot, err := x.site.pace.Acquire(ctx, x.delay, withdraw)
+	// A refused request goes last and first by turns. Always last, it could fall
+	// in step with a host that refuses every so many, and look like the cause.
+	slot, err := x.site.pace.Acquire(ctx, pace.Request{Delay: x.delay, Withdraw: c.withdraw, First: c.vouched && x.refusals > 0 && x.refusals%2 == 0})
 	x.waiting(false)
 	if err != nil {
 		return nil, err
@@ -49,11 +43,10 @@ func (x *exchange) attempt(ctx context.Context, withdraw <-chan struct{}) (*Resp
 		_ = resp.Body.Close() // only read from
 	}
 	f, failed := err.(*failure)
-	if failed {
-		f.streak = streak
-	}
-	if x.again = x.again || failed; !failed || !f.refusal() {
-		x.proxy = nil // a refused request keeps its proxy: another would be a way round
+	if x.again = x.again || failed; failed && f.refusal() {
+		f.streak, x.refusals = streak, x.refusals+1
+	} else if x.refusals == 0 { // a refused request keeps its proxy: another would be a way round
+		x.proxy = nil
 	}
 	return resp, err
 }
@@ -130,24 +123,6 @@ func judge(answer *pace.Answer, resp *Response, f *failure) {
 	}
 }
 
-// retryAfter returns 0 for a header that is absent or nonsense. A date counts
-// from the host's own clock, which may differ from ours.
-func retryAfter(header http.Header) time.Duration {
-	value := strings.TrimSpace(header.Get("Retry-After"))
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 && strings.Trim(value, "0123456789.") == "" {
-		return max(time.Duration(min(seconds, 1e9)*float64(time.Second)), 1)
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	now, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	return max(until.Sub(now), 0)
-}
-
 // roundTrip gets as far as the headers, and makes b their body.
 func (x *exchange) roundTrip(b *body, transport *http.Transport, answer *pace.Answer) (*Response, error) {
 	jar := x.jar()
@@ -157,8 +132,10 @@ func (x *exchange) roundTrip(b *body, transport *http.Transport, answer *pace.An
 	}
 	started := time.Now()
 	var connected atomic.Int64 // nanoseconds after the start
+	var dialled atomic.Bool
 	ctx := httptrace.WithClientTrace(b.ctx, &httptrace.ClientTrace{
-		GotConn: func(httptrace.GotConnInfo) { connected.Store(int64(time.Since(started)) + 1) },
+		ConnectDone: func(_, _ string, err error) { dialled.CompareAndSwap(false, err == nil) },
+		GotConn:     func(httptrace.GotConnInfo) { connected.Store(int64(time.Since(started)) + 1) },
 		// When a kept connection closes unanswered, net/http asks again at once, past the pace.
 		GetConn: func(string) {
 			if connected.Load() > 0 && (x.delay > 0 || x.client.opts.Delay > 0 || x.again) {
@@ -168,13 +145,16 @@ func (x *exchange) roundTrip(b *body, transport *http.Transport, answer *pace.An
 	})
 	b.timer = time.AfterFunc(b.timeout, func() { b.cancel(errTimeout) })
 	raw, err := transport.RoundTrip(x.request(ctx, sent))
-	if err == nil && raw.StatusCode == http.StatusProxyAuthRequired && x.proxy != nil {
+	if err == nil && x.proxy != nil && proxyRejects(raw) {
 		_ = raw.Body.Close() // only read from
 		err = proxyStatus(raw.StatusCode)
 	}
 	if err != nil {
 		b.timer.Stop()
-		return nil, x.explain(cmp.Or(context.Cause(b.ctx), err), connected.Load() > 0, answer)
+		if err = cmp.Or(context.Cause(b.ctx), err); err == errTimeout && !dialled.Load() && connected.Load() == 0 {
+			err = dialError{err}
+		}
+		return nil, x.explain(err, connected.Load() > 0, answer)
 	}
 	if x.delay != pace.UnknownDelay {
 		answer.Latency = max(1, time.Since(started)-time.Duration(connected.Load()))
@@ -209,78 +189,15 @@ func (x *exchange) explain(err error, connected bool, answer *pace.Answer) error
 		return x.privateError()
 	case outOfFiles(err):
 		return x.relieveFiles()
-	case x.proxy != nil && (proxyAtFault(err) || err == errTimeout && !connected):
-		if x.client.network.proxies.setAside(x.proxy) && x.proxiesTried < len(x.client.network.proxies.list) {
+	case x.proxy != nil && proxyAtFault(err):
+		proxies, dead := x.client.network.proxies, x.proxy
+		if x.proxy = nil; proxies.setAside(dead) && x.proxiesTried < len(proxies.list) {
 			x.proxiesTried++
 			return errAgain
 		}
-		detail := fmt.Sprintf("cannot use the proxy %s: %v", x.proxy.Host, innermost(err))
+		detail := fmt.Sprintf("cannot use the proxy %s: %v", dead.Host, innermost(err))
 		return &failure{word: record.ErrorProxy, detail: detail, unconnected: true}
 	}
 	answer.Outcome = pace.Failed
 	return x.client.requestFailure(err, x.target.Host, connected)
-}
-
-// location reads a redirect's target as browsers do, which send its bytes as they are.
-func location(base string, raw *http.Response) string {
-	ref := raw.Header.Get("Location")
-	if raw.StatusCode/100 != 3 || raw.StatusCode == http.StatusNotModified || ref == "" {
-		return ""
-	}
-	var escaped strings.Builder
-	for _, c := range []byte(ref) {
-		if c < 0x80 {
-			escaped.WriteByte(c)
-		} else {
-			fmt.Fprintf(&escaped, "%%%02X", c)
-		}
-	}
-	target, _ := weburl.Resolve(base, escaped.String())
-	return target
-}
-
-func (x *exchange) request(ctx context.Context, cookies []*http.Cookie) *http.Request {
-	req := &http.Request{Method: cmp.Or(x.Method, http.MethodGet), URL: x.wireURL(), Header: x.header(cookies)}
-	req.Host = req.Header.Get("Host")
-	if len(x.Body) > 0 {
-		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(x.Body)), int64(len(x.Body))
-	}
-	if x.proxy != nil {
-		ctx = context.WithValue(ctx, proxyKey{}, x.proxy)
-	}
-	return req.WithContext(ctx)
-}
-
-// wireURL has net/http send the target as written, which it would else escape or refuse.
-func (x *exchange) wireURL() *url.URL {
-	u := &url.URL{Scheme: x.target.Scheme, Host: x.target.Host, Opaque: weburl.Target(x.URL)}
-	forwarded := x.proxy != nil && u.Scheme == "http" && strings.HasPrefix(x.proxy.Scheme, "http")
-	if !forwarded && !strings.HasPrefix(u.Opaque, "//") {
-		return u
-	}
-	// An opaque "//…" is sent in absolute form. A proxy wants that; a host must accept it, but few expect it.
-	if plain, err := url.Parse(x.URL); !forwarded && err == nil && plain.RequestURI() == u.Opaque {
-		return plain
-	}
-	u.Opaque = "//" + u.Host + u.Opaque
-	return u
-}
-
-func (x *exchange) header(cookies []*http.Cookie) http.Header {
-	id := x.client.identity
-	h := http.Header{"Accept": {accept}}
-	for name, values := range x.Header {
-		h[http.CanonicalHeaderKey(name)] = values
-	}
-	h["User-Agent"], h["Accept-Encoding"] = []string{id.agent(x.site.name)}, []string{acceptEncoding}
-	if x.trust.secrets() {
-		if x.trust.basic != "" {
-			h["Authorization"] = []string{x.trust.basic}
-		}
-		maps.Copy(h, id.header)
-	}
-	if line := cookieHeader(h["Cookie"], cookies); line != "" {
-		h["Cookie"] = []string{line}
-	}
-	return h
 }

@@ -40,6 +40,7 @@ type exchange struct {
 	needless func() bool   // if set, asked at the last moment before an attempt
 
 	again        bool
+	refusals     int
 	proxy        *url.URL
 	proxiesTried int
 	filesWaits   int
@@ -112,7 +113,7 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 				return nil, err
 			}
 		}
-		next, err := x.attempt(ctx, c.withdraw)
+		next, err := x.attempt(ctx, c)
 		f, failed := err.(*failure)
 		switch {
 		case err == nil:
@@ -183,7 +184,7 @@ func (x *exchange) backOff(ctx context.Context, failures int, wake <-chan struct
 // insist makes a request of the client's own, again while retry says so. It judges no one.
 func (x *exchange) insist(ctx context.Context, retry func(f *failure, failures int) bool) (*Response, error) {
 	for failures := 0; ; {
-		resp, err := x.attempt(ctx, nil)
+		resp, err := x.attempt(ctx, standing{})
 		if err == errAgain && (x.needless == nil || !x.needless()) {
 			continue
 		}

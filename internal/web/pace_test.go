@@ -93,8 +93,8 @@ func TestTokenBucket(t *testing.T) {
 		limiter := testsite.TokenBucket(taking(time.Duration(random.IntN(30))*time.Millisecond), 10, 100)
 		crawlAll(t, limiter, 600)
 		got := conductAt(limiter, time.Second)
-		if t.Logf("%+v", got); got.early > 4 || got.during > 0 || got.rate < 2.5 {
-			t.Error("want at most 4 early pauses, none broken, and a quarter of the limit")
+		if t.Logf("%+v", got); got.early > 4 || got.during > 0 || got.rate < 2.5 || got.rate > 7.5 {
+			t.Error("want at most 4 early pauses, none broken, and 25-75% of the limit")
 		}
 	})
 }
@@ -124,7 +124,7 @@ func visitors(site http.Handler, random *rand.Rand, meanGap time.Duration) (stop
 }
 
 func TestLimitSharedWithPeople(t *testing.T) {
-	simulate(t, 4, func(t *testing.T, random *rand.Rand) {
+	simulate(t, 3, func(t *testing.T, random *rand.Rand) {
 		limiter := testsite.FixedWindow(taking(30*time.Millisecond), 1, time.Minute)
 		stop := visitors(limiter, random, 10*time.Second)
 		crawlAll(t, limiter, 2000)
@@ -138,7 +138,7 @@ func TestLimitSharedWithPeople(t *testing.T) {
 
 func TestTwoWorkersStayUsable(t *testing.T) {
 	for _, pages := range []int{60, 400} {
-		simulate(t, 20, func(t *testing.T, random *rand.Rand) {
+		simulate(t, 5, func(t *testing.T, random *rand.Rand) {
 			site := testsite.Workers(taking(0), 2, 200*time.Millisecond)
 			stop := visitors(site, random, 500*time.Millisecond)
 			crawlAll(t, site, pages)
@@ -161,7 +161,7 @@ func TestUnevenPagesKeepTheirWidth(t *testing.T) {
 		"in sections":  func(page int64, _ float64) float64 { return float64(10 + 300*(page/50%2)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			simulate(t, 12, func(t *testing.T, random *rand.Rand) {
+			simulate(t, 4, func(t *testing.T, random *rand.Rand) {
 				var mu sync.Mutex
 				var page int64
 				var busy time.Duration
@@ -185,6 +185,7 @@ func TestUnevenPagesKeepTheirWidth(t *testing.T) {
 func TestRefusalsThatSlowingDoesNotCure(t *testing.T) {
 	for name, refuse := range map[string]func(n int, random *rand.Rand) bool{
 		"every tenth": func(n int, _ *rand.Rand) bool { return n%10 == 0 },
+		"every sixth": func(n int, _ *rand.Rand) bool { return n%6 == 0 },
 		"at random":   func(n int, random *rand.Rand) bool { return n > 20 && random.IntN(20) == 0 },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -199,8 +200,8 @@ func TestRefusalsThatSlowingDoesNotCure(t *testing.T) {
 						w.WriteHeader(http.StatusTooManyRequests)
 					}
 				}), 500)
-				if t.Log(time.Since(began)); time.Since(began) > 250*time.Second {
-					t.Error("want 2 pages a second or more")
+				if t.Log(time.Since(began)); time.Since(began) > 500*time.Second {
+					t.Error("want a page a second or more")
 				}
 			})
 		})

@@ -107,6 +107,12 @@ func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Resp
 	return nil
 }
 
+// proxyRejects spots a proxy's answer to bad credentials. Tinyproxy's is a 401.
+func proxyRejects(resp *http.Response) bool {
+	return resp.StatusCode == http.StatusProxyAuthRequired ||
+		resp.StatusCode == http.StatusUnauthorized && strings.Contains(resp.Header.Get("Www-Authenticate"), `realm="Tinyproxy"`)
+}
+
 // proxyAtFault tells a proxy that is dead or turns us away from one that cannot reach the host.
 func proxyAtFault(err error) bool {
 	var status proxyStatus
