@@ -17,20 +17,21 @@ func scaled(n int) int { return n * *scale / 10 }
 
 func TestFiniteSitesAreWhole(t *testing.T) {
 	for name, s := range map[string]site{
-		"news":                       listed("/news/page/%d", "/news/story-%d", scaled(3000), 50, 0),
-		"news with related articles": listed("/news?page=%d", "/article/%d", scaled(7500), 20, 3),
-		"shop":                       listed("/shop/list/%d", "/shop/item/%d", scaled(5000), 10, 0),
-		"shop with two items a page": listed("/shop?page=%d", "/product/x%d-of-ours", scaled(5000), 2, 0),
-		"wiki":                       wiki(scaled(100_000)),
-		"wiki with favourites":       wikiWithFavourites(scaled(100_000)),
-		"wiki with neighbours":       wikiWithNeighbours(scaled(100_000)),
-		"chain":                      chain("/chapter/%d", scaled(1000)),
-		"forum":                      forum("/forum/thread/%d", "?page=%d", 1, scaled(100), 20, 1),
-		"forum on one board":         forum("/forum/%d", "/%d", 1, 1, scaled(4500), 1),
-		"forum with offsets":         forum("/viewtopic.php?t=%d", "&start=%d", 15, scaled(10), 200, 2),
-		"forum with all pages shown": forum("/threads/title.%d/", "page-%d", 1, scaled(50), 100, 29),
-		"catalogue":                  tree(scaled(30), 30, 30),
-		"dated archive":              archive(scaled(9000), 2),
+		"news":                         listed("/news/page/%d", "/news/story-%d", scaled(3000), 50, 0),
+		"news with related articles":   listed("/news?page=%d", "/article/%d", scaled(7500), 20, 3),
+		"shop":                         listed("/shop/list/%d", "/shop/item/%d", scaled(5000), 10, 0),
+		"shop with two items a page":   listed("/shop?page=%d", "/product/x%d-of-ours", scaled(5000), 2, 0),
+		"wiki":                         wiki(scaled(100_000)),
+		"wiki with three links a page": sparseWiki(scaled(100_000)),
+		"wiki with favourites":         wikiWithFavourites(scaled(100_000)),
+		"wiki with neighbours":         wikiWithNeighbours(scaled(100_000)),
+		"chain":                        chain("/chapter/%d", scaled(1000)),
+		"forum":                        forum("/forum/thread/%d", "?page=%d", 1, scaled(100), 20, 1),
+		"forum on one board":           forum("/forum/%d", "/%d", 1, 1, scaled(4500), 1),
+		"forum with offsets":           forum("/viewtopic.php?t=%d", "&start=%d", 15, scaled(10), 200, 2),
+		"forum with all pages shown":   forum("/threads/title.%d/", "page-%d", 1, scaled(50), 100, 29),
+		"catalogue":                    tree(scaled(30), 30, 30),
+		"dated archive":                archive(scaled(9000), 2),
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -99,6 +100,8 @@ func TestEndlessSpacesEnd(t *testing.T) {
 		"endless pages":           {chain("/list?page=%d", 1<<30), 1.2},
 		"calendar":                {days, 1.1},
 		"calendar in three views": {calendar("/day/2006/01/02", "/week/2006/01/02", "/agenda?date=2006-01-02"), 1.5},
+		"calendar with strides":   {strides("/calendar/2006-01-02"), 1.6},
+		"map":                     {grid("/map/%d/%d"), 1.6},
 		"calendar of months":      {months("/calendar/2006/01", "/calendar/2006/01/02"), 2},
 		"calendar by parameters":  {months("/events?month=2006-01", "/event-day?on=2006-01-02"), 2},
 		"calendar with print views": {with(days, "/calendar/", func(target string) []string {

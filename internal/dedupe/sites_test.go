@@ -74,6 +74,11 @@ func wiki(pages int) site {
 	return web("/w.php?title=Page_%d", func(r *rand.Rand, _ int) int { return r.IntN(pages) })
 }
 
+func sparseWiki(pages int) site {
+	dense := wiki(pages)
+	return func(target string) []string { return slices.Collect(slices.Chunk(dense(target), 3))[0] }
+}
+
 func wikiWithFavourites(pages int) site {
 	return web("/wiki/Page_%d", func(r *rand.Rand, _ int) int { return int(math.Pow(r.Float64(), 3) * float64(pages)) })
 }
@@ -145,6 +150,25 @@ func calendar(views ...string) site {
 			links = append(links, dayIn(target).AddDate(0, 0, 1).Format(view), dayIn(target).AddDate(0, 0, -1).Format(view))
 		}
 		return links
+	})
+}
+
+// strides has a calendar with steps of a day, a week, a month and a year.
+func strides(view string) site {
+	return entered(today.Format(view), func(target string) (links []string) {
+		for _, sign := range []int{1, -1} {
+			for _, step := range [][3]int{{0, 0, 1}, {0, 0, 7}, {0, 1, 0}, {1, 0, 0}} {
+				links = append(links, dayIn(target).AddDate(sign*step[0], sign*step[1], sign*step[2]).Format(view))
+			}
+		}
+		return links
+	})
+}
+
+func grid(page string) site {
+	return entered(fmt.Sprintf(page, 9000, 9000), func(target string) []string {
+		n := numbersIn(target)
+		return times(4, func(i int) string { return fmt.Sprintf(page, n[0]+[]int{1, -1, 0, 0}[i], n[1]+[]int{0, 0, 1, -1}[i]) })
 	})
 }
 

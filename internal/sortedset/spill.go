@@ -62,6 +62,7 @@ func (f *spillFile) flush() error {
 		return nil
 	}
 	f.packed = slices.Grow(f.packed[:0], lengthSize+s2.MaxEncodedLen(len(f.block.data)))
+	//lint:ignore SA1019 its successor is another module, and these bytes never outlive the process
 	size := len(s2.Encode(f.packed[lengthSize:cap(f.packed)], f.block.data))
 	f.block.data = f.block.data[:0]
 	n, err := f.file.Write(binary.LittleEndian.AppendUint32(f.packed, uint32(size))[:lengthSize+size])

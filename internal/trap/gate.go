@@ -174,7 +174,7 @@ func (g *Gate) weigh(url string, t ticket, supplies map[edge]*supply) ticket {
 	r := &supplies[e].other
 	r.Fresh++
 	r.Unreal = r.Unreal || year != 0 && (year < firstArchiveYear || year > g.Year+1)
-	if combines(from, url) {
+	if year != 0 || combines(from, url) {
 		r.Combined++
 	}
 	return t

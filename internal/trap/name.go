@@ -45,7 +45,7 @@ func appendPath(name []byte, path string, hasQuery bool) []byte {
 	first, rest, folder := strings.Cut(path, "/")
 	if folder && isLanguage(first) {
 		name = append(name, "/{lang}"...)
-		first, rest, folder = strings.Cut(rest, "/")
+		first, rest, _ = strings.Cut(rest, "/")
 	}
 	name = append(name, '/')
 	if word, numbered := stem(first); numbered {

@@ -18,7 +18,8 @@ const (
 	dying        = 0.98 // new URLs a page, below which a pattern is running out
 	branching    = 1.5  // new URLs a page, above which it is no chain
 	leastFall    = 0.02 // by which that figure must fall from round to round
-	mostCombined = 0.75 // share of links that add a choice, above which a fall means nothing
+	clearFall    = 0.15 // the same, where it is near 1: that of a map or a grid falls too, but never below
+	mostCombined = 0.75 // share of links that add a choice or name a date, above which a fall means nothing
 	leastReach   = 0.7  // URLs outside that a chain must lead to, a page
 	unrealReach  = 2    // the same, where its dates are not those of any archive
 
@@ -42,7 +43,7 @@ type round struct {
 	Pages    int    `json:"pages,omitempty"`
 	Paged    int    `json:"paged,omitempty"`    // of those, later pages of a thread or listing
 	Fresh    int    `json:"fresh,omitempty"`    // new URLs that they gave their own pattern, such pages aside
-	Combined int    `json:"combined,omitempty"` // of those, how many add a choice
+	Combined int    `json:"combined,omitempty"` // of those, how many add a choice or name a date
 	Known    int    `json:"known,omitempty"`    // the pattern's URLs at the round's end
 	Reach    sketch `json:"reach,omitempty"`    // the URLs outside the pattern that they link to
 	Unreal   bool   `json:"unreal,omitempty"`   // some new URL had a date that no archive has
@@ -147,5 +148,8 @@ func (r round) saturates(before round, budget int) bool {
 		return false
 	}
 	fall := 1 - r.yield()/before.yield()
+	if r.yield() < branching && fall < clearFall {
+		return false
+	}
 	return fall >= leastFall && before.middle()+(r.middle()-before.middle())/fall <= largestWeb*float64(budget)
 }
