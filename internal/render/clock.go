@@ -32,6 +32,9 @@ func (c *clock) hold() (release func()) {
 	return sync.OnceFunc(c.release)
 }
 
+// stop is a hold for good.
+func (c *clock) stop() { c.hold() }
+
 func (c *clock) release() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

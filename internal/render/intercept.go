@@ -33,8 +33,8 @@ var (
 // These run on the goroutine that reads from the driver, in the order of the events.
 
 func (v *visit) began(e event) {
-	if v.served.Load() && strings.HasPrefix(e.Request.URL, "http") && needed(e.Type, e.request().header) {
-		v.traffic.begin(e.RequestID)
+	if r := e.request(); v.served.Load() && strings.HasPrefix(r.url, "http") && needed(e.Type, r.header) {
+		v.traffic.begin(e.RequestID, r)
 	}
 }
 

@@ -23,6 +23,9 @@ func (l *loader) load(ctx context.Context, page string, r request, clock *clock)
 	if !r.static {
 		return load()
 	}
+	// A tab may hold a copy and ask only whether it has changed, but the answer must serve all tabs.
+	r.header.Del("If-None-Match")
+	r.header.Del("If-Modified-Since")
 	// Who asks decides what CORS and the rule on private addresses allow.
 	key := strings.Join([]string{weburl.Origin(page), r.header.Get("Origin"), r.url}, " ")
 	return l.cache.get(ctx, key, clock, func() (answer, error) {

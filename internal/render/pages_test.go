@@ -34,6 +34,8 @@ var pageCases = []pageCase{
 	{name: "slow requests in a chain", body: script(`get("/slow").then(() => get("/slow")).then(link)`), links: "/from-slow"},
 	{name: "unread response", body: script(`fetch("/echo", {cache: "no-store"}).then(() => link("/got"))`), links: "/got"},
 	{name: "post", body: script(`get("/echo", {method: "POST", body: "/posted"}).then(link)`), links: "/posted"},
+	{name: "other origin, with a preflight", links: "/across", body: script(`
+		get("http://localhost:" + location.port + "/echo", {method: "POST", body: "/across", headers: {"X-Key": "1"}}).then(link)`)},
 	{name: "delete", body: script(`get("/never", {method: "DELETE"}).catch(() => link("/refused"))`), links: "/refused", blocked: 1, detail: "/never"},
 	{name: "module behind a redirect", body: script(`import("/latest.js")`), links: "/from-module"},
 	{name: "worker", body: script(`new Worker("/worker.js").onmessage = (e) => link(e.data)`), links: "/from-slow"},
@@ -97,7 +99,11 @@ func backend() http.Handler {
 	text("/latin.js", "text/javascript", "link('/caf\xe9')")
 	site.Handle("/latest.js", http.RedirectHandler("/v2/index.js", http.StatusFound))
 	site.Handle("/to-private", http.RedirectHandler("/private/api", http.StatusFound))
-	site.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
+	site.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		w.Header().Set("Access-Control-Allow-Headers", "*")
+		_, _ = io.Copy(w, r.Body)
+	})
 	site.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	site.HandleFunc("/slow", func(w http.ResponseWriter, _ *http.Request) {
 		time.Sleep(400 * time.Millisecond)

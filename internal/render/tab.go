@@ -90,7 +90,18 @@ func (t *tab) listen() error {
 func (t *tab) close() {
 	ctx, cancel := context.WithTimeout(t.browser.gone, closeLimit)
 	defer cancel()
-	if _, err := within(ctx, func() (any, error) { return nil, t.context.Close() }); err != nil {
+	_, err := within(ctx, func() (any, error) {
+		if err := t.context.Close(); err != nil {
+			return nil, err
+		}
+		// Closing succeeds in a dead browser too, and the news of its death may be yet to come.
+		session, err := t.browser.Chromium.NewBrowserCDPSession()
+		if err != nil {
+			return nil, err
+		}
+		return nil, session.Detach()
+	})
+	if err != nil {
 		t.browser.Close()
 	}
 }

@@ -36,10 +36,11 @@ type traffic struct {
 }
 
 type flight struct {
-	url     string
-	poll    bool
-	ignored bool
-	expires time.Time // zero while the request is ours to answer
+	url      string
+	admitted bool
+	poll     bool
+	ignored  bool
+	expires  time.Time // zero while the request is ours to answer
 }
 
 func newTraffic() *traffic {
@@ -47,23 +48,31 @@ func newTraffic() *traffic {
 }
 
 // begin opens a request that the page has reported.
-func (t *traffic) begin(id string) {
+func (t *traffic) begin(id string, r request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.open[id] == nil {
-		t.open[id] = &flight{expires: time.Now().Add(arrival)}
+		t.add(id, r).expires = time.Now().Add(arrival)
 	}
 }
 
-// admit opens a request that is ours to answer. The third of its kind is a
-// poll: a page may go on polling for ever, so a poll is not waited for.
+// add takes the third request of a kind for a poll. A page may go on polling
+// for ever, so a poll is not waited for.
+func (t *traffic) add(id string, r request) *flight {
+	kind := stamps.ReplaceAllString(r.method+" "+r.url+" "+string(r.body), "")
+	t.asked[kind]++
+	t.open[id] = &flight{url: r.url, poll: t.asked[kind] > 2}
+	return t.open[id]
+}
+
+// admit marks a request as ours to answer. The hops of a redirect share an id.
 func (t *traffic) admit(id string, r request) (f *flight, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	kind := stamps.ReplaceAllString(r.method+" "+r.url+" "+string(r.body), "")
-	t.asked[kind]++
-	f = &flight{url: r.url, poll: t.asked[kind] > 2}
-	t.open[id] = f
+	if f = t.open[id]; f == nil || f.admitted {
+		f = t.add(id, r)
+	}
+	f.admitted, f.expires = true, time.Time{}
 	if t.total++; t.total > maxRequests {
 		return f, fmt.Errorf("the page made more than %d requests", maxRequests)
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"errors"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -59,7 +60,7 @@ func TestOneTab(t *testing.T) {
 	}{
 		{"a script that never comes", `<script src=/hang></script>`, "had not loaded", brief},
 		{"a loop", script(`for (;;) alert()`), "still running", brief},
-		{"a crash", script(`for (const all = []; ; ) all.push(new Array(1e7).fill(0.5))`), "crashed", patient},
+		{"a crash", script(`for (const all = []; ; ) all.push(new Array(3e7).fill(0.5))`), "crashed", patient},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			page := show(t, c.timeout, c.body)
@@ -75,6 +76,22 @@ func TestOneTab(t *testing.T) {
 			t.Fatal(err)
 		}
 		wantLinks(t, &page, "/%C3%A9 /caf%C3%A9")
+	})
+	t.Run("no way round the client", func(t *testing.T) {
+		stun, err := net.ListenPacket("udp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = stun.Close() }()
+		wantLinks(t, show(t, patient, script(`
+			new SharedWorker(URL.createObjectURL(new Blob(["fetch('" + origin + "/private/shared')"], {type: "text/javascript"})));
+			const peer = new RTCPeerConnection({iceServers: [{urls: "stun:`+stun.LocalAddr().String()+`"}]});
+			peer.createDataChannel("");
+			peer.setLocalDescription().then(() => setTimeout(() => link("/tried"), 900))`)), "/tried")
+		_ = stun.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
+		if _, _, err := stun.ReadFrom(make([]byte, 1)); err == nil || site.Counts()["/private/shared"] > 0 {
+			t.Errorf("a packet came: %v; requests: %v", err == nil, site.Counts())
+		}
 	})
 	t.Run("the browser dies under a page", func(t *testing.T) {
 		first := p.browser

@@ -16,7 +16,7 @@
   sessionStorage.clear();
 
   // The originals, safe from the page and from the wrappers below.
-  const { setTimeout, clearTimeout, requestAnimationFrame, requestIdleCallback, Promise, Set, URL, navigation } = window;
+  const { setTimeout, clearTimeout, requestAnimationFrame, requestIdleCallback, Promise, Map, Set, URL, navigation } = window;
   const now = performance.now.bind(performance);
   const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
   const frame = () => new Promise((done) => { requestAnimationFrame(() => setTimeout(done)); setTimeout(done, REPORT); });
