@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -61,20 +62,30 @@ func (r *run) emit(chain []*page, use func(lines []byte) error) error {
 	defer o.mu.Unlock()
 	o.line = o.line[:0]
 	for _, p := range chain {
-		if p.body != nil && p.body.size() > 0 {
-			raw, err := r.bodies.whole(p.body, &o.body)
-			if err != nil {
-				return err
-			}
-			var text []byte
-			text, p.Charset = decode(raw, p.contentType)
-			if p.Body = fit(text, min(max(2*r.bodies.limit, leastRoom), mostBody)); len(p.Body) < len(text) {
-				p.Truncated = true
-			}
+		if err := r.attachBody(p); err != nil {
+			return err
 		}
 		o.line, p.Body = p.Append(o.line), nil
 	}
 	return use(o.line)
+}
+
+// attachBody needs the output's lock, whose memory it uses.
+func (r *run) attachBody(p *page) error {
+	if p.body == nil || p.body.size() == 0 {
+		return nil
+	}
+	o, room := r.out, min(max(r.bodies.limit*3/2, leastRoom), mostBody)
+	raw, err := r.bodies.whole(p.body, &o.body)
+	if err != nil {
+		return err
+	}
+	var cut bool
+	p.Body, p.Charset, cut = decode(raw, p.contentType, room)
+	if p.Truncated = p.Truncated || cut; len(raw) > largeBody {
+		o.line = slices.Grow(o.line, room+1<<20) // at once: each step of growing leaves a copy behind
+	}
+	return nil
 }
 
 // write needs the lock.

@@ -18,14 +18,19 @@ func isData(media string) bool {
 		strings.HasSuffix(media, "/xml") || strings.HasSuffix(media, "+xml") && !strings.HasPrefix(media, "image/")
 }
 
-// decode returns a body in UTF-8, and the name of its charset. What is not
-// valid in a body that is UTF-8 already is mended when the record is written.
-func decode(raw []byte, contentType string) (text []byte, name string) {
+// decode returns a body in UTF-8, the name of its charset, and whether it was
+// cut to fit room. What is not valid in a body that is UTF-8 already is mended
+// when the record is written.
+func decode(raw []byte, contentType string, room int) (text []byte, name string, cut bool) {
 	encoding, name, _ := charset.DetermineEncoding(raw, contentType)
 	if text = raw; name != "utf-8" {
-		text, _ = encoding.NewDecoder().Bytes(raw) // it replaces what it cannot read
+		text = make([]byte, min(3*len(raw)+utf8.UTFMax, room))
+		n, _, err := encoding.NewDecoder().Transform(text, raw, true) // it replaces what it cannot read
+		text, cut = text[:n], err != nil
 	}
-	return bytes.TrimPrefix(text, []byte("\uFEFF")), name
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	kept := fit(text, room)
+	return kept, name, cut || len(kept) < len(text)
 }
 
 // fit cuts a text to what takes no more than room bytes in a record. Control
@@ -36,7 +41,10 @@ func fit(text []byte, room int) []byte {
 		return text
 	}
 	for i := 0; i < len(text); {
-		c, size := utf8.DecodeRune(text[i:])
+		c, size := rune(text[i]), 1
+		if c >= utf8.RuneSelf {
+			c, size = utf8.DecodeRune(text[i:])
+		}
 		switch {
 		case c == '"' || c == '\\' || c == '\n' || c == '\r' || c == '\t':
 			room -= 2
