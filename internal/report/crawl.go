@@ -76,18 +76,6 @@ func (c *Crawl) State() string {
 	return c.Outcome
 }
 
-// EachRecord calls visit for every record in the named file of every level. The
-// crawl wrote the URLs, so they are not put in canonical form again.
-func (c *Crawl) EachRecord(name string, visit func(level int, r *record.Record) error) error {
-	var rec record.Record
-	return c.EachLine(name, func(level int, line record.Line) error {
-		if err := rec.Decode(line.Text); err != nil {
-			return Damaged(line, err)
-		}
-		return visit(level, &rec)
-	})
-}
-
 // TempDir returns dir if temporary files can be made there, else "" for the
 // system's directory, which comes second because it may be memory.
 func TempDir(dir string) string {

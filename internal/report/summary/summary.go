@@ -3,7 +3,6 @@
 package summary
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -48,7 +47,7 @@ func Brief(c *report.Crawl) (*Summary, error) {
 		Checks: Counts[string]{}, Failures: map[string]Counts[string]{report.Dead: {}, report.Refused: {}},
 	}
 	routes := make(chan error, 1)
-	go func() { routes <- c.EachLine(crawldir.Links, s.addRoute) }()
+	go func() { routes <- c.EachRecordWith(crawldir.Links, '#', s.addRoute) }() // other URLs have lost their fragment
 	return s, cmp.Or(c.EachRecord(crawldir.Pages, s.addPage), c.Checked(s.addCheck), s.readHeld(), <-routes)
 }
 
@@ -103,18 +102,7 @@ func (s *Summary) addCheck(hop *record.Record) error {
 	return nil
 }
 
-// A quote within a value is escaped, so only the field itself can match. The
-// search starts at the "k", which is rarer than a quote.
-var routeField = []byte(`kip":"` + record.SkipFragment + `"`)
-
-func (s *Summary) addRoute(_ int, line record.Line) error {
-	if !bytes.Contains(line.Text, routeField) {
-		return nil
-	}
-	var link record.Record
-	if err := link.Decode(line.Text); err != nil {
-		return report.Damaged(line, err)
-	}
+func (s *Summary) addRoute(_ int, link *record.Record) error {
 	if link.Skip == record.SkipFragment {
 		s.Routes.add(link.URL)
 	}

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"fmt"
+	"io"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// EachRecord calls visit for every record in the named file of every level. The
+// crawl wrote the URLs, so they are not put in canonical form again.
+func (c *Crawl) EachRecord(name string, visit func(level int, r *record.Record) error) error {
+	return c.each(name, (*record.Reader).Line, visit)
+}
+
+// EachRecordWith is EachRecord for only those whose line holds a byte. If that is rare, it is much quicker.
+func (c *Crawl) EachRecordWith(name string, b byte, visit func(level int, r *record.Record) error) error {
+	return c.each(name, func(r *record.Reader) (record.Line, error) { return r.LineWith(b) }, visit)
+}
+
+func (c *Crawl) each(name string, next func(*record.Reader) (record.Line, error), visit func(int, *record.Record) error) error {
+	var rec record.Record
+	return c.Each(name, func(level int, r *record.Reader) error {
+		for {
+			line, err := next(r)
+			if err == io.EOF {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			if err := rec.Decode(line.Text); err != nil {
+				return fmt.Errorf("%s:%d is damaged (%w); restore the file, or crawl again with --fresh", line.File, line.Number, err)
+			}
+			if err := visit(level, &rec); err != nil {
+				return err
+			}
+		}
+	})
+}
+
+// Domains remembers the domains of recent hosts, since millions of links name
+// the same few and the public suffix list is slow to search.
+type Domains map[string]string
+
+const mostHosts = 1 << 15
+
+// Of returns weburl.Domain(url).
+func (d Domains) Of(url string) string {
+	origin := weburl.Origin(url)
+	domain, known := d[origin]
+	if !known {
+		if len(d) == mostHosts {
+			clear(d)
+		}
+		root := origin + "/" // a copy, which lets go of the record's line
+		domain = weburl.Domain(root)
+		d[root[:len(origin)]] = domain
+	}
+	return domain
+}
