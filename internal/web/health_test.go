@@ -140,6 +140,25 @@ func TestALongPauseOfOneURLDoesNotStallShortRuns(t *testing.T) {
 	})
 }
 
+func TestLongMaintenanceCostsShortRunsNoURL(t *testing.T) {
+	state := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		n := serve(t, pages("", func(w http.ResponseWriter, _ *http.Request) {
+			if time.Since(began) > 0 {
+				w.Header().Set("Retry-After", "3600")
+				w.WriteHeader(503)
+			}
+		}))
+		brief := func(o *web.Options) { o.State, o.MaxWait = state, time.Minute }
+		expect(t, n.client(t, brief), "http://site.test/", "200")
+		for range 10 {
+			time.Sleep(time.Hour)
+			expect(t, n.client(t, brief), "http://site.test/next", "pending")
+		}
+	})
+}
+
 func TestAHostThatNeverAnsweredGivesErrorsSoon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := serve(t, status(503))

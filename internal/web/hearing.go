@@ -94,8 +94,10 @@ func (x *exchange) witness(charge *failure) string {
 	}
 	crowd := alike >= 4 || alike >= 2 && charge.status > http.StatusInternalServerError
 	doubt := charge.status == http.StatusTooManyRequests || crowd && !charge.unconnected || !x.origin.robots.readable()
+	// Runs that each end at a pause try one URL only, so no crowd can gather.
+	alone := charge.refusal() && x.refusals == 0 && h.Suspects[x.URL] != nil
 	switch {
-	case doubt && h.Good != "":
+	case (doubt || alone) && h.Good != "":
 		return h.Good
 	case doubt && charge.refusal(), !x.origin.robots.readable():
 		return ""
