@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pipecrawl/internal/testbin"
 	"pipecrawl/internal/testsite"
@@ -137,5 +138,16 @@ func TestScrapyWithinAProject(t *testing.T) {
 	inShell(t, dir, strings.ReplaceAll(recipe(t, "scrapy crawl listed"), "crawls/example.com/", "")+"cat items.jsonl").says("Page 1", "Page 2")
 	if site.Counts()["/robots.txt"] > 0 {
 		t.Error("the spider's defaults overrode the project's settings")
+	}
+}
+
+func TestScrapyObeysASlowRobotsTxt(t *testing.T) {
+	site := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(time.Second) // so that all the requests wait for it
+		_, _ = w.Write([]byte("User-agent: *\nDisallow: /\n"))
+	}))
+	inShell(t, t.TempDir(), `printf '%s\n' "$1"/{a,b,c,d,e} | scrapy runspider "$spider"`, site.URL).says(`"error":"robots"`)
+	if site.Requests() != 1 {
+		t.Errorf("more than robots.txt was requested: %v", site.Counts())
 	}
 }

@@ -6,6 +6,7 @@ It follows nothing itself, not even redirects: extract and dedupe decide what co
 """
 
 import codecs
+import inspect
 import json
 import sys
 from collections.abc import AsyncIterator, Iterator
@@ -16,8 +17,10 @@ from urllib.parse import quote, urldefrag, urljoin, urlsplit
 
 from OpenSSL import SSL
 from scrapy import Request, Spider, signals
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import CloseSpider, IgnoreRequest
 from scrapy.http import Response, TextResponse
+from scrapy.robotstxt import RobotParser
 from scrapy.settings import BaseSettings
 from twisted.internet import defer, error
 from twisted.python.failure import Failure
@@ -43,6 +46,22 @@ CHARSETS = {
 }
 
 
+class PatientRobots(RobotsTxtMiddleware):
+    """Scrapy 2.14 gives robots.txt to one of the requests that wait for it, and lets the rest through."""
+
+    async def robot_parser(self, request: Request) -> RobotParser | None:
+        await super().robot_parser(request)
+        return await super().robot_parser(request)  # by now it is stored
+
+    @classmethod
+    def install(cls, settings: BaseSettings) -> None:
+        """Takes the place of Scrapy's own, unless the project has moved or removed that."""
+        own = f"{RobotsTxtMiddleware.__module__}.{RobotsTxtMiddleware.__name__}"
+        middlewares = settings["DOWNLOADER_MIDDLEWARES"]
+        if inspect.iscoroutinefunction(RobotsTxtMiddleware.robot_parser) and own not in middlewares:
+            middlewares.update({own: None, cls: settings["DOWNLOADER_MIDDLEWARES_BASE"][own]})
+
+
 class FrontierSpider(Spider):
     """Requests each URL of standard input, or of -a frontier=FILE, and writes a record for it."""
 
@@ -58,6 +77,7 @@ class FrontierSpider(Spider):
         super().update_settings(settings)
         for name, value in DEFAULTS.items():
             settings.set(name, value, priority="default")
+        PatientRobots.install(settings)
 
     async def start(self) -> AsyncIterator[Request]:
         """From Scrapy 2.13 on, which would otherwise take the whole frontier into memory."""
