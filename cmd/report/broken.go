@@ -89,7 +89,7 @@ func brokenExit(env cli.Env, crawls []*report.Crawl, found int) (exit error) {
 		exit = cli.Exit(cli.ExitBroken, fmt.Errorf("found %s", report.Count(found, "broken link(s)")))
 	}
 	for _, c := range crawls {
-		if dir := report.Shell(c.Path()); !c.Ended() {
+		if dir := cli.ShellWord(c.Path()); !c.Ended() {
 			env.Warn("%s is unfinished, so there may be more broken links; go on with: crawl -d %[1]s", dir)
 			exit = cli.Exit(cli.ExitPending, nil)
 		} else if c.Outcome != crawldir.Complete {

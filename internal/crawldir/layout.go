@@ -42,6 +42,8 @@ const (
 	lockFile   = "lock"
 )
 
+var errNoCrawl = errors.New("not a crawl directory")
+
 // A Dir is the path of a crawl directory.
 type Dir string
 
@@ -57,7 +59,7 @@ func Open(path string) (Dir, error) {
 	}
 	switch version, _ := strconv.Atoi(strings.TrimSpace(string(text))); {
 	case version < 1:
-		return "", fmt.Errorf("%s is not a crawl directory; name one that is, or a new or empty one", path)
+		return "", fmt.Errorf("%s is %w", path, errNoCrawl)
 	case version > format:
 		return "", fmt.Errorf("%s has format %d, and this version knows only format %d; use a newer pipecrawl", path, version, format)
 	}

@@ -25,7 +25,9 @@ func Claim(path string) (Dir, *os.File, error) {
 		return "", nil, err
 	}
 	if !d.unused() {
-		if _, err := Open(path); err != nil {
+		if _, err := Open(path); errors.Is(err, errNoCrawl) {
+			return "", nil, fmt.Errorf("%w; name one that is, or a new or empty one", err)
+		} else if err != nil {
 			return "", nil, err
 		}
 	}

@@ -13,6 +13,20 @@ import (
 
 const positionFile = "position"
 
+// The steps, in the order in which a crawl takes them. Their names are part of the format.
+const (
+	StepProbe        = "probe"         // follow the start URLs' redirects
+	StepSeed         = "seed"          // make level 0
+	StepLevel        = "level"         // fetch a level and make the next
+	StepRelease      = "release"       // make a level of held URLs, after a change of budget
+	StepSitemaps     = "sitemaps"      // make a level of what only the sitemaps know
+	StepListOutbound = "list-outbound" // make the frontier of the outbound check
+	StepOutbound     = "outbound"      // request it
+	StepList         = "list"          // write urls.txt and the sitemap
+	StepReport       = "report"        // write the other outputs
+	StepDone         = "done"
+)
+
 // How a crawl ended: the first line of the done file.
 const (
 	Complete  = "complete"

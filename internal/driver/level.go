@@ -68,7 +68,7 @@ func (c *Crawl) commitFrontier() error {
 	if frontier.lines == 0 {
 		return c.outOfLinks()
 	}
-	c.at.Step, c.at.Levels = stepLevel, c.at.Levels+1
+	c.at.Step, c.at.Levels = crawldir.StepLevel, c.at.Levels+1
 	c.at.Before, c.at.Size = c.at.Before+c.at.Size, frontier.lines
 	return c.keepOutput(c.file(crawldir.Frontier))
 }
@@ -97,7 +97,7 @@ func (c *Crawl) outOfLinks() (err error) {
 		return err
 	}
 	if !c.at.SitemapsRead && !c.at.DepthCut && !c.options.On("no-sitemaps") {
-		c.at.Step = stepSitemaps
+		c.at.Step = crawldir.StepSitemaps
 		return nil
 	}
 	held, err := trap.Held(c.dir.Path(crawldir.Seen))

@@ -36,9 +36,9 @@ func Open(r *Request) (*Crawl, *os.File, error) {
 	if err != nil {
 		return nil, nil, errors.Join(err, lock.Close())
 	}
-	if c.Run.Idle = c.at.Step == stepDone; c.at.Step == stepLevel {
+	if c.Run.Idle = c.at.Step == crawldir.StepDone; c.at.Step == crawldir.StepLevel {
 		c.Run.Level = c.level()
-	} else if c.at.Step != stepProbe {
+	} else if c.at.Step != crawldir.StepProbe {
 		c.Run.Level = c.at.Levels
 	}
 	return c, lock, nil
@@ -60,14 +60,14 @@ func (c *Crawl) apply(r *Request) error {
 		return err
 	}
 	if step != c.at.Step {
-		if c.at.Step = step; step != stepProbe && step != stepList {
+		if c.at.Step = step; step != crawldir.StepProbe && step != crawldir.StepList {
 			c.at.Outcome = ""
 		}
 		if err := c.dir.SetPosition(c.at); err != nil {
 			return err
 		}
 	}
-	if step != stepDone {
+	if step != crawldir.StepDone {
 		if err := durable.Remove(c.dir.Path(crawldir.Done)); err != nil {
 			return err
 		}
@@ -79,8 +79,8 @@ func (c *Crawl) apply(r *Request) error {
 func (c *Crawl) resumeAt(saved crawldir.Options, fresh bool) (string, error) {
 	changed := func(name string) bool { return !slices.Equal(saved[name], c.options[name]) }
 	age, finished := c.age()
-	if fresh || c.at.Levels == 0 || c.at.Step == stepProbe || finished && c.due(age) {
-		return stepProbe, nil
+	if fresh || c.at.Levels == 0 || c.at.Step == crawldir.StepProbe || finished && c.due(age) {
+		return crawldir.StepProbe, nil
 	}
 	if i := slices.IndexFunc(shaping, changed); i >= 0 {
 		what := "--" + shaping[i]
@@ -94,11 +94,11 @@ func (c *Crawl) resumeAt(saved crawldir.Options, fresh bool) (string, error) {
 	}
 	switch reopened := c.at.Outcome != "" && slices.ContainsFunc(reopening, changed); {
 	case reopened && c.at.Outcome == crawldir.MaxPages:
-		return stepLevel, nil
+		return crawldir.StepLevel, nil
 	case reopened:
-		return stepRelease, nil
-	case c.at.Step == stepDone && !finished:
-		return stepList, nil
+		return crawldir.StepRelease, nil
+	case c.at.Step == crawldir.StepDone && !finished:
+		return crawldir.StepList, nil
 	}
 	return c.at.Step, nil
 }
@@ -106,7 +106,7 @@ func (c *Crawl) resumeAt(saved crawldir.Options, fresh bool) (string, error) {
 // age returns how long ago the crawl finished, if it has.
 func (c *Crawl) age() (time.Duration, bool) {
 	done, err := os.Stat(c.dir.Path(crawldir.Done))
-	if err != nil || c.at.Step != stepDone {
+	if err != nil || c.at.Step != crawldir.StepDone {
 		return 0, false
 	}
 	// A crawl that finished in the future, by a clock since set back, is of unknown age: count it either way.

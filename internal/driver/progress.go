@@ -19,13 +19,13 @@ const (
 )
 
 var doing = map[string]string{
-	stepProbe:        "trying the start URL",
-	stepSeed:         "starting",
-	stepRelease:      "releasing held URLs",
-	stepSitemaps:     "reading the site's sitemaps",
-	stepListOutbound: "listing outbound links",
-	stepList:         "writing urls.txt and the sitemap",
-	stepReport:       "writing the reports",
+	crawldir.StepProbe:        "trying the start URL",
+	crawldir.StepSeed:         "starting",
+	crawldir.StepRelease:      "releasing held URLs",
+	crawldir.StepSitemaps:     "reading the site's sitemaps",
+	crawldir.StepListOutbound: "listing outbound links",
+	crawldir.StepList:         "writing urls.txt and the sitemap",
+	crawldir.StepReport:       "writing the reports",
 }
 
 // A meter follows the file that the current step appends to.
@@ -49,7 +49,7 @@ func (c *Crawl) ShowProgress(ctx context.Context, terminal io.Writer, width func
 	tick := time.NewTicker(redraw)
 	defer tick.Stop()
 	for script := os.Getppid(); !c.Run.Quiet && os.Getppid() == script; {
-		if at, err := c.dir.Position(); err == nil && at.Step != stepDone {
+		if at, err := c.dir.Position(); err == nil && at.Step != crawldir.StepDone {
 			c.at = at
 			_, _ = fmt.Fprintf(terminal, "%s%.*s", cli.ClearLine, width()-1, c.progress(&m, time.Now()))
 		}
@@ -63,10 +63,10 @@ func (c *Crawl) ShowProgress(ctx context.Context, terminal io.Writer, width func
 
 func (c *Crawl) progress(m *meter, now time.Time) string {
 	switch c.at.Step {
-	case stepLevel:
+	case crawldir.StepLevel:
 		m.follow(c.file(crawldir.Pages), now, c.quota)
 		return fmt.Sprintf("level %d: %s", c.level(), m)
-	case stepOutbound:
+	case crawldir.StepOutbound:
 		m.follow(c.dir.Path(crawldir.Outbound, crawldir.Pages), now, func() int {
 			frontier, _ := countLines(c.dir.Path(crawldir.Outbound, crawldir.Frontier), 0)
 			return frontier.lines

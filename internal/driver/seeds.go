@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"pipecrawl/internal/durable"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
 )
@@ -26,11 +27,8 @@ type seeds struct {
 }
 
 func readSeeds(in *record.Reader) (*seeds, error) {
-	spool, err := os.CreateTemp("", "seeds")
+	spool, err := durable.Scratch("")
 	if err != nil {
-		return nil, err
-	}
-	if err := os.Remove(spool.Name()); err != nil {
 		return nil, err
 	}
 	s, sum, sites := &seeds{spool: spool}, sha256.New(), map[string]string{}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
+	"pipecrawl/internal/hoststate"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
 )
@@ -52,7 +54,7 @@ func (c *Crawl) commitProbe() error {
 	if len(chains) > 0 && !answers && c.options.Value("seeds") == "" {
 		return fmt.Errorf("the start URL %s answers %d; %s", chains[0].end.URL, chains[0].end.Status, advice(chains[0].end))
 	}
-	c.at = crawldir.Position{Step: stepSeed, Sites: ends, Started: time.Now().UTC()}
+	c.at = crawldir.Position{Step: crawldir.StepSeed, Sites: ends, Started: time.Now().UTC()}
 	return nil
 }
 
@@ -111,7 +113,8 @@ func (c *Crawl) named(url string) bool {
 
 // prepareSeed clears an earlier round away and lists the URLs of level 0.
 func (c *Crawl) prepareSeed() error {
-	for _, name := range []string{crawldir.Levels, crawldir.Seen, crawldir.Outbound, crawldir.SitemapEntries} {
+	scripts := filepath.Join(crawldir.State, hoststate.ScriptCache) // the site may have been deployed since
+	for _, name := range []string{crawldir.Levels, crawldir.Seen, crawldir.Outbound, crawldir.SitemapEntries, scripts} {
 		if err := os.RemoveAll(c.dir.Path(name)); err != nil {
 			return err
 		}

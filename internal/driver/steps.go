@@ -10,21 +10,8 @@ import (
 	"pipecrawl/internal/durable"
 )
 
-// The steps, in the order in which a crawl takes them. Those up to stepDone
-// are saved as the crawl's position, so their names are part of the format.
+// The steps that are never saved as a position. The script begins as if it had finished one called "start".
 const (
-	stepProbe        = "probe"         // follow the start URLs' redirects
-	stepSeed         = "seed"          // make level 0
-	stepLevel        = "level"         // fetch a level and make the next
-	stepRelease      = "release"       // make a level of held URLs, after a change of budget
-	stepSitemaps     = "sitemaps"      // make a level of what only the sitemaps know
-	stepListOutbound = "list-outbound" // make the frontier of the outbound check
-	stepOutbound     = "outbound"      // request it
-	stepList         = "list"          // write urls.txt and the sitemap
-	stepReport       = "report"        // write the other outputs
-	stepDone         = "done"
-
-	stepStart   = "start" // what the script says it has finished before anything else
 	stepSummary = "summary"
 	stepPublish = "publish"
 	stepEnd     = "end"
@@ -61,13 +48,13 @@ func (c *Crawl) Next(finished string) (Plan, error) {
 			return Plan{}, err
 		}
 	}
-	for c.at.Step == stepLevel && c.quota() == 0 {
+	for c.at.Step == crawldir.StepLevel && c.quota() == 0 {
 		if err := c.commit(); err != nil {
 			return Plan{}, err
 		}
 	}
 	plan := Plan{Step: c.at.Step, Level: crawldir.Dir("").Level(c.level(), ""), Input: inputFile, Batch: c.at.Batch}
-	if c.at.Step == stepDone {
+	if c.at.Step == crawldir.StepDone {
 		var err error
 		plan.Step, err = c.afterDone(finished)
 		return plan, err
@@ -81,16 +68,16 @@ func (c *Crawl) Next(finished string) (Plan, error) {
 // limit gives a step that makes requests its share of the run, or ends the run.
 func (c *Crawl) limit(plan *Plan) error {
 	switch plan.Step {
-	case stepProbe, stepLevel, stepSitemaps, stepOutbound:
+	case crawldir.StepProbe, crawldir.StepLevel, crawldir.StepSitemaps, crawldir.StepOutbound:
 	default:
 		return nil
 	}
 	left, any := c.Run.left()
-	if !any || c.Run.Step && plan.Step == stepLevel && c.level() > c.Run.Level {
+	if !any || c.Run.Step && plan.Step == crawldir.StepLevel && c.level() > c.Run.Level {
 		return ErrPending
 	}
 	plan.Time, plan.Wait = left, left
-	if plan.Step == stepOutbound || c.Run.Step && left == 0 {
+	if plan.Step == crawldir.StepOutbound || c.Run.Step && left == 0 {
 		plan.Wait = stepWait // a stranger's long pause is an answer: "would not tell us"
 	}
 	return nil
@@ -98,22 +85,22 @@ func (c *Crawl) limit(plan *Plan) error {
 
 func (c *Crawl) prepare(plan *Plan) error {
 	switch plan.Step {
-	case stepProbe:
+	case crawldir.StepProbe:
 		plan.Input = crawldir.StartList
-	case stepSeed:
+	case crawldir.StepSeed:
 		return c.prepareSeed()
-	case stepLevel:
+	case crawldir.StepLevel:
 		return c.prepareLevel(plan)
-	case stepRelease:
+	case crawldir.StepRelease:
 		return os.WriteFile(c.dir.Path(inputFile), nil, 0o666)
-	case stepSitemaps:
+	case crawldir.StepSitemaps:
 		return c.prepareSitemaps()
-	case stepOutbound:
+	case crawldir.StepOutbound:
 		plan.Input = crawldir.Dir("").Path(crawldir.Outbound, crawldir.Frontier)
 		return repairChains(c.dir.Path(crawldir.Outbound, crawldir.Pages))
-	case stepList:
+	case crawldir.StepList:
 		return c.settleLevels()
-	case stepListOutbound, stepReport:
+	case crawldir.StepListOutbound, crawldir.StepReport:
 	default:
 		return fmt.Errorf("%s stands at the unknown step %q; start anew with --fresh", c.dir, plan.Step)
 	}
@@ -124,27 +111,27 @@ func (c *Crawl) prepare(plan *Plan) error {
 func (c *Crawl) commit() (err error) {
 	levels := c.at.Levels
 	switch c.at.Step {
-	case stepProbe:
+	case crawldir.StepProbe:
 		err = c.commitProbe()
-	case stepSeed, stepRelease:
+	case crawldir.StepSeed, crawldir.StepRelease:
 		err = c.commitFrontier()
-	case stepLevel:
+	case crawldir.StepLevel:
 		err = c.commitLevel()
-	case stepSitemaps:
+	case crawldir.StepSitemaps:
 		c.at.SitemapsRead = true
 		if err = durable.Sync(c.dir.Path(crawldir.SitemapEntries)); err == nil {
 			err = c.commitFrontier()
 		}
-	case stepListOutbound:
-		c.at.Step, err = stepOutbound, c.keepOutput(c.dir.Path(crawldir.Outbound, crawldir.Frontier))
-	case stepOutbound:
-		c.at.Step, err = stepList, durable.Sync(c.dir.Path(crawldir.Outbound, crawldir.Pages))
-	case stepList:
-		if c.at.Step = stepReport; c.options.On("no-report") {
-			c.at.Step = stepDone
+	case crawldir.StepListOutbound:
+		c.at.Step, err = crawldir.StepOutbound, c.keepOutput(c.dir.Path(crawldir.Outbound, crawldir.Frontier))
+	case crawldir.StepOutbound:
+		c.at.Step, err = crawldir.StepList, durable.Sync(c.dir.Path(crawldir.Outbound, crawldir.Pages))
+	case crawldir.StepList:
+		if c.at.Step = crawldir.StepReport; c.options.On("no-report") {
+			c.at.Step = crawldir.StepDone
 		}
-	case stepReport:
-		c.at.Step = stepDone
+	case crawldir.StepReport:
+		c.at.Step = crawldir.StepDone
 	}
 	if err == nil {
 		err = c.dir.SetPosition(c.at)
@@ -152,7 +139,7 @@ func (c *Crawl) commit() (err error) {
 	switch {
 	case err != nil:
 		return err
-	case c.at.Step == stepDone:
+	case c.at.Step == crawldir.StepDone:
 		return c.markDone()
 	case levels > 0 && c.at.Levels > levels && c.options.On("compress"):
 		return c.dir.Compress(levels - 1)
@@ -163,8 +150,8 @@ func (c *Crawl) commit() (err error) {
 // conclude records why no page is left to fetch, and turns to the outputs.
 func (c *Crawl) conclude(outcome string) {
 	c.at.Outcome, c.at.Finished = outcome, time.Now().UTC()
-	if c.at.Step = stepList; c.options.On("check-external") {
-		c.at.Step = stepListOutbound
+	if c.at.Step = crawldir.StepList; c.options.On("check-external") {
+		c.at.Step = crawldir.StepListOutbound
 	}
 }
 

@@ -35,11 +35,11 @@ func (c *Crawl) Stop(reason string, terminal bool) error {
 func (c *Crawl) unfinished(how string) error {
 	where := "while " + doing[c.at.Step]
 	switch c.at.Step {
-	case stepDone:
+	case crawldir.StepDone:
 		return errors.New(how)
-	case stepOutbound:
+	case crawldir.StepOutbound:
 		where = "while checking outbound links"
-	case stepLevel:
+	case crawldir.StepLevel:
 		recorded, _ := countLines(c.file(crawldir.Pages), 0)
 		where = fmt.Sprintf("in level %d, after %d of its %d URLs", c.level(), recorded.lines, c.quota())
 	}

@@ -6,6 +6,7 @@ package durable
 import (
 	"bufio"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -15,10 +16,11 @@ import (
 // A File is the next content of a path. It takes the path's place on Commit.
 //
 // The temporary name is fixed, so what a killed run leaves is overwritten by
-// the next and never piles up. Two writers of one path therefore need a lock.
+// the next and never piles up. Of two writers of one path, the earlier fails.
 type File struct {
 	*bufio.Writer
 	file *os.File
+	info fs.FileInfo
 	path string
 }
 
@@ -32,7 +34,11 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{Writer: bufio.NewWriterSize(f, 64<<10), file: f, path: path}, nil
+	info, err := f.Stat()
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return &File{Writer: bufio.NewWriterSize(f, 64<<10), file: f, info: info, path: path}, nil
 }
 
 // TempName is the name under which path's next content is written.
@@ -51,22 +57,27 @@ func (f *File) CommitAs(path string) error {
 	if err := f.Flush(); err != nil {
 		return err
 	}
+	if !f.ours() {
+		return fmt.Errorf("another process is writing %s too; let it finish", path)
+	}
 	if err := f.file.Close(); err != nil {
 		return err
 	}
-	if err := Rename(f.Temp(), path); err != nil {
-		return err
-	}
-	f.path = ""
-	return nil
+	return Rename(f.Temp(), path)
 }
 
 // Discard leaves the old content in place. After Commit it does nothing.
 func (f *File) Discard() {
-	if f.path != "" {
-		_ = f.file.Close()
+	if f.ours() {
 		_ = os.Remove(f.Temp()) // or else the next Create does
 	}
+	_ = f.file.Close()
+}
+
+// ours reports whether the temporary name still stands for this file.
+func (f *File) ours() bool {
+	named, err := os.Lstat(f.Temp())
+	return err == nil && os.SameFile(named, f.info)
 }
 
 // Write replaces path with what fill writes, unless fill fails.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"sync"
+
+	"pipecrawl/internal/durable"
 )
 
 // A scratch is a file without a name, made when it is first written to.
@@ -18,11 +20,7 @@ type scratch struct {
 }
 
 func (s *scratch) writeAt(b []byte, offset int64) error {
-	s.once.Do(func() {
-		if s.file, s.err = os.CreateTemp(s.dir, ".fetch-*.tmp"); s.err == nil {
-			s.err = os.Remove(s.file.Name())
-		}
-	})
+	s.once.Do(func() { s.file, s.err = durable.Scratch(s.dir) })
 	if s.err != nil {
 		return s.err
 	}

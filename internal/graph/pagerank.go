@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"os"
+
+	"pipecrawl/internal/durable"
 )
 
 const (
@@ -29,11 +31,11 @@ type Ranker struct {
 
 // NewRanker returns a Ranker for the pages 0 to n-1. An empty tempDir is the system's.
 func NewRanker(n int, tempDir string) (*Ranker, error) {
-	f, err := os.CreateTemp(tempDir, ".rank-*.tmp")
+	f, err := durable.Scratch(tempDir)
 	if err != nil {
 		return nil, err
 	}
-	return &Ranker{outlinks: make([]uint32, n), file: f, buffer: bufio.NewWriterSize(f, 64<<10)}, os.Remove(f.Name())
+	return &Ranker{outlinks: make([]uint32, n), file: f, buffer: bufio.NewWriterSize(f, 64<<10)}, nil
 }
 
 // Close gives back the disk space.

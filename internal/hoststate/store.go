@@ -179,3 +179,7 @@ func fileName(key string) string {
 	}
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(key)))
 }
+
+// ScriptCache is where, within the state directory, render keeps scripts and
+// styles: one answer a file, in gob. The number is the version of that format.
+const ScriptCache = "render-1"

@@ -112,8 +112,8 @@ func (r *Record) Followed() bool { return !r.External && r.Skip == "" }
 // OK reports whether the page answered 2xx.
 func (r *Record) OK() bool { return r.Status/100 == 2 }
 
-// Redirect reports whether the page answered 3xx and said where to go.
-func (r *Record) Redirect() bool { return r.Status/100 == 3 && r.Location != "" }
+// Redirect reports whether the page sends its visitor on, by a 3xx or by a script.
+func (r *Record) Redirect() bool { return r.Location != "" && (r.Status/100 == 3 || r.Rendered) }
 
 // HTML reports whether the page's type is one that holds links.
 func (r *Record) HTML() bool { return r.Type == "text/html" || r.Type == "application/xhtml+xml" }

@@ -15,13 +15,7 @@ import (
 	"pipecrawl/internal/durable"
 )
 
-const (
-	// CacheDir is where, within --state, scripts and styles are kept: one
-	// answer a file, in gob. The number is the version of that format.
-	CacheDir = "render-1"
-
-	cacheLife = time.Hour
-)
+const cacheLife = time.Hour
 
 // A cache keeps answers on disk, for the pages that follow and for later runs.
 // A fault of the disk costs only a request, so none is reported.

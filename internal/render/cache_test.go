@@ -8,10 +8,12 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"pipecrawl/internal/hoststate"
 )
 
 func TestCacheLoadsOnceWhileFresh(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), CacheDir)
+	dir := filepath.Join(t.TempDir(), hoststate.ScriptCache)
 	var loads atomic.Int32
 	get := func(c *cache, key string, status int) {
 		a, err := c.get(t.Context(), key, nil, func() (answer, error) {

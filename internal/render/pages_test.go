@@ -57,9 +57,9 @@ var pageCases = []pageCase{
 	{name: "endless feed", body: tall + script(`link("/feed"); onscroll = () => document.body.insertAdjacentHTML("beforeend", "<p style='height: 1024px'>")`),
 		links: "/feed", detail: "still growing"},
 
-	{name: "navigation", body: script(`location.replace("/never")`) + `<a href=/own>own</a>`, links: "/never /own", location: "/never"},
-	{name: "late navigation", body: script(`get("/slow").then(() => location.href = "/never#x")`), links: "/never", location: "/never"},
-	{name: "router's redirect", body: script(`history.replaceState(null, "", "/shop/"); link("cart")`), links: "/shop/ /shop/cart", location: "/shop/"},
+	{name: "navigation", body: script(`location.replace("/never")`) + `<a href=/own>own</a>`, links: "/own", location: "/never"},
+	{name: "late navigation", body: script(`get("/slow").then(() => location.href = "/never#x")`), location: "/never"},
+	{name: "router's redirect", body: script(`history.replaceState(null, "", "/shop/"); link("cart")`), links: "/shop/cart", location: "/shop/"},
 	{name: "router's query", body: script(`history.replaceState(null, "", "?tab=1"); link("/now")`), links: "/now"},
 	{name: "reload", body: script(`link("/now"); location.reload()`), links: "/now"},
 	{name: "refresh", body: `<meta http-equiv=refresh content="0; url=/never">`, links: "/never"},

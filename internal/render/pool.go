@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"pipecrawl/internal/hoststate"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 )
@@ -129,7 +130,7 @@ func (p *pool) blank(ctx context.Context) (*tab, error) {
 		if err != nil {
 			return nil, err
 		}
-		dir := filepath.Join(cmp.Or(p.client.Options().State, b.scratch), CacheDir)
+		dir := filepath.Join(cmp.Or(p.client.Options().State, b.scratch), hoststate.ScriptCache)
 		p.browser, p.loader = b, &loader{p.client, newCache(dir)}
 	}
 	return &tab{browser: p.browser, loader: p.loader}, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"html"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -133,11 +132,9 @@ func (dom snapshot) fill(page *record.Record, maxBody int64) {
 	if int64(len(dom.HTML)) > maxBody {
 		dom.HTML, page.Truncated = strings.ToValidUTF8(dom.HTML[:maxBody], ""), true
 	}
-	// The server did answer 2xx, and the page may have links of its own, so the
-	// status stays. The refresh tells of the redirect to those who read only the body.
+	// The server did answer 2xx, and the page may have links of its own, so the status stays.
 	if to, err := weburl.Parse(dom.Location); err == nil && to != page.URL {
 		page.Location = to
-		dom.HTML += fmt.Sprintf(`<meta http-equiv="refresh" content="0; url=%s"/>`, html.EscapeString(to))
 	}
 	page.Body, page.Rendered = []byte(dom.HTML), true
 }

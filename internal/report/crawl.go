@@ -59,14 +59,14 @@ func (c *Crawl) Site() string {
 
 // Ended reports whether no request is left to make.
 func (c *Crawl) Ended() bool {
-	return c.Outcome != "" && !c.Restarting() && !slices.Contains([]string{"list-outbound", "outbound"}, c.Step)
+	return c.Outcome != "" && !c.Restarting() && c.Step != crawldir.StepListOutbound && c.Step != crawldir.StepOutbound
 }
 
 // Restarting reports whether a new round is due, while the levels are still those of the last.
-func (c *Crawl) Restarting() bool { return c.Step == "probe" && c.Levels > 0 }
+func (c *Crawl) Restarting() bool { return c.Step == crawldir.StepProbe && c.Levels > 0 }
 
 // Written reports whether the crawl has also written its outputs.
-func (c *Crawl) Written() bool { return c.Step == "done" }
+func (c *Crawl) Written() bool { return c.Step == crawldir.StepDone }
 
 // State is one word for how far the crawl is: its outcome, else "unfinished".
 func (c *Crawl) State() string {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"os/exec"
 	"testing"
 
 	"pipecrawl/internal/record"
@@ -32,14 +31,6 @@ func TestCount(t *testing.T) {
 	for n, want := range map[int]string{0: "0 pages are", 1: "1 page is", 1200: "1,200 pages are"} {
 		if got := Count(n, "page(s) (is|are)"); got != want {
 			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
-func TestShellReadsBackWhatWasQuoted(t *testing.T) {
-	for _, word := range []string{"crawls/example.com:8080", "my crawls", "it's", "$HOME", "~", "a;b", ""} {
-		if got, err := exec.Command("sh", "-c", "printf %s "+Shell(word)).Output(); err != nil || string(got) != word {
-			t.Errorf("%q came back as %q (%v)", word, got, err)
 		}
 	}
 }

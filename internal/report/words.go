@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -58,14 +57,4 @@ func Elapsed(d time.Duration) string {
 	default:
 		return fmt.Sprintf("%d days %d h", s/86400, s/3600%24)
 	}
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// Shell quotes a word, where it needs that, for a command to be pasted.
-func Shell(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

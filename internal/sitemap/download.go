@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"pipecrawl/internal/durable"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 )
@@ -54,10 +55,10 @@ func downloadOnce(ctx context.Context, client *web.Client, req web.Request) (*sp
 		return nil, unreadable{statusError(resp.Status)}
 	}
 	s := &spool{url: resp.URL}
-	if s.file, err = os.CreateTemp("", ".sitemap-*.tmp"); err != nil {
+	if s.file, err = durable.Scratch(""); err != nil {
 		return nil, err
 	}
-	if err = cmp.Or(os.Remove(s.file.Name()), s.fill(resp.Body), ctx.Err()); err != nil {
+	if err = cmp.Or(s.fill(resp.Body), ctx.Err()); err != nil {
 		_ = s.Close() // of no use now
 		return nil, err
 	}

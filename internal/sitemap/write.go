@@ -79,7 +79,7 @@ func good(rec *record.Record) bool {
 
 // indexable reports whether a good record belongs in the sitemap.
 func indexable(rec *record.Record) bool {
-	if rec.NoIndex || requested(rec) && !isDocument(rec.Type) {
+	if rec.NoIndex || rec.Redirect() || requested(rec) && !isDocument(rec.Type) {
 		return false
 	}
 	if rec.Canonical == "" || rec.Canonical == rec.URL {

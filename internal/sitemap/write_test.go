@@ -50,9 +50,7 @@ func content(t testing.TB, path string) string {
 
 func validate(t *testing.T, schema string, files ...string) {
 	t.Helper()
-	if _, err := exec.LookPath("xmllint"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("xmllint is not installed")
-	}
+	testbin.Need(t, "xmllint")
 	args := append([]string{"--noout", "--nonet", "--schema", testbin.Shared(t, "sitemaps-xsd/"+schema)}, files...)
 	if out, err := exec.Command("xmllint", args...).CombinedOutput(); err != nil {
 		t.Errorf("xmllint: %v\n%.2000s", err, out)

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/klauspost/compress/s2"
+
+	"pipecrawl/internal/durable"
 )
 
 const (
@@ -48,13 +50,10 @@ func (f *spillFile) add(c Cursor) error {
 }
 
 func (f *spillFile) open() (err error) {
-	if f.file != nil {
-		return nil
+	if f.file == nil {
+		f.file, err = durable.Scratch(f.dir)
 	}
-	if f.file, err = os.CreateTemp(f.dir, ".sort-*.tmp"); err != nil {
-		return err
-	}
-	return os.Remove(f.file.Name())
+	return err
 }
 
 func (f *spillFile) flush() error {

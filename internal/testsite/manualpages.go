@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/testbin"
 )
 
 // ManualRoots says where Debian's packages put the manuals that serve as real sites.
@@ -31,10 +32,8 @@ func ManualSample() int {
 // If it is not installed the test is skipped, or fails in CI.
 func ManualPages(t testing.TB, debianPackage string, step int) iter.Seq[*record.Record] {
 	root := os.DirFS(ManualRoots[debianPackage])
-	if _, err := fs.Stat(root, "index.html"); err != nil && os.Getenv("CI") == "true" {
-		t.Fatalf("%s is not installed", debianPackage)
-	} else if err != nil {
-		t.Skipf("%s is not installed", debianPackage)
+	if _, err := fs.Stat(root, "index.html"); err != nil {
+		testbin.Lack(t, "Debian's %s", debianPackage)
 	}
 	return func(yield func(*record.Record) bool) {
 		n := 0

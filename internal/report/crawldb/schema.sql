@@ -60,7 +60,7 @@ SELECT u.url, a.status, p.depth, p.title, u.inlinks, r.pagerank, a.verdict, a.er
   p.type, p.bytes, p.ms, p.at, p.level, p.kind, p.description, p.lang, p.canonical, p.noindex, p.hash,
   p.links, p.external_links, p.orphan, p.needs_js, p.rendered, p.truncated,
   coalesce(a.status / 100 = 2 AND p.type IN ('text/html', 'application/xhtml+xml') AND p.kind IS NOT 'asset'
-    AND NOT p.noindex AND coalesce(p.canonical, u.url) = u.url, 0) AS indexable,
+    AND a.verdict = 'ok' AND NOT p.noindex AND coalesce(p.canonical, u.url) = u.url, 0) AS indexable,
   p.crawl, p.id
 FROM page p JOIN url u ON u.id = p.id AND u.domain IS NULL JOIN answer a ON a.id = p.id JOIN rank r ON r.id = p.id;
 

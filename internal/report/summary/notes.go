@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/report"
 )
@@ -62,7 +63,7 @@ func (s *Summary) GoOn() string {
 }
 
 func (s *Summary) command(options string) string {
-	return "crawl -d " + report.Shell(s.Path()) + options
+	return "crawl -d " + cli.ShellWord(s.Path()) + options
 }
 
 // A Note tells of something that the crawl may have missed.

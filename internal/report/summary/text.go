@@ -34,7 +34,7 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 		t.command("", s.command(""))
 	}
 	if s.Verdicts[report.Dead]+s.Checks[report.Dead] > 0 {
-		t.command("to fix", "report broken "+report.Shell(s.Path()))
+		t.command("to fix", "report broken "+cli.ShellWord(s.Path()))
 	}
 	t.row("files", s.files())
 	_, err := io.WriteString(w, t.String())

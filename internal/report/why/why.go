@@ -172,7 +172,7 @@ func stopped(c *report.Crawl) string {
 	if c.State() == crawldir.MaxPages {
 		return "the crawl stopped at --max-pages " + c.Options.Value("max-pages")
 	}
-	return "it is pending; go on with: crawl -d " + report.Shell(c.Path())
+	return "it is pending; go on with: crawl -d " + cli.ShellWord(c.Path())
 }
 
 func unknown(c *report.Crawl, url string) (*Story, error) {
