@@ -2,14 +2,10 @@ package main
 
 import (
 	"context"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/durable"
@@ -72,19 +68,10 @@ func manyStep(name string, words int, run func(context.Context, cli.Env, many.Di
 
 // manyOpen takes the interpreter and the script, and becomes that script again.
 func manyOpen(ctx context.Context, env cli.Env) error {
-	script := env.Args
-	if len(script) != 2 {
-		return cli.Usagef("many-open is a step of crawl-many; see crawl-many --help")
-	}
-	env = env.As("crawl-many", manyUsage)
-	words := os.NewFile(handover, "the script's arguments")
-	text, err := io.ReadAll(words)
+	env, script, err := takeOver(env, "crawl-many", manyUsage)
 	if err != nil {
 		return err
 	}
-	env.Args = strings.Split(string(text), "\x00")
-	env.Args = env.Args[:len(env.Args)-1]
-
 	var request many.Request
 	request.Register(env.Flags)
 	args, err := env.Parse()
@@ -101,11 +88,7 @@ func manyOpen(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _, _ = words.Close(), lock.Close() }() // and not collected before the exec
-	if err := unix.Dup2(int(lock.Fd()), handover); err != nil {
-		return err
-	}
-	return unix.Exec(script[0], slices.Concat(script, args), append(os.Environ(), "PIPECRAWL_MANY=open"))
+	return script.back(lock, args, "PIPECRAWL_MANY=open")
 }
 
 func manyStatus(env cli.Env, dir many.Dir) error {
@@ -113,11 +96,11 @@ func manyStatus(env cli.Env, dir many.Dir) error {
 	if err != nil {
 		return err
 	}
-	self, err := os.Executable()
+	report, err := reportTool()
 	if err != nil {
 		return err
 	}
-	table := exec.Command(filepath.Join(filepath.Dir(self), "report"), append([]string{"summary"}, crawls...)...)
+	table := exec.Command(report, append([]string{"summary"}, crawls...)...)
 	table.Stdout, table.Stderr = env.Stdout, env.Stderr
 	if table.Run() != nil {
 		return cli.Exit(cli.ExitFailed, nil) // report has named the cause

@@ -2,11 +2,7 @@ package main
 
 import (
 	"context"
-	"io"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -39,24 +35,12 @@ Examples:
   crawl --step --max-time 9m --refresh 7d --publish /var/www/html -d ~/crawls/example https://example.com/
 `
 
-// handover is the descriptor on which the script passes its arguments, and gets the lock back.
-const handover = 9
-
 // open takes the interpreter and the script, and becomes that script again.
 func open(_ context.Context, env cli.Env) error {
-	script := env.Args
-	if len(script) != 2 {
-		return cli.Usagef("open is a step of crawl; see crawl --help")
-	}
-	env = env.As("crawl", crawlUsage)
-	words := os.NewFile(handover, "the script's arguments")
-	text, err := io.ReadAll(words)
+	env, script, err := takeOver(env, "crawl", crawlUsage)
 	if err != nil {
 		return err
 	}
-	env.Args = strings.Split(string(text), "\x00")
-	env.Args = env.Args[:len(env.Args)-1]
-
 	var request driver.Request
 	request.Register(env.Flags)
 	urls, err := env.Parse()
@@ -73,22 +57,17 @@ func open(_ context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _, _ = words.Close(), lock.Close() }() // and not collected before the exec
 	run, err := crawl.Run.Variable()
 	if err != nil {
 		return err
 	}
-	if err := unix.Dup2(int(lock.Fd()), handover); err != nil {
-		return err
-	}
-	return unix.Exec(script[0], slices.Concat(script, []string{request.Dir}, crawl.Arguments()), append(os.Environ(), run))
+	return script.back(lock, append([]string{request.Dir}, crawl.Arguments()...), run)
 }
 
 func status(dir string) error {
-	self, err := os.Executable()
+	report, err := reportTool()
 	if err != nil {
 		return err
 	}
-	report := filepath.Join(filepath.Dir(self), "report")
 	return unix.Exec(report, []string{report, "summary", dir}, os.Environ())
 }

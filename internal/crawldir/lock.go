@@ -31,15 +31,14 @@ func Claim(path string) (Dir, *os.File, error) {
 			return "", nil, err
 		}
 	}
-	lock, err := os.OpenFile(d.Path(lockFile), os.O_RDWR|os.O_CREATE, 0o666)
+	lock, err := Lock(d.Path(lockFile))
 	if err != nil {
 		return "", nil, err
 	}
-	if err = take(lock); err == nil && d.unused() {
-		err = durable.WriteFile(d.Path(formatFile), []byte(strconv.Itoa(format)+"\n"), 0o666)
-	}
-	if err != nil {
-		return "", nil, errors.Join(fmt.Errorf("%s: %w", path, err), lock.Close())
+	if d.unused() {
+		if err := durable.WriteFile(d.Path(formatFile), []byte(strconv.Itoa(format)+"\n"), 0o666); err != nil {
+			return "", nil, errors.Join(err, lock.Close())
+		}
 	}
 	return d, lock, nil
 }
@@ -50,6 +49,18 @@ func (d Dir) unused() bool {
 	return err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		return !slices.Contains([]string{lockFile, durable.TempName(formatFile), "lost+found", ".DS_Store"}, e.Name())
 	})
+}
+
+// Lock takes the lock of the file at path, or returns ErrBusy.
+func Lock(path string) (*os.File, error) {
+	lock, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	if err := take(lock); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return lock, nil
 }
 
 // take waits a moment, since the stages of a run that was just killed may still be dying.

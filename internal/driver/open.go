@@ -23,7 +23,7 @@ func Open(r *Request) (*Crawl, *os.File, error) {
 	case errors.Is(err, crawldir.ErrBusy) && r.run.Step:
 		return nil, nil, cli.Exit(0, nil)
 	case errors.Is(err, crawldir.ErrBusy):
-		return nil, nil, cli.Exit(cli.ExitPending, fmt.Errorf("%w; follow it with --status", err))
+		return nil, nil, cli.Exit(cli.ExitPending, fmt.Errorf("%s: %w; follow it with --status", r.Dir, err))
 	case errors.Is(err, fs.ErrPermission):
 		return nil, nil, fmt.Errorf("%w; choose a directory that you may write to with -d", err)
 	case err != nil:

@@ -36,7 +36,7 @@ const (
 	// A page in a worker's hands is fetched again after a kill, so there are few.
 	maxWorkers = 8
 	// A page with a longer line is read alone, and its memory is then given back.
-	largePage = 4 << 20
+	largePage = 8 << 20
 	// drainTime is how long pages that were already fetched are still recorded after a signal.
 	drainTime = 700 * time.Millisecond
 )
