@@ -87,7 +87,7 @@ func (r *Record) decodeFast(line []byte) bool {
 		}
 	}
 	s := scanner{rest: string(head)}
-	for more := true; more; more = s.take(",") {
+	for more := !r.takeLink(&s) || s.take(","); more; more = s.take(",") {
 		switch field := r.field(s.name()).(type) {
 		case *string:
 			*field = s.text()
@@ -103,6 +103,28 @@ func (r *Record) decodeFast(line []byte) bool {
 		}
 	}
 	return !s.failed && s.rest == ""
+}
+
+// takeLink reads the fields that most lines start with, and most consist of, without looking their names up.
+func (r *Record) takeLink(s *scanner) bool {
+	if !s.take(`"url":"`) {
+		return false
+	}
+	if r.URL = s.opened(); s.take(`,"depth":`) {
+		s.take(" ")
+		r.Depth = s.number()
+	}
+	if s.take(`,"from":"`) {
+		r.From = s.opened()
+	}
+	if s.take(`,"kind":"`) {
+		r.Kind = s.opened()
+	}
+	if s.take(`,"anchor":"`) {
+		r.Anchor = s.opened()
+	}
+	r.External = s.take(`,"external":true`)
+	return true
 }
 
 // cutBody parts the fields of an object at the opening quote of its body.

@@ -1,9 +1,6 @@
 package record
 
-import (
-	"encoding/binary"
-	"strings"
-)
+import "encoding/binary"
 
 // A scanner takes compact JSON apart for decodeFast. It never explains: on
 // anything unexpected it sets failed, and the plain path has the last word.
@@ -15,9 +12,11 @@ type scanner struct {
 func (s *scanner) fail() { s.rest, s.failed = "", true }
 
 func (s *scanner) take(token string) bool {
-	rest, ok := strings.CutPrefix(s.rest, token)
-	s.rest = rest
-	return ok
+	if len(s.rest) < len(token) || s.rest[:len(token)] != token {
+		return false
+	}
+	s.rest = s.rest[len(token):]
+	return true
 }
 
 func (s *scanner) expect(token string) {
@@ -37,6 +36,11 @@ func (s *scanner) name() string {
 
 func (s *scanner) text() string {
 	s.expect(`"`)
+	return s.opened()
+}
+
+// opened reads a string whose opening quote has been taken.
+func (s *scanner) opened() string {
 	rest, i := s.rest, 0
 	for n := 8; n == 8 && i+8 <= len(rest); i += n {
 		n = ordinary(binary.LittleEndian.Uint64(view(rest)[i:]))
