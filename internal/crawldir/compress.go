@@ -43,7 +43,7 @@ func compress(path string) error {
 	}
 	defer func() { _ = plain.Close() }() // only read from
 	err = durable.Write(path+".zst", 0o666, func(w io.Writer) error {
-		z, err := zstd.NewWriter(w, zstd.WithZeroFrames(true))
+		z, err := zstd.NewWriter(w, zstd.WithZeroFrames(true), zstd.WithWindowSize(1<<20)) // each reader needs the window too
 		if err != nil {
 			return err
 		}

@@ -31,7 +31,8 @@ type listing struct {
 	example string // of the unfit
 }
 
-func newListing() *listing { return &listing{pages: sortedset.NewSorter(sortMemory, "")} }
+// Pages are few beside links, and must not be what makes a large site cost more memory.
+func newListing() *listing { return &listing{pages: sortedset.NewSorter(sortMemory/8, "")} }
 
 func (l *listing) close() { _ = l.pages.Close() } // holds nothing that lasts
 
