@@ -46,7 +46,11 @@ func (b *bench) race(contestants ...contestant) ([]measurement, error) {
 			cpu:    median(runs[i], func(m measurement) time.Duration { return m.cpu }),
 			memory: median(runs[i], func(m measurement) int64 { return m.memory }),
 		}
-		b.printf("%-28s %8.3f s  %8.2f s of CPU  %6d MiB\n", c.name, m.wall.Seconds(), m.cpu.Seconds(), m.memory>>20)
+		b.printf("%-28s %8.3f s  %8.2f s of CPU", c.name, m.wall.Seconds(), m.cpu.Seconds())
+		if m.memory > 0 { // or it ended before the first sample
+			b.printf("  %6d MiB", m.memory>>20)
+		}
+		b.printf("\n")
 		medians = append(medians, m)
 	}
 	return medians, nil

@@ -87,7 +87,7 @@ func (s *Sorter) Cursor() Cursor {
 	case len(s.spills.parts) == 0:
 		return s.filling.cursor()
 	}
-	return s.spills.merged(s.spills.parts)
+	return readAhead(s.spills.merged(s.spills.parts))
 }
 
 // seal sorts what is in memory. If anything was spilled the rest follows it,

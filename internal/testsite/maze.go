@@ -72,7 +72,7 @@ func (m *Maze) Depths() map[string]int {
 }
 
 // Chain is a site of that many pages, each of which links only to the next.
-func Chain(pages int) http.Handler {
+func Chain(pages int) Pages {
 	site := Pages{"/": Page("Start", "/page/1")}
 	for n := 1; n < pages; n++ {
 		site[fmt.Sprintf("/page/%d", n)] = Page(fmt.Sprint("Page ", n), fmt.Sprintf("/page/%d", min(n+1, pages-1)))
