@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/durable"
 	"pipecrawl/internal/manual"
