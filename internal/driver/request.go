@@ -87,7 +87,11 @@ func (r *Request) checkTools() error {
 		}
 	}
 	if root := r.given.Value("publish"); root != "" {
-		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		info, err := os.Stat(root)
+		if os.IsNotExist(err) { // publishing makes it, but not its parents
+			info, err = os.Stat(filepath.Dir(root))
+		}
+		if err != nil || !info.IsDir() {
 			return fmt.Errorf("--publish: %s is not a directory; name the web root", root)
 		}
 	}

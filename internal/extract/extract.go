@@ -3,6 +3,7 @@
 package extract
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -35,8 +36,9 @@ var ErrUnlinked = errors.New("pages whose links were lost, as after a power cut,
 const (
 	// A page in a worker's hands is fetched again after a kill, so there are few.
 	maxWorkers = 8
-	// A page with a longer line is read alone, and its memory is then given back.
-	largePage = 8 << 20
+	// A page with a longer line, or more anchors, is read alone, and its memory is then given back.
+	largePage   = 8 << 20
+	manyAnchors = 40_000
 	// drainTime is how long pages that were already fetched are still recorded after a signal.
 	drainTime = 700 * time.Millisecond
 )
@@ -106,7 +108,7 @@ func (s *stage) step(w *worker) error {
 	line, err := s.next()
 	turn, done := s.last, make(chan struct{})
 	s.last = done
-	if len(line.Text) > largePage {
+	if isLarge(line.Text) {
 		defer s.reading.Unlock()
 		defer debug.FreeOSMemory()
 		debug.FreeOSMemory() // of the pieces in which the line came
@@ -126,6 +128,11 @@ func (s *stage) step(w *worker) error {
 		close(done)
 	}
 	return err
+}
+
+func isLarge(line []byte) bool {
+	return len(line) > largePage ||
+		len(line) > manyAnchors*len("<a href=x>") && bytes.Count(line, []byte("<a"))+bytes.Count(line, []byte("<A")) > manyAnchors
 }
 
 func (s *stage) next() (record.Line, error) {

@@ -12,7 +12,7 @@ import (
 const (
 	smallBody  = 32 << 10 // always fits in memory
 	pooledBody = 1 << 20
-	largeBody  = 8 << 20 // never does
+	largeBody  = 4 << 20 // never does
 	bodyMemory = 24 << 20
 	// A record's line has room for this much body.
 	mostBody = record.MaxLine - 4<<20
