@@ -108,19 +108,23 @@ func (s *stage) step(w *worker) error {
 	line, err := s.next()
 	turn, done := s.last, make(chan struct{})
 	s.last = done
-	if isLarge(line.Text) {
+	alone := isLarge(line.Text)
+	if alone {
 		defer s.reading.Unlock()
 		defer debug.FreeOSMemory()
 		debug.FreeOSMemory() // of the pieces in which the line came
 		w = newWorker(s.options)
-	} else {
-		w.line = append(w.line[:0], line.Text...)
-		line.Text = w.line
+	}
+	var malformed error
+	if err == nil {
+		malformed = w.take(&line) // decoding a line costs no more than a copy of it would
+	}
+	if !alone {
 		s.reading.Unlock()
 	}
 
 	if err == nil {
-		err = s.pass(w, &line, turn)
+		err = s.pass(w, line, malformed, turn)
 	} else {
 		<-turn
 	}
@@ -131,8 +135,9 @@ func (s *stage) step(w *worker) error {
 }
 
 func isLarge(line []byte) bool {
+	count := func(text string) int { return bytes.Count(line, []byte(text)) }
 	return len(line) > largePage ||
-		len(line) > manyAnchors*len("<a href=x>") && bytes.Count(line, []byte("<a"))+bytes.Count(line, []byte("<A")) > manyAnchors
+		len(line) > manyAnchors*len("<a href=x>") && count("=") > manyAnchors && count("<a")+count("<A") > manyAnchors // the quickest first
 }
 
 func (s *stage) next() (record.Line, error) {
@@ -144,11 +149,12 @@ func (s *stage) next() (record.Line, error) {
 	return line, err
 }
 
-func (s *stage) pass(w *worker, line *record.Line, turn <-chan struct{}) error {
-	err := w.read(line)
-	<-turn
-	if err != nil {
-		return s.in.Malformed(*line, err)
+func (s *stage) pass(w *worker, line record.Line, malformed error, turn <-chan struct{}) error {
+	if malformed == nil {
+		malformed = w.read()
+	}
+	if <-turn; malformed != nil {
+		return s.in.Malformed(line, malformed)
 	}
 	return s.out.write(&w.result)
 }
@@ -159,22 +165,26 @@ type result struct{ page, links, body []byte }
 type worker struct {
 	linker
 	result
-	line   []byte
 	record record.Record
 	frames framer
 }
 
 func newWorker(options *Options) *worker { return &worker{linker: linker{options: options}} }
 
-func (w *worker) read(line *record.Line) error {
-	page := &w.record
-	if err := line.Parse(page); err != nil {
+// take leaves nothing that points into the line.
+func (w *worker) take(line *record.Line) error {
+	if err := line.Parse(&w.record); err != nil {
 		return err
 	}
 	if line.Text[0] != '{' {
 		return errors.New("a URL is not yet a page; put fetch before extract")
 	}
 	line.Text = nil // a large one can go before its links are made
+	return nil
+}
+
+func (w *worker) read() error {
+	page := &w.record
 	if url, err := weburl.Parse(page.URL); err == nil {
 		page.URL = url
 		w.links = w.linker.read(page, w.links[:0])

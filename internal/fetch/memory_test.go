@@ -8,8 +8,6 @@ import (
 	"testing/iotest"
 
 	"pgregory.net/rapid"
-
-	"pipecrawl/internal/record"
 )
 
 func TestQueuesKeepTheirOrder(t *testing.T) {
@@ -63,15 +61,4 @@ func TestBodiesBeyondMemoryComeBackWhole(t *testing.T) {
 	if store.used != 0 {
 		t.Errorf("%d bytes are still lent", store.used)
 	}
-}
-
-func TestFitLeavesWhatARecordHasRoomFor(t *testing.T) {
-	empty := len((&record.Record{Body: []byte("x")}).Append(nil)) - 1
-	rapid.Check(t, func(t *rapid.T) {
-		text, room := rapid.SliceOf(rapid.Byte()).Draw(t, "text"), rapid.IntRange(0, 100).Draw(t, "room")
-		kept := fit(text, room)
-		if size := len((&record.Record{Body: kept}).Append(nil)) - empty; size > room || len(kept) < min(len(text), room/6-3) {
-			t.Fatalf("kept %d bytes, which take %d", len(kept), size)
-		}
-	})
 }

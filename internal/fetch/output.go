@@ -83,7 +83,7 @@ func (r *run) attachBody(p *page) error {
 	var cut bool
 	p.Body, p.Charset, cut = decode(raw, p.contentType, room)
 	if p.Truncated = p.Truncated || cut; len(raw) > largeBody {
-		o.line = slices.Grow(o.line, room+1<<20) // at once: each step of growing leaves a copy behind
+		o.line = slices.Grow(o.line, min(2*len(p.Body), room)+1<<20) // at once: each step of growing leaves a copy behind
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
+
+	"pipecrawl/internal/record"
 )
 
 // isText reports whether a body of that media type belongs in a record. An event stream never ends.
@@ -29,34 +31,6 @@ func decode(raw []byte, contentType string, room int) (text []byte, name string,
 		text, cut = text[:n], err != nil
 	}
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	kept := fit(text, room)
+	kept := record.Fit(text, room) // control codes take six bytes each, so the next tool could else be handed six times --max-body
 	return kept, name, cut || len(kept) < len(text)
-}
-
-// fit cuts a text to what takes no more than room bytes in a record. Control
-// codes take six each, so the next tool could else be handed six times --max-body.
-func fit(text []byte, room int) []byte {
-	const longest = len(`\u0000`)
-	if len(text)*longest <= room {
-		return text
-	}
-	for i := 0; i < len(text); {
-		c, size := rune(text[i]), 1
-		if c >= utf8.RuneSelf {
-			c, size = utf8.DecodeRune(text[i:])
-		}
-		switch {
-		case c == '"' || c == '\\' || c == '\n' || c == '\r' || c == '\t':
-			room -= 2
-		case c < ' ':
-			room -= longest
-		default:
-			room -= utf8.RuneLen(c)
-		}
-		if room < 0 {
-			return text[:i]
-		}
-		i += size
-	}
-	return text
 }

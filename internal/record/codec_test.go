@@ -7,25 +7,12 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 )
 
 type failer interface{ Fatalf(string, ...any) }
-
-func TestSpecialsAgreesWithSpecial(t *testing.T) {
-	for c := range 256 {
-		for _, neighbour := range []byte{0, '"', '\\', 'a', 0x7f, 0xff} {
-			b := block(bytes.Repeat([]byte{neighbour}, blockSize))
-			b[c%blockSize] = byte(c)
-			for i, m := 0, marks(&b); i < blockSize; i++ {
-				if marked := m>>i&1 == 1; marked != special(b[i]) {
-					t.Fatalf("byte %d of %q: marked is %v", i, b, marked)
-				}
-			}
-		}
-	}
-}
 
 func checkQuoting(t failer, s string) {
 	quoted := appendQuoted([]byte("x"), []byte(s))[1:]
@@ -67,6 +54,18 @@ func TestQuoting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		checkQuoting(t, texts.Draw(t, "text"))
 		checkQuoting(t, texts.Draw(t, "before")+rapid.SampledFrom([]string{"\x00", "\x1f", "\xff"}).Draw(t, "odd")+texts.Draw(t, "after"))
+	})
+}
+
+func TestFitCutsBetweenCharactersToTheRoom(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Repeat(joined("a", "\x00", "\n", "é", "😀").Draw(t, "text"), rapid.SampledFrom([]int{1, 200}).Draw(t, "times"))
+		room := rapid.IntRange(0, 4*len(text)).Draw(t, "room")
+		kept := Fit([]byte(text), room)
+		spare := room - (len(appendQuoted(nil, kept)) - len(`""`))
+		if spare < 0 || len(kept) < len(text) && spare >= utf8.UTFMax*longestEscape || !utf8.Valid(kept) {
+			t.Fatalf("kept %d bytes of %d, with %d to spare", len(kept), len(text), spare)
+		}
 	})
 }
 

@@ -17,7 +17,11 @@ import (
 // default --max-body even if every byte of it needs the longest escape.
 const MaxLine = 100 << 20
 
-const bufferSize = 512 << 10 // few pages are longer, and must be pieced together
+// A source's buffer grows with its lines, up to a size past which they are pieced together.
+const (
+	leastBuffer = 128 << 10
+	mostBuffer  = 8 << 20
+)
 
 var errLongLine = fmt.Errorf("the line is longer than %d MiB", MaxLine>>20)
 
@@ -32,6 +36,7 @@ type Line struct {
 type source struct {
 	name    string
 	text    *bufio.Reader
+	unread  io.Reader // what text reads from
 	number  int
 	pending []byte // what followed a lone carriage return
 	closers []io.Closer
@@ -42,12 +47,15 @@ func openSource(name string, raw io.Reader) (*source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	text := bufio.NewReaderSize(plain, bufferSize)
-	if first, _ := text.Peek(1); string(first) != "{" { // records, which come by the gigabyte, are spared the copying
-		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), 64<<10)
+	s := &source{name: name, closers: []io.Closer{plain}}
+	s.buffer(plain, leastBuffer)
+	if first, _ := s.text.Peek(1); string(first) != "{" { // records, which come by the gigabyte, are spared the copying
+		s.buffer(transform.NewReader(s.text, unicode.BOMOverride(transform.Nop)), leastBuffer)
 	}
-	return &source{name: name, text: text, closers: []io.Closer{plain}}, nil
+	return s, nil
 }
+
+func (s *source) buffer(r io.Reader, size int) { s.text, s.unread = bufio.NewReaderSize(r, size), r }
 
 // Decompress returns the content of a gzip or zstd stream, and any other stream as it is.
 func Decompress(raw io.Reader) (io.ReadCloser, error) {
@@ -109,6 +117,9 @@ func (s *source) readLine() ([]byte, error) {
 		piece, err := s.text.ReadSlice('\n')
 		size += len(piece)
 		switch {
+		case err == bufio.ErrBufferFull && len(piece) < mostBuffer:
+			s.buffer(io.MultiReader(bytes.NewReader(piece), s.unread), 4*len(piece))
+			size = 0
 		case err == bufio.ErrBufferFull && size > MaxLine:
 			pieces = nil
 		case err == bufio.ErrBufferFull:

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"strconv"
 	"unicode/utf8"
+
+	"pipecrawl/internal/simd"
 )
 
 // Packed is a record without its URL, in a form whose byte order is that of
@@ -128,7 +130,7 @@ func (s *linkScanner) text(key string) []byte {
 			break
 		}
 	}
-	for ; i < len(rest) && !special(rest[i]); i++ {
+	for ; i < len(rest) && !simd.Special(rest[i]); i++ {
 		seen |= uint64(rest[i])
 	}
 	if i == 0 || i == len(rest) || rest[i] != '"' {

@@ -9,58 +9,21 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
+
+	"pipecrawl/internal/simd"
 )
 
-// Every byte of every page is quoted once and unquoted once, and in HTML one
-// byte in twenty needs an escape. So both directions take a block at a time:
-// they mark its special bytes, eight a step and without a branch, and move the
-// stretches between the marks with copies of a fixed size. The last few
-// blocks' worth goes a word at a time.
-//
+// Package simd takes the bulk of a long string, and the loops here the rest.
 // encoding/json defines the result; a fuzz test holds them equal to it.
 
 const (
-	ones          = 0x0101010101010101
 	highs         = 0x8080808080808080
 	longestEscape = len(`\u0000`)
 	hex           = "0123456789abcdef"
-	blockSize     = 64
 )
-
-type block = [blockSize]byte
-
-var (
-	escapes   = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
-	unescapes = [256]byte{'"': '"', '\\': '\\', 'n': '\n', 'r': '\r', 't': '\t', '/': '/', 'b': '\b', 'f': '\f'}
-)
-
-func special(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
-
-// specials has the high bit set in each byte of word that is special.
-func specials(word uint64) uint64 {
-	low := word &^ highs
-	// Flipping this bit puts the quote just above the control codes.
-	plain := (low ^ ones*2 + ones*(0x80-'!')) & (low ^ ones*'\\' + ones*0x7f)
-	return ^(plain | word) & highs
-}
 
 // ordinary counts the leading bytes of word that are not special.
-func ordinary(word uint64) int { return bits.TrailingZeros64(specials(word)) / 8 }
-
-// marks has bit i set if b[i] is special.
-func marks(b *block) uint64 {
-	of := func(i int) uint64 { return specials(binary.LittleEndian.Uint64(b[i:])) * 0x0002040810204081 >> 56 << i }
-	return of(0) | of(8) | of(16) | of(24) | of(32) | of(40) | of(48) | of(56)
-}
-
-// move is *dst = *src, in pieces that the compiler copies without a call.
-func move(dst, src *block) {
-	type piece = [16]byte
-	*(*piece)(dst[0:]) = *(*piece)(src[0:])
-	*(*piece)(dst[16:]) = *(*piece)(src[16:])
-	*(*piece)(dst[32:]) = *(*piece)(src[32:])
-	*(*piece)(dst[48:]) = *(*piece)(src[48:])
-}
+func ordinary(word uint64) int { return bits.TrailingZeros64(simd.Specials(word)) / 8 }
 
 // view gives a string's bytes for reading, without a copy.
 func view(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
@@ -75,7 +38,7 @@ func copyOrdinary(dst, src []byte) int {
 			return i + n
 		}
 	}
-	for ; i < len(src) && !special(src[i]); i++ {
+	for ; i < len(src) && !simd.Special(src[i]); i++ {
 		dst[i] = src[i]
 	}
 	return i
@@ -84,13 +47,13 @@ func copyOrdinary(dst, src []byte) int {
 // isPlainASCII reports whether s can stand between quotes as it is, as a URL nearly always can.
 func isPlainASCII(s []byte) bool {
 	if len(s) < 8 {
-		return !slices.ContainsFunc(s, func(c byte) bool { return special(c) || c >= utf8.RuneSelf })
+		return !slices.ContainsFunc(s, func(c byte) bool { return simd.Special(c) || c >= utf8.RuneSelf })
 	}
 	word := binary.LittleEndian.Uint64(s[len(s)-8:])
-	found := specials(word) | word
+	found := simd.Specials(word) | word
 	for ; len(s) > 8 && found&highs == 0; s = s[8:] {
 		word = binary.LittleEndian.Uint64(s)
-		found |= specials(word) | word
+		found |= simd.Specials(word) | word
 	}
 	return found&highs == 0
 }
@@ -103,12 +66,10 @@ func appendQuoted(b, s []byte) []byte {
 	if !utf8.Valid(s) {
 		s = bytes.ToValidUTF8(s, []byte("\uFFFD"))
 	}
-	for b = slices.Grow(b, len(s)+len(s)/8); len(s) >= 2*blockSize; s = s[blockSize:] {
-		b = appendQuotedBlock(b, (*[2 * blockSize]byte)(s))
-	}
-	for {
-		b = slices.Grow(b, len(s)+longestEscape)
-		n := copyOrdinary(b[len(b):cap(b)], s)
+	for b = slices.Grow(b, len(s)+len(s)/8); ; {
+		written, n := simd.Escape(b[len(b):cap(b)], s)
+		b, s = slices.Grow(b[:len(b)+written], len(s)-n+longestEscape), s[n:]
+		n = copyOrdinary(b[len(b):cap(b)], s)
 		b = b[:len(b)+n]
 		if n == len(s) {
 			return append(b, '"')
@@ -117,25 +78,32 @@ func appendQuoted(b, s []byte) []byte {
 	}
 }
 
-func appendEscape(b []byte, c byte) []byte {
-	if escapes[c] != 0 {
-		return append(b, '\\', escapes[c])
+// Fit cuts a text to what takes no more than room bytes between its quotes.
+func Fit(text []byte, room int) []byte {
+	if len(text)*longestEscape <= room {
+		return text
 	}
-	return append(b, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
+	var quoted []byte
+	kept := 0
+	for step := 16 << 10; kept < len(text) && step >= utf8.UTFMax; {
+		end := min(kept+step, len(text))
+		for least := end - (utf8.UTFMax - 1); end > least && end < len(text) && !utf8.RuneStart(text[end]); {
+			end--
+		}
+		if quoted = appendQuoted(quoted[:0], text[kept:end]); len(quoted)-len(`""`) > room {
+			step /= 2
+		} else {
+			kept, room = end, room-(len(quoted)-len(`""`))
+		}
+	}
+	return text[:kept]
 }
 
-// appendQuotedBlock adds the first half of s. The second is there to be read past.
-func appendQuotedBlock(b []byte, s *[2 * blockSize]byte) []byte {
-	b = slices.Grow(b, (longestEscape+1)*blockSize)
-	from := 0
-	for m := marks((*block)(s[:])); ; m &= m - 1 {
-		next := bits.TrailingZeros64(m)
-		move((*block)(b[len(b):cap(b)]), (*block)(s[from:]))
-		if b = b[:len(b)+next-from]; m == 0 {
-			return b
-		}
-		b, from = appendEscape(b, s[next]), next+1
+func appendEscape(b []byte, c byte) []byte {
+	if simd.Escapes[c] != 0 {
+		return append(b, '\\', simd.Escapes[c])
 	}
+	return append(b, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
 }
 
 // appendUnquoted adds the text of the JSON string whose opening quote stood
@@ -145,7 +113,7 @@ func appendUnquoted(b, s []byte) ([]byte, int) {
 	at := len(b)
 	b = slices.Grow(b, len(s))[:at+len(s)]
 	for read := 0; ; {
-		written, n := unquoteBlocks(b[at:], s[read:])
+		written, n := simd.Unescape(b[at:], s[read:])
 		at, read = at+written, read+n
 		n = copyOrdinary(b[at:], s[read:])
 		at, read = at+n, read+n
@@ -162,8 +130,8 @@ func appendUnquoted(b, s []byte) ([]byte, int) {
 
 // unescape returns the character for the escape that s starts with, and the escape's length, or 0.
 func unescape(s []byte) (rune, int) {
-	if len(s) >= 2 && s[0] == '\\' && unescapes[s[1]] != 0 {
-		return rune(unescapes[s[1]]), 2
+	if len(s) >= 2 && s[0] == '\\' && simd.Unescapes[s[1]] != 0 {
+		return rune(simd.Unescapes[s[1]]), 2
 	}
 	r, ok := codeUnit(s)
 	if !ok {
@@ -185,28 +153,4 @@ func codeUnit(s []byte) (rune, bool) {
 	}
 	n, err := strconv.ParseUint(string(s[2:longestEscape]), 16, 16)
 	return rune(n), err == nil
-}
-
-// unquoteBlocks stops near the end of src, or before anything but text and short escapes.
-func unquoteBlocks(dst, src []byte) (written, read int) {
-	for len(src)-read >= 3*blockSize {
-		s, d := (*[3 * blockSize]byte)(src[read:]), (*[3 * blockSize]byte)(dst[written:])
-		var from, to uint8 // both stay below 128, which the compiler cannot know
-		for m := marks((*block)(s[:])); ; {
-			next := uint8(bits.TrailingZeros64(m))
-			move((*block)(d[to&127:]), (*block)(s[from&127:]))
-			if m == 0 {
-				rest := max(int(next)-int(from), 0) // an escape may have ended beyond the block
-				written, read = written+int(to)+rest, read+int(from)+rest
-				break
-			}
-			to += next - from
-			if s[next] != '\\' || unescapes[s[next+1]] == 0 {
-				return written + int(to), read + int(next)
-			}
-			d[to&127] = unescapes[s[next+1]]
-			from, to, m = next+2, to+1, m&^(3<<(next&63))
-		}
-	}
-	return written, read
 }

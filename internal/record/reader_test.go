@@ -77,7 +77,7 @@ func TestACutArchiveIsAnError(t *testing.T) {
 }
 
 func TestLongLines(t *testing.T) {
-	long := Record{URL: "https://a.test/", Body: bytes.Repeat([]byte("x"), 3*bufferSize)}
+	long := Record{URL: "https://a.test/", Body: bytes.Repeat([]byte("x"), 2*mostBuffer+1)}
 	in := []io.Reader{bytes.NewReader(long.Append(nil))}
 	for range MaxLine/len(long.Body) + 1 {
 		in = append(in, bytes.NewReader(long.Body))

@@ -1,6 +1,10 @@
 package record
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"pipecrawl/internal/simd"
+)
 
 // A scanner takes compact JSON apart for decodeFast. It never explains: on
 // anything unexpected it sets failed, and the plain path has the last word.
@@ -45,7 +49,7 @@ func (s *scanner) opened() string {
 	for n := 8; n == 8 && i+8 <= len(rest); i += n {
 		n = ordinary(binary.LittleEndian.Uint64(view(rest)[i:]))
 	}
-	for i < len(rest) && !special(rest[i]) {
+	for i < len(rest) && !simd.Special(rest[i]) {
 		i++
 	}
 	if i < len(rest) && rest[i] == '"' {
