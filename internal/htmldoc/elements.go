@@ -136,11 +136,7 @@ func (p *Parser) text(text string) {
 
 func (p *Parser) openAnchor(t *tag) {
 	p.closeAnchor()
-	href, ok := t.lookup("href")
-	if !ok {
-		href, ok = t.lookup("xlink:href")
-	}
-	if ok {
+	if href, ok := t.href(); ok {
 		p.state.anchorAt = len(p.doc.Links)
 		p.state.anchor = p.addHyperlink(Link{Href: href, Kind: record.KindA, Rel: relOf(t.get("rel")), start: len(p.doc.texts)})
 	}
@@ -160,14 +156,18 @@ func (p *Parser) addHyperlink(link Link) bool {
 
 // partWords keeps the words of an anchor apart where a browser starts a new line or cell.
 func (p *Parser) partWords(name string) {
-	if !p.state.anchor {
-		return
+	if p.state.anchor && partsWords(name) {
+		p.doc.texts = append(p.doc.texts, ' ')
 	}
+}
+
+func partsWords(name string) bool {
 	switch name {
 	case "br", "div", "p", "h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "td", "th", "tr", "hr", "pre",
 		"article", "section", "header", "footer", "figure", "figcaption", "blockquote":
-		p.doc.texts = append(p.doc.texts, ' ')
+		return true
 	}
+	return false
 }
 
 func (p *Parser) meta(t *tag) {

@@ -22,7 +22,8 @@ type Link struct {
 	InHeader bool   // then neither the page's base nor its charset applies
 
 	alt        string
-	start, end int // of its text in Document.texts
+	start, end int    // of its text in Document.texts
+	markup     string // in their place, of an anchor that was skimmed
 }
 
 // A Document is what a page holds.
@@ -52,6 +53,7 @@ type Parser struct {
 	state   state
 	tag     tag
 	visible visibleText
+	stretch stretch
 }
 
 // Parse reads a page. The result is valid until the next call, and for as long
@@ -90,7 +92,12 @@ func (p *Parser) read(page *record.Record, lex func(body string) bool) bool {
 
 // Anchor returns the text of one of the document's links, or else that of its image.
 func (d *Document) Anchor(link *Link) string {
-	if text := tidy(view(d.texts[link.start:link.end]), maxAnchor); text != "" {
+	start, end := link.start, link.end
+	if link.markup != "" {
+		start, d.texts = len(d.texts), appendSkimmed(d.texts, link.markup)
+		end = len(d.texts)
+	}
+	if text := tidy(view(d.texts[start:end]), maxAnchor); text != "" {
 		return text
 	}
 	return tidy(link.alt, maxAnchor)

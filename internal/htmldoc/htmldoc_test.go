@@ -2,13 +2,16 @@ package htmldoc
 
 import (
 	"fmt"
+	"os"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/simd"
 	"pipecrawl/internal/testsite"
 )
 
@@ -114,7 +117,7 @@ func TestNeedsJS(t *testing.T) {
 func spelt(doc Document) (Document, []Link) {
 	var links []Link
 	for _, link := range doc.Links {
-		link.alt, link.start, link.end = doc.Anchor(&link), 0, 0
+		link.alt, link.start, link.end, link.markup = doc.Anchor(&link), 0, 0, ""
 		links = append(links, link)
 	}
 	doc.Links, doc.texts = nil, nil
@@ -154,6 +157,44 @@ func TestFastLexerEqualsPlain(t *testing.T) {
 	})
 }
 
+// Pages of sound markup with a few oddities reach across the blocks and stretches of skimming.
+func TestSkimmingEqualsPlain(t *testing.T) {
+	sound := rapid.SampledFrom([]string{
+		`<a href="x">`, `<a href="x?a=1&amp;b" title="t">`, `<a class=c href=y>`, `<a name="n">`, "</a>", "</a>", "<b>", "</b>", "<br/>", "</P>", `<td class="a b">`,
+		"text", " ", "\n", "it's", `"`, "=", ">", "é", "&lt;", strings.Repeat("long ", 9),
+	})
+	odd := rapid.SampledFrom(append([]string{`<a href=""`, ` rel="x"`, " REL = x", " Id=app", ` x='>'`, ` x= ">"`, ` x=y="`, "<div", "<main/id=root>"}, pieces...))
+	part := rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(rapid.SliceOfN(sound, 0, 12).Draw(t, "sound"), "") + strings.Join(rapid.SliceOfN(odd, 0, 3).Draw(t, "odd"), "")
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		body := "<script>x</script>" + strings.Join(rapid.SliceOfN(part, 1, 8).Draw(t, "parts"), "")
+		for shift := range simd.BlockSize {
+			for _, before := range []int{shift, stretchBlocks*simd.BlockSize - 3*shift} {
+				checkLexers(t, pageOf(strings.Repeat(" ", before)+body+strings.Repeat(" ", 2*simd.BlockSize)))
+			}
+		}
+	})
+}
+
+// The names come from the source, so that an element added later cannot be forgotten in skimming.
+func TestSkimmingPassesNoElementThatMatters(t *testing.T) {
+	for _, file := range []string{"elements.go", "assets.go", "scripted.go"} {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range regexp.MustCompile(`"([a-z][a-z-]*)"`).FindAllSubmatch(source, -1) {
+			for _, name := range []string{string(match[1]), strings.ToUpper(string(match[1]))} {
+				for _, attributes := range []string{"", ` href="a" src="b" data="c" type="image" lang="d" name="robots" content="none"`} {
+					checkLexers(t, pageOf("<script>x</script><a href=1><a href=2><a href=3></a>"+strings.Repeat("text ", 99)+
+						"<"+name+attributes+"><title>t</title></"+name+">"+strings.Repeat("<b>text</b>", 20)))
+				}
+			}
+		}
+	}
+}
+
 func TestManuals(t *testing.T) {
 	for name := range testsite.ManualRoots {
 		t.Run(name, func(t *testing.T) {
@@ -174,7 +215,7 @@ func FuzzLexers(f *testing.F) {
 		f.Add(strings.Join(pieces[i:min(i+5, len(pieces))], "")+`<a href="x?a=1&amp;b">t</a>`, i%2 == 0)
 	}
 	f.Fuzz(func(t *testing.T, body string, xml bool) {
-		page := pageOf(body)
+		page := pageOf(body + strings.Repeat(" ", len(body)%2*2*simd.BlockSize)) // the last block is never skimmed
 		if xml {
 			page.Type = "application/xhtml+xml"
 		}

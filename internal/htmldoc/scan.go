@@ -12,9 +12,9 @@ func (p *Parser) scan(body string) bool {
 	}
 	s := scanner{Parser: p, body: body}
 	at := 0
+	p.stretch.end = 0
 	for at != declined && at < len(body) {
-		skims := p.state.skims()
-		if skims {
+		if p.state.skims() {
 			at = s.skim(at)
 		}
 		switch {
@@ -23,7 +23,7 @@ func (p *Parser) scan(body string) bool {
 			at = s.markup(at)
 		case body[at] == '&':
 			at = s.reference(at, len(body))
-		case !skims:
+		default:
 			at = s.characters(at, indexFrom(body, at, '<'))
 		}
 	}

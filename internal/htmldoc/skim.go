@@ -1,100 +1,212 @@
 package htmldoc
 
 import (
-	"encoding/binary"
+	"math"
 	"math/bits"
 	"strings"
 	"unsafe"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/simd"
 )
 
-// Most of a page is text and tags that say nothing to a crawler, such as
-// <td class="x">. Skimming passes those in one tight loop, and leaves anything
-// else to the scanner, as it does the last bytes of the page.
+// Most of a page is text, plain anchors, and tags that say nothing to a crawler,
+// such as <td class="x">. Skimming passes those 64 bytes at a time, by arithmetic
+// on masks of their bytes. It takes a tag to run from "<" to the next ">", and
+// stops before one where that may be wrong or that may matter, and before a
+// reference. Those are left to the scanner, as are the last bytes of the page.
 
-// inert holds the names of such tags, each as a little-endian word, in the slot of its hash.
-var inert = func() (slots [256]uint64) {
-	for name := range strings.FieldsSeq(`div span p code pre b i em strong small sup br hr wbr
-		ul ol li dl dt dd table tbody tr td th h1 h2 h3 h4 h5 h6 section nav button tt var`) {
-		word := wordAt(name+"\x00\x00\x00\x00\x00\x00\x00", 0)
-		slots[slot(word)] = word
-	}
-	return slots
-}()
+// The classes of bytes.
+const (
+	less = iota
+	greater
+	quote
+	ampersandOrApostrophe
+	equals
+	endOfIDOrRel
+	space
+	otherSpace
+)
 
-func slot(name uint64) uint8 { return uint8(name * 0x9e3779b97f4a7c15 >> 56) }
+var marked = simd.NewClasses([8]string{
+	less: "<", greater: ">", quote: `"`, ampersandOrApostrophe: "&'", equals: "=", endOfIDOrRel: "dDlL", space: " ", otherSpace: "\t\n\f\r",
+})
 
-func wordAt(s string, at int) uint64 {
-	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), len(s))[at:])
+// A stretch is the part of the body for which there are masks.
+type stretch struct {
+	start, end int
+	masks      [stretchBlocks]simd.Masks
+	visible    [stretchBlocks]uint64
 }
 
-// skims reports whether text and inert tags now change nothing but the visible text.
-func (s *state) skims() bool { return !s.anchor && !s.noscript && !s.signs.inMount && s.templates == 0 }
+const stretchBlocks = 64
+
+// skims reports whether text and most tags now change nothing but the visible text.
+func (s *state) skims() bool {
+	return !s.anchor && !s.noscript && !s.signs.inMount && s.templates == 0 && s.svg == 0 && s.raw == ""
+}
 
 func (s *scanner) skim(at int) int {
-	// With half the buffer free and that much to read, the loop need not look for room.
-	if s.visible.n > len(s.visible.pending)/2 {
-		s.visible.sum()
-	}
-	body := s.body[:min(len(s.body), at+len(s.visible.pending)/2)]
-	pending, n := &s.visible.pending, uint(s.visible.n)
-	for uint(at) < uint(len(body)) {
-		c := body[at]
-		if count := skimmed[c]; count <= 1 {
-			pending[n%uint(len(pending))] = c
-			n += uint(count)
-			at++
-		} else if end := inertTag(s.body, at); end > 0 {
-			at = end
-		} else {
-			break
+	st, body := &s.stretch, unsafe.Slice(unsafe.StringData(s.body), len(s.body))
+	if at >= st.end {
+		blocks := min(max(len(body)-at-openingSize, 0)/simd.BlockSize, stretchBlocks)
+		if blocks == 0 {
+			return at
 		}
+		st.start, st.end = at, at+blocks*simd.BlockSize
+		marked.Mark(st.masks[:blocks], body[at:])
 	}
-	s.visible.n = int(n)
-	return at
+	stop := s.pass(body, at)
+	if stop > at {
+		first, last := uint(at-st.start)/simd.BlockSize, uint(stop-1-st.start)/simd.BlockSize
+		st.visible[last] &= ^uint64(0) >> (uint(st.start-stop) % simd.BlockSize)
+		s.visible.addMarked(body[st.start+int(first)*simd.BlockSize:], st.visible[first:last+1])
+	}
+	return stop
 }
 
-// skimmed is counts, but more than 1 for what starts markup or a reference.
-var skimmed = func() [256]uint8 {
-	t := counts
-	t['<'], t['&'] = 2, 2
+// pass marks the visible text from a place outside any tag, and returns where skimming must stop.
+//
+// It rests on one trick. Adding a bit to a run of ones carries to the end of
+// the run, which finds the next ">" for all the "<" of a block at once.
+func (s *scanner) pass(body []byte, at int) int {
+	st := &s.stretch
+	var tagCarry, valueCarry, equalsCarry, nameCarry uint64 // from one block to the next
+	anchorAt := noAnchor                                    // nothing in an anchor counts as passed until it is closed
+	tagAt, i := at, uint(at-st.start)/simd.BlockSize
+	unread := ^uint64(0) << (uint(at-st.start) % simd.BlockSize)
+	for at = st.start + int(i)*simd.BlockSize; at < st.end; at, i, unread = at+simd.BlockSize, i+1, ^uint64(0) {
+		m := &st.masks[i%stretchBlocks]
+		var inTag, ends uint64
+		inTag, tagCarry = bits.Add64(^m[greater], m[less]&unread, tagCarry)
+		inTag ^= ^m[greater]
+		starts := m[less] & inTag
+		inTag |= m[less]
+		spaces := m[space] | m[otherSpace]
+		st.visible[i%stretchBlocks] = unread &^ (inTag | spaces)
+
+		// In doubt is a tag with ">" in a value, a value in apostrophes, or space
+		// around "=". So is one with a rel, or an id, which may mark where an application lives.
+		afterEquals, odd := m[equals]<<1|equalsCarry, spaces|m[endOfIDOrRel]
+		opens := m[quote] & afterEquals & inTag
+		inValue := ^(m[quote] | m[greater]) | opens
+		ends, valueCarry = bits.Add64(inValue, opens, valueCarry)
+		doubts := ends&m[greater] | afterEquals&(spaces|m[ampersandOrApostrophe]) | m[equals]&(odd<<1|nameCarry)
+		doubts &= inTag & unread
+		equalsCarry, nameCarry = m[equals]>>63, odd>>63
+
+		sure := (doubts - 1) &^ doubts
+		for next := (starts | m[ampersandOrApostrophe]&unread&^inTag) & sure; next != 0; next &= next - 1 {
+			place := at + bits.TrailingZeros64(next)
+			switch opening := (*[openingSize]byte)(body[place:]); {
+			case !matters(opening):
+			case anchorAt == noAnchor && string(opening[:3]) == "<a ":
+				anchorAt = place
+			case anchorAt != noAnchor && string(opening[:]) == "</a>" && place+openingSize <= st.end:
+				s.plainAnchor(anchorAt, place)
+				anchorAt = noAnchor
+			default:
+				return min(place, anchorAt)
+			}
+		}
+		if starts &= sure; starts != 0 {
+			tagAt = at + bits.Len64(starts) - 1
+		}
+		if doubts != 0 {
+			return min(tagAt, anchorAt)
+		}
+	}
+	if tagCarry != 0 {
+		return min(tagAt, anchorAt)
+	}
+	return min(st.end, anchorAt)
+}
+
+const noAnchor = math.MaxInt
+
+// plainAnchor takes an anchor that skimming has passed whole. Most repeat a
+// target, so their text is left in the markup until it is asked for.
+func (s *scanner) plainAnchor(start, end int) {
+	const usual = `<a href="`
+	link := Link{Kind: record.KindA, markup: s.body[start:end]}
+	if value := start + len(usual); strings.HasPrefix(link.markup, usual) {
+		if stop := s.stretch.endOfPlainValue(value); s.body[stop] == '"' {
+			link.Href = s.body[value:stop]
+			s.addHyperlink(link)
+			return
+		}
+	}
+	s.readTag(start + len("<"))
+	if href, ok := s.tag.href(); ok {
+		link.Href = href
+		s.addHyperlink(link)
+	}
+}
+
+// endOfPlainValue returns the place of the next quote, which the stretch must have, or of what may need decoding before it.
+func (st *stretch) endOfPlainValue(at int) int {
+	for offset := uint(at - st.start); ; offset += simd.BlockSize - offset%simd.BlockSize {
+		m := &st.masks[offset/simd.BlockSize]
+		if stops := (m[quote] | m[ampersandOrApostrophe] | m[otherSpace]) >> (offset % simd.BlockSize); stops != 0 {
+			return st.start + int(offset) + bits.TrailingZeros64(stops)
+		}
+	}
+}
+
+// appendSkimmed adds the text of markup that skimming has passed.
+func appendSkimmed(b []byte, markup string) []byte {
+	for markup != "" {
+		name, at := readName(markup, len("<")+strings.Count(markup[:2], "/"), endsName)
+		if partsWords(name) {
+			b = append(b, ' ')
+		}
+		at = indexFrom(markup, at, '>') + 1
+		next := indexFrom(markup, at, '<')
+		b, markup = append(b, markup[at:next]...), markup[next:]
+	}
+	return b
+}
+
+// elements are all those whose tags the parser acts on while it skims.
+const elements = `/a a app-root area audio base embed frame html iframe image img input link meta noembed noscript
+	object plaintext script source style svg template textarea title track use video xmp`
+
+const openingSize = 4
+
+// openings has a bit for each way in which something that matters may start.
+// The bit is set for the bytes that it allows in each place.
+var openings = func() (t [openingSize][256]uint64) {
+	bit := uint64(1)
+	add := func(allows func(place int, c byte) bool) {
+		for place := range t {
+			for c := range t[place] {
+				if allows(place, byte(c)) {
+					t[place][c] |= bit
+				}
+			}
+		}
+		bit <<= 1
+	}
+	add(func(place int, c byte) bool { return place != 0 || c == '&' })
+	add(func(place int, c byte) bool { // "<" without a name
+		return place == 0 && c == '<' || place == 1 && !isLetter(c) && c != '/' || place > 1
+	})
+	add(func(place int, c byte) bool { // "</" without one
+		return place < 2 && c == "</"[place] || place == 2 && !isLetter(c) || place > 2
+	})
+	for name := range strings.FieldsSeq(elements) {
+		opening := "<" + name
+		add(func(place int, c byte) bool {
+			if place < len(opening) {
+				return c == opening[place] || isLetter(c) && c|0x20 == opening[place]
+			}
+			return place > len(opening) || classes[c]&endsName != 0
+		})
+	}
 	return t
 }()
 
-// inertTag returns the end of an inert tag written in the usual way, or 0.
-func inertTag(body string, at int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	if at+len("</")+8 > len(body) || body[at] != '<' {
-		return 0
-	}
-	if at++; body[at] == '/' {
-		at++
-	}
-	word := wordAt(body, at)
-	space, angle := word^(ones*' '), word^(ones*'>')
-	length := bits.TrailingZeros64(((space-ones)|(angle-ones))&^word&highs) / 8
-	if name := word & (1<<(8*length&63) - 1); name == 0 || inert[slot(name)] != name {
-		return 0
-	}
-	if at += length; body[at] == '>' {
-		return at + 1
-	}
-	return inertAttributes(body, at)
-}
-
-// inertAttributes passes a run of ` name="value"`. An id may mark where an application lives.
-func inertAttributes(body string, at int) int {
-	for at < len(body) && body[at] == ' ' {
-		start := at + 1
-		for at = start; at < len(body) && (body[at]-'a' < 26 || body[at] == '-'); {
-			at++
-		}
-		if at == start || body[start:at] == "id" || !strings.HasPrefix(body[at:], `="`) {
-			return 0
-		}
-		at = indexFrom(body, at+len(`="`), '"') + 1
-	}
-	if at < len(body) && body[at] == '>' {
-		return at + 1
-	}
-	return 0
+// matters may say yes to a tag that only starts like one that does.
+func matters(b *[openingSize]byte) bool {
+	return openings[0][b[0]]&openings[1][b[1]]&openings[2][b[2]]&openings[3][b[3]] != 0
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"pipecrawl/internal/simd"
 )
 
 // The most bytes that are kept of a page's texts.
@@ -86,6 +88,14 @@ func (v *visibleText) add(text string) {
 		n += uint(counts[c])
 	}
 	v.n = int(n)
+}
+
+// addMarked adds the marked bytes of a stretch of blocks.
+func (v *visibleText) addMarked(text []byte, masks []uint64) {
+	if len(masks)*simd.BlockSize > len(v.pending)-v.n {
+		v.sum()
+	}
+	v.n += simd.Keep(v.pending[v.n:], text, masks)
 }
 
 func (v *visibleText) sum() {

@@ -42,6 +42,13 @@ func (t *tag) get(name string) string {
 	return value
 }
 
+func (t *tag) href() (string, bool) {
+	if href, ok := t.lookup("href"); ok {
+		return href, true
+	}
+	return t.lookup("xlink:href")
+}
+
 func (t *tag) has(name string) bool {
 	_, ok := t.lookup(name)
 	return ok
