@@ -5,8 +5,7 @@ import (
 	"encoding/binary"
 	"strconv"
 	"unicode/utf8"
-
-	"pipecrawl/internal/simd"
+	"unsafe"
 )
 
 // Packed is a record without its URL, in a form whose byte order is that of
@@ -81,74 +80,23 @@ func (l *LinkLine) Pack(b []byte) Packed { return pack(b, l.Depth, l.From, l.fie
 // Scan is the fast path for a link record exactly as Append writes it, without
 // escapes. On any other line it returns false, and Decode has the last word.
 func (l *LinkLine) Scan(line []byte) bool {
-	s := linkScanner{rest: line}
-	if l.URL = s.text(`{"url":"`); l.URL == nil || !s.take(`,"depth":`) {
-		return false
-	}
+	s := scanner{rest: unsafe.String(unsafe.SliceData(line), len(line))}
+	s.expect(`{"url":"`)
+	l.URL = view(s.required())
+	s.expect(`,"depth":`)
 	l.Depth = s.number()
-	l.From = s.text(`,"from":"`)
+	l.From = view(s.optional(`,"from":"`))
 	fields := s.rest
-	s.text(`,"kind":"`)
-	s.text(`,"anchor":"`)
-	s.text(`,"rel":"`)
+	s.optional(`,"kind":"`)
+	s.optional(`,"anchor":"`)
+	s.optional(`,"rel":"`)
 	external := s.take(`,"external":true`)
-	l.Followed = s.text(`,"skip":"`) == nil && !external
-	s.text(`,"lastmod":"`)
+	l.Followed = s.optional(`,"skip":"`) == "" && !external
+	s.optional(`,"lastmod":"`)
 	s.take(`,"orphan":true`)
-	if string(s.rest) != "}" || s.seen&highs != 0 && !utf8.Valid(line) {
+	if s.rest != "}" || s.wide && !utf8.Valid(line) {
 		return false
 	}
-	l.fields = fields[:len(fields)-1]
+	l.fields = view(fields[:len(fields)-1])
 	return true
-}
-
-// A linkScanner drops the rest of the line when it meets something unexpected.
-type linkScanner struct {
-	rest []byte
-	seen uint64 // the bits of all text so far, which tell whether it is ASCII
-}
-
-func (s *linkScanner) take(token string) bool {
-	if len(s.rest) < len(token) || string(s.rest[:len(token)]) != token {
-		return false
-	}
-	s.rest = s.rest[len(token):]
-	return true
-}
-
-// text returns the string that follows key, or nil if key is not next.
-func (s *linkScanner) text(key string) []byte {
-	if !s.take(key) {
-		return nil
-	}
-	rest, seen, i := s.rest, s.seen, 0
-	for ; i+8 <= len(rest); i += 8 {
-		word := binary.LittleEndian.Uint64(rest[i:])
-		seen |= word
-		if n := ordinary(word); n < 8 {
-			i += n
-			break
-		}
-	}
-	for ; i < len(rest) && !simd.Special(rest[i]); i++ {
-		seen |= uint64(rest[i])
-	}
-	if i == 0 || i == len(rest) || rest[i] != '"' {
-		s.rest = nil
-		return nil
-	}
-	s.rest, s.seen = rest[i+1:], seen
-	return rest[:i]
-}
-
-func (s *linkScanner) number() int {
-	n, i := 0, 0
-	for ; i < len(s.rest) && s.rest[i]-'0' <= 9; i++ {
-		n = n*10 + int(s.rest[i]-'0')
-	}
-	if i == 0 || i > 9 || i > 1 && s.rest[0] == '0' {
-		i = len(s.rest)
-	}
-	s.rest = s.rest[i:]
-	return n
 }

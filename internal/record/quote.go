@@ -2,8 +2,6 @@ package record
 
 import (
 	"bytes"
-	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strconv"
 	"unicode/utf16"
@@ -17,61 +15,27 @@ import (
 // encoding/json defines the result; a fuzz test holds them equal to it.
 
 const (
-	highs         = 0x8080808080808080
 	longestEscape = len(`\u0000`)
 	hex           = "0123456789abcdef"
 )
 
-// ordinary counts the leading bytes of word that are not special.
-func ordinary(word uint64) int { return bits.TrailingZeros64(simd.Specials(word)) / 8 }
-
 // view gives a string's bytes for reading, without a copy.
 func view(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-// copyOrdinary copies src up to its first special byte and returns how far that is.
-func copyOrdinary(dst, src []byte) int {
-	i := 0
-	for ; i+8 <= len(src); i += 8 {
-		word := binary.LittleEndian.Uint64(src[i:])
-		binary.LittleEndian.PutUint64(dst[i:], word)
-		if n := ordinary(word); n < 8 {
-			return i + n
-		}
-	}
-	for ; i < len(src) && !simd.Special(src[i]); i++ {
-		dst[i] = src[i]
-	}
-	return i
-}
-
-// isPlainASCII reports whether s can stand between quotes as it is, as a URL nearly always can.
-func isPlainASCII(s []byte) bool {
-	if len(s) < 8 {
-		return !slices.ContainsFunc(s, func(c byte) bool { return simd.Special(c) || c >= utf8.RuneSelf })
-	}
-	word := binary.LittleEndian.Uint64(s[len(s)-8:])
-	found := simd.Specials(word) | word
-	for ; len(s) > 8 && found&highs == 0; s = s[8:] {
-		word = binary.LittleEndian.Uint64(s)
-		found |= simd.Specials(word) | word
-	}
-	return found&highs == 0
-}
-
 // appendQuoted adds s as a JSON string, escaping only what JSON demands.
 func appendQuoted(b, s []byte) []byte {
-	if b = append(b, '"'); isPlainASCII(s) {
+	b = append(b, '"')
+	if n, ascii := simd.Ordinary(s); n == len(s) && ascii { // as a URL nearly always is
 		return append(append(b, s...), '"')
 	}
 	if !utf8.Valid(s) {
 		s = bytes.ToValidUTF8(s, []byte("\uFFFD"))
 	}
 	for b = slices.Grow(b, len(s)+len(s)/8); ; {
-		written, n := simd.Escape(b[len(b):cap(b)], s)
-		b, s = slices.Grow(b[:len(b)+written], len(s)-n+longestEscape), s[n:]
-		n = copyOrdinary(b[len(b):cap(b)], s)
-		b = b[:len(b)+n]
-		if n == len(s) {
+		written, read := simd.Escape(b[len(b):cap(b)], s)
+		b, s = b[:len(b)+written], s[read:]
+		n, _ := simd.Ordinary(s)
+		if b = append(b, s[:n]...); n == len(s) {
 			return append(b, '"')
 		}
 		b, s = appendEscape(b, s[n]), s[n+1:]
@@ -115,7 +79,8 @@ func appendUnquoted(b, s []byte) ([]byte, int) {
 	for read := 0; ; {
 		written, n := simd.Unescape(b[at:], s[read:])
 		at, read = at+written, read+n
-		n = copyOrdinary(b[at:], s[read:])
+		n, _ = simd.Ordinary(s[read:])
+		copy(b[at:], s[read:read+n])
 		at, read = at+n, read+n
 		if read < len(s) && s[read] == '"' {
 			return b[:at], read + 1

@@ -1,16 +1,15 @@
 package record
 
 import (
-	"encoding/binary"
-
 	"pipecrawl/internal/simd"
 )
 
-// A scanner takes compact JSON apart for decodeFast. It never explains: on
+// A scanner takes compact JSON apart for the fast paths. It never explains: on
 // anything unexpected it sets failed, and the plain path has the last word.
 type scanner struct {
 	rest   string
 	failed bool
+	wide   bool // a string so far may have more than ASCII
 }
 
 func (s *scanner) fail() { s.rest, s.failed = "", true }
@@ -45,17 +44,10 @@ func (s *scanner) text() string {
 
 // opened reads a string whose opening quote has been taken.
 func (s *scanner) opened() string {
-	rest, i := s.rest, 0
-	for n := 8; n == 8 && i+8 <= len(rest); i += n {
-		n = ordinary(binary.LittleEndian.Uint64(view(rest)[i:]))
+	if text, ok := s.unescaped(); ok {
+		return text
 	}
-	for i < len(rest) && !simd.Special(rest[i]) {
-		i++
-	}
-	if i < len(rest) && rest[i] == '"' {
-		s.rest = rest[i+1:]
-		return rest[:i]
-	}
+	rest := s.rest
 	text, n := appendUnquoted(nil, view(rest))
 	if n < 0 {
 		s.fail()
@@ -63,6 +55,32 @@ func (s *scanner) opened() string {
 	}
 	s.rest = rest[n:]
 	return string(text)
+}
+
+// unescaped is opened for a string without escapes. It takes nothing of any other.
+func (s *scanner) unescaped() (text string, ok bool) {
+	n, ascii := simd.Ordinary(view(s.rest))
+	if n == len(s.rest) || s.rest[n] != '"' {
+		return "", false
+	}
+	text, s.rest, s.wide = s.rest[:n], s.rest[n+1:], s.wide || !ascii
+	return text, true
+}
+
+// optional returns the string that follows key, if that is next. It must be as Append writes it, without escapes.
+func (s *scanner) optional(key string) string {
+	if !s.take(key) {
+		return ""
+	}
+	return s.required()
+}
+
+func (s *scanner) required() string {
+	text, _ := s.unescaped()
+	if text == "" {
+		s.fail()
+	}
+	return text
 }
 
 func (s *scanner) number() int {

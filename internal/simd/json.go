@@ -17,11 +17,26 @@ var (
 	Unescapes = [256]byte{'"': '"', '\\': '\\', 'n': '\n', 'r': '\r', 't': '\t', '/': '/', 'b': '\b', 'f': '\f'}
 )
 
-// Special reports whether c cannot stand in a JSON string as it is.
-func Special(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
+// Ordinary returns how many of the leading bytes of s can stand in a JSON string
+// as they are. If ascii is true, they are all ASCII; if not, they may be.
+func Ordinary(s []byte) (n int, ascii bool) { return ordinary(s) }
 
-// Specials has the high bit set in each byte of word that is special.
-func Specials(word uint64) uint64 {
+func ordinaryPortable(s []byte) (n int, ascii bool) {
+	var seen uint64
+	for ; n+8 <= len(s); n += 8 {
+		word := wordAt(s, n)
+		if seen |= word; specials(word) != 0 {
+			return n + bits.TrailingZeros64(specials(word))/8, seen&highs == 0
+		}
+	}
+	for ; n < len(s) && s[n] >= ' ' && s[n] != '"' && s[n] != '\\'; n++ {
+		seen |= uint64(s[n])
+	}
+	return n, seen&highs == 0
+}
+
+// specials has the high bit set in each byte of word that is not ordinary.
+func specials(word uint64) uint64 {
 	low := word &^ highs
 	// Flipping this bit puts the quote just above the control codes.
 	plain := (low ^ ones*2 + ones*(0x80-'!')) & (low ^ ones*'\\' + ones*0x7f)
@@ -84,7 +99,7 @@ func unescapePortable(dst, src []byte) (written, read int) {
 }
 
 func specialsOf(b *block) uint64 {
-	of := func(i int) uint64 { return Specials(wordAt(b[:], i)) * 0x0002040810204081 >> 56 << i }
+	of := func(i int) uint64 { return specials(wordAt(b[:], i)) * 0x0002040810204081 >> 56 << i }
 	return of(0) | of(8) | of(16) | of(24) | of(32) | of(40) | of(48) | of(56)
 }
 

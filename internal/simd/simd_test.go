@@ -18,12 +18,13 @@ type form struct {
 	name             string
 	mark             func(*Classes, []Masks, []byte)
 	keep             func(dst, text []byte, masks []uint64) int
+	ordinary         func([]byte) (int, bool)
 	escape, unescape func(dst, src []byte) (int, int)
 }
 
 var forms = []form{
-	{"this processor's", mark, keep, escape, unescape},
-	{"portable", markPortable, keepPortable, escapePortable, unescapePortable},
+	{"this processor's", mark, keep, ordinary, escape, unescape},
+	{"portable", markPortable, keepPortable, ordinaryPortable, escapePortable, unescapePortable},
 }
 
 // A fence is memory whose end cannot be read or written past.
@@ -76,6 +77,17 @@ func (c checker) masks(t failer, text []byte) {
 		}
 		if n := f.keep(dst, text, keeps); !bytes.Equal(dst[:n], kept) {
 			t.Fatalf("%s: of %q it keeps %q, want %q", f.name, text, dst[:n], kept)
+		}
+	}
+}
+
+func (c checker) ordinary(t failer, text []byte) {
+	text = c.src.holding(text)
+	want := slices.IndexFunc(append(slices.Clone(text), 0), func(b byte) bool { return b < ' ' || b == '"' || b == '\\' })
+	isASCII := func(text []byte) bool { return !slices.ContainsFunc(text, func(b byte) bool { return b > 0x7f }) }
+	for _, f := range forms {
+		if n, ascii := f.ordinary(text); n != want || ascii && !isASCII(text[:n]) || !ascii && isASCII(text) {
+			t.Fatalf("%s: %q starts with %d ordinary bytes, not %d, %v", f.name, text, want, n, ascii)
 		}
 	}
 }
@@ -155,6 +167,9 @@ func TestEveryByteInEveryPlace(t *testing.T) {
 		for place := range BlockSize + 2 {
 			for _, before := range []string{"", `\`, `\\`, `\n`} {
 				text := slices.Concat(bytes.Repeat([]byte("n"), place), []byte(before), []byte{byte(b)}, bytes.Repeat([]byte("t"), 3*BlockSize))
+				for _, size := range []int{place, place + 1, place + 9, len(text)} {
+					c.ordinary(t, text[:size])
+				}
 				c.escapes(t, text, 8*BlockSize)
 				c.unescapes(t, text)
 			}
@@ -169,6 +184,7 @@ func FuzzLoops(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text []byte, room uint16) {
 		text = text[:min(len(text), fenceSize)]
 		c.masks(t, text)
+		c.ordinary(t, text)
 		c.escapes(t, text, int(room))
 		c.unescapes(t, text)
 	})
