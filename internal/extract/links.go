@@ -2,6 +2,7 @@ package extract
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ type linker struct {
 	options *Options
 	parser  htmldoc.Parser
 	places  map[string]int // in targets
-	written map[string]bool
+	written [256]string    // by hash
 	targets []target
 
 	page  *record.Record
@@ -60,8 +61,7 @@ type linker struct {
 func (l *linker) read(page *record.Record, out []byte) []byte {
 	l.parser.Assets = l.options.Assets
 	l.page, l.doc, l.scope = page, l.parser.Parse(page), l.options.Scope.For(page.URL)
-	l.targets, l.size = l.targets[:0], 0
-	l.places, l.written = emptied(l.places), emptied(l.written)
+	l.forget()
 
 	page.Title, page.Description, page.Lang, page.Canonical = l.doc.Title, l.doc.Description, l.doc.Lang, ""
 	page.NoIndex, page.Hash, page.NeedsJS, page.Counted = l.doc.NoIndex, l.doc.Hash, l.doc.NeedsJS, l.doc.Parsed
@@ -69,13 +69,14 @@ func (l *linker) read(page *record.Record, out []byte) []byte {
 	return l.appendRecords(out)
 }
 
-// emptied drops a large map, since clearing it would cost as much for every later page.
-func emptied[V any](m map[string]V) map[string]V {
-	if m == nil || len(m) > 800 {
-		return map[string]V{}
+// forget drops a large map, since clearing it would cost as much for every later page.
+func (l *linker) forget() {
+	if l.places == nil || len(l.places) > 200 {
+		l.places = map[string]int{}
 	}
-	clear(m)
-	return m
+	clear(l.places)
+	clear(l.written[:])
+	l.targets, l.size = l.targets[:0], 0
 }
 
 func (l *linker) addAll() {
@@ -129,17 +130,20 @@ func queryCharset(label string) encoding.Encoding {
 	return charset
 }
 
-// addOnce passes over an anchor that is written like an earlier one, fragment
+var seed = maphash.MakeSeed()
+
+// addOnce passes over an anchor that is written like a recent one, fragment
 // aside, as most of a manual's are. Absolute links are seldom worth the look-up.
 func (l *linker) addOnce(base *weburl.Base, link *htmldoc.Link) {
-	written := link.Href
+	written, route := link.Href, false
 	if i := strings.IndexByte(written, '#'); i >= 0 {
+		route = strings.HasPrefix(written[i:], "#/") || strings.HasPrefix(written[i:], "#!")
 		written = written[:i+1] // spaces before a fragment count
 	}
-	if link.Kind != record.KindA || link.Rel != "" || strings.HasPrefix(written, "http") || weburl.Route(link.Href) != "" {
+	if link.Kind != record.KindA || link.Rel != "" || route || written == "" || strings.HasPrefix(written, "http") {
 		l.add(base, link)
-	} else if !l.written[written] {
-		l.written[written] = true
+	} else if slot := &l.written[uint8(maphash.String(seed, written))]; *slot != written {
+		*slot = written
 		l.add(base, link)
 	}
 }

@@ -87,8 +87,11 @@ func maskOf(segment string, spell bool) string {
 // this is at most one word, and that the rest is a number or date, with or
 // without a file's extension.
 func stem(segment string) (word string, numbered bool) {
-	i := strings.IndexFunc(segment, isDigit)
-	if i < 0 {
+	i := 0
+	for i < len(segment) && !isDigit(rune(segment[i])) {
+		i++
+	}
+	if i == len(segment) {
 		return segment, false
 	}
 	word = segment[:i]

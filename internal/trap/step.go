@@ -115,7 +115,8 @@ func combines(from, to string) bool {
 
 func parts(url string) (n int) {
 	for i := range len(url) {
-		if strings.IndexByte("/?&,+;|-_%", url[i]) >= 0 {
+		switch url[i] {
+		case '/', '?', '&', ',', '+', ';', '|', '-', '_', '%':
 			n++
 		}
 	}

@@ -50,8 +50,10 @@ func Hostname(url string) string {
 
 // Site names a host and port, with or without "www.", over http or https.
 // The two default ports count as one.
-func Site(url string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(Host(url), "www."), ":80"), ":443")
+func Site(url string) string { return siteOf(Host(url)) }
+
+func siteOf(host string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(host, "www."), ":80"), ":443")
 }
 
 // port returns the port of the URL's site, which is "" for the default ones.

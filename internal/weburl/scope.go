@@ -129,10 +129,11 @@ func (s *Scope) For(url string) *Scope {
 //
 // The scope must have sites; see For.
 func (s *Scope) Classify(url string, depth int) (stripped string, external bool, skip string) {
-	if s.surelyOutbound(url) {
+	host := Host(url)
+	if s.surelyOutbound(host) {
 		return url, true, ""
 	}
-	followed := s.sites[Site(url)]
+	followed := s.sites[siteOf(host)]
 	if !followed {
 		ports := s.portsOfDomain(url)
 		if ports == nil {
@@ -155,11 +156,10 @@ func (s *Scope) Classify(url string, depth int) (stripped string, external bool,
 }
 
 // surelyOutbound settles most outbound links, of which there are millions, without a look-up.
-func (s *Scope) surelyOutbound(url string) bool {
+func (s *Scope) surelyOutbound(host string) bool {
 	if len(s.stems) > 8 {
 		return false
 	}
-	host := Host(url)
 	for _, stem := range s.stems {
 		if strings.Contains(host, stem) {
 			return false
