@@ -11,8 +11,7 @@ import (
 
 const (
 	smallBody  = 32 << 10 // always fits in memory
-	pooledBody = 1 << 20
-	largeBody  = 4 << 20 // never does
+	largeBody  = 4 << 20  // never does
 	bodyMemory = 24 << 20
 	// A record's line has room for this much body.
 	mostBody = record.MaxLine - 4<<20
@@ -23,7 +22,7 @@ const (
 // own, so none ever waits for the memory of another.
 type bodies struct {
 	limit int
-	pool  sync.Pool
+	pools [bits.UintSize]sync.Pool // of buffers, by the logarithm of their size
 	spill scratch
 
 	mu      sync.Mutex
@@ -50,7 +49,7 @@ func (b *body) size() int { return b.spilled + len(b.buf) }
 
 // read takes r up to the limit, and reports whether there was more. Beside r's error it returns what came before.
 func (s *bodies) read(r io.Reader, expected int64) (b *body, more bool, err error) {
-	b = s.get()
+	b = &body{buf: s.buffer(smallBody)}
 	s.grow(b, int(min(expected, int64(s.limit)))+1)
 	for err == nil && b.size() <= s.limit {
 		if len(b.buf) == cap(b.buf) && !s.grow(b, 2*len(b.buf)) {
@@ -71,13 +70,6 @@ func (s *bodies) read(r io.Reader, expected int64) (b *body, more bool, err erro
 	return b, more, err
 }
 
-func (s *bodies) get() *body {
-	if b, ok := s.pool.Get().(*body); ok && s.lend(b, cap(b.buf)) {
-		return b
-	}
-	return &body{buf: make([]byte, 0, smallBody)}
-}
-
 func (s *bodies) grow(b *body, size int) bool {
 	if size <= cap(b.buf) || size > largeBody {
 		return false
@@ -85,8 +77,24 @@ func (s *bodies) grow(b *body, size int) bool {
 	if size = 1 << bits.Len(uint(size-1)); !s.lend(b, size) {
 		return false
 	}
-	b.buf = append(make([]byte, 0, size), b.buf...)
+	old := b.buf
+	b.buf = append(s.buffer(size), old...)
+	s.recycle(old)
 	return true
+}
+
+// buffer takes a power of two.
+func (s *bodies) buffer(size int) []byte {
+	if buf, ok := s.pools[bits.Len(uint(size))].Get().(*[]byte); ok {
+		return (*buf)[:0]
+	}
+	return make([]byte, 0, size)
+}
+
+func (s *bodies) recycle(buf []byte) {
+	if buf != nil {
+		s.pools[bits.Len(uint(cap(buf)))].Put(&buf)
+	}
 }
 
 func (s *bodies) lend(b *body, size int) bool {
@@ -140,7 +148,6 @@ func (s *bodies) release(b *body) {
 		s.free = append(s.free, b.region)
 	}
 	s.mu.Unlock()
-	if *b = (body{buf: b.buf[:0]}); cap(b.buf) <= pooledBody {
-		s.pool.Put(b)
-	}
+	s.recycle(b.buf)
+	*b = body{}
 }

@@ -6,6 +6,7 @@
 package htmldoc
 
 import (
+	"slices"
 	"unsafe"
 
 	"pipecrawl/internal/record"
@@ -107,6 +108,9 @@ func (p *Parser) add(link Link) bool {
 	if len(p.doc.Links) == MaxLinks {
 		p.doc.TooMany = true
 		return false
+	}
+	if links := p.doc.Links; len(links) == cap(links) { // append would grow a long list in many small steps
+		p.doc.Links = slices.Grow(links, min(len(links), MaxLinks-len(links)))
 	}
 	p.doc.Links = append(p.doc.Links, link)
 	return true
