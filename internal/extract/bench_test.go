@@ -8,6 +8,7 @@ import (
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/weburl"
 )
 
 func BenchmarkJavaManual(b *testing.B) {
@@ -34,8 +35,10 @@ func BenchmarkOutbound(b *testing.B) {
 func benchmark(b *testing.B, input []byte) {
 	b.SetBytes(int64(len(input)))
 	b.ReportAllocs()
+	sites := weburl.ScopeOptions{Sites: []string{"http://manual.test/", "https://news.test/"}}
+	options := Options{Scope: must(sites.Scope(nil))(b), Warn: b.Logf}
 	for b.Loop() {
-		if err := Run(b.Context(), record.Open(nil, bytes.NewReader(input), nil), io.Discard, defaults(b)); err != nil {
+		if err := Run(b.Context(), record.Open(nil, bytes.NewReader(input), nil), io.Discard, options); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -47,6 +47,7 @@ func (t *target) rank() (rank int) {
 type linker struct {
 	options *Options
 	parser  htmldoc.Parser
+	memo    weburl.Memo
 	places  map[string]int // in targets
 	written [256]string    // by hash
 	targets []target
@@ -149,14 +150,14 @@ func (l *linker) addOnce(base *weburl.Base, link *htmldoc.Link) {
 }
 
 func (l *linker) add(base *weburl.Base, link *htmldoc.Link) {
-	url, err := base.Resolve(link.Href)
+	url, to, err := l.memo.Follow(base, l.scope, link.Href, l.page.Depth+1)
 	if err != nil {
 		if err != weburl.ErrScheme {
 			l.keep(l.unusable(base, link, err))
 		}
 		return
 	}
-	t := l.classify(url, link)
+	t := l.classify(url, to, link)
 	if link.Kind == record.KindCanonical && l.page.Canonical == "" {
 		l.page.Canonical = t.url
 	}
@@ -171,9 +172,8 @@ func (l *linker) add(base *weburl.Base, link *htmldoc.Link) {
 	}
 }
 
-func (l *linker) classify(url string, link *htmldoc.Link) target {
-	t := target{link: link}
-	t.url, t.external, t.skip = l.scope.Classify(url, l.page.Depth+1)
+func (l *linker) classify(url string, to weburl.Link, link *htmldoc.Link) target {
+	t := target{url: to.URL, external: to.External, skip: to.Skip, link: link}
 	self := t.url == l.page.URL
 	switch {
 	case t.external || t.skip == record.SkipOtherHost:

@@ -1,0 +1,63 @@
+package weburl
+
+import (
+	"hash/maphash"
+	"strings"
+)
+
+const longestMemo = 256
+
+var memoSeed = maphash.MakeSeed()
+
+// A Link is where one leads, in the words of a link record.
+type Link struct {
+	URL      string
+	External bool
+	Skip     string
+}
+
+// A Memo resolves and classifies links. Most links of a page lead where others
+// have led just before, so it remembers some. The zero value is ready.
+type Memo [4096]struct {
+	Link
+	scope *Scope
+	depth int
+}
+
+// Follow is base.Resolve, and then scope.Classify of the result, which it returns too.
+func (m *Memo) Follow(base *Base, scope *Scope, href string, depth int) (resolved string, link Link, err error) {
+	head, tail := base.guess(href)
+	known := &m[(maphash.String(memoSeed, tail)+uint64(len(head)))%uint64(len(m))]
+	if known.scope == scope && known.depth == depth && spells(known.URL, head, tail) {
+		return known.URL, known.Link, nil
+	}
+	if resolved, err = base.Resolve(href); err != nil {
+		return "", Link{}, err
+	}
+	link.URL, link.External, link.Skip = scope.Classify(resolved, depth)
+	if !link.External && len(resolved) <= longestMemo && link.URL == resolved && spells(resolved, head, tail) {
+		if head == "" {
+			link.URL = strings.Clone(link.URL) // it may lie in the page
+		}
+		known.Link, known.scope, known.depth = link, scope, depth
+	}
+	return resolved, link, nil
+}
+
+func spells(url, head, tail string) bool {
+	return len(url) == len(head)+len(tail) && url[len(head):] == tail && url[:len(head)] == head
+}
+
+// guess returns two parts. If together they are a canonical URL, then href leads there.
+func (b *Base) guess(href string) (head, tail string) {
+	if i := strings.IndexByte(href, '#'); i >= 0 {
+		href = href[:i]
+	}
+	switch {
+	case href == "" || href[0] == '?' || b.origin == "" || strings.HasPrefix(href, "//") || scheme(href) != "":
+		return "", href
+	case href[0] == '/':
+		return b.origin, href
+	}
+	return b.climb(href)
+}
