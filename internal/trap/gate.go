@@ -40,6 +40,8 @@ type Gate struct {
 	kept     *sortedset.Sorter // URL → ticket, for the set's held links
 	key      []byte
 	value    []byte
+
+	page, pageName string // the last that supplied a link
 }
 
 // NewGate takes up the evidence and the held links of a set.
@@ -84,6 +86,14 @@ func fromOf(link record.Packed) string {
 	return string(from)
 }
 
+// shapeOfPage is shapeOf for a link's from, which neighbours in the order of URLs often share.
+func (g *Gate) shapeOfPage(from string) *shape {
+	if from != g.page {
+		g.page, g.pageName = from, nameOf(from)
+	}
+	return g.shapeNamed(g.pageName, from)
+}
+
 // Offer takes the best link to each URL of the batch, in order of URL.
 func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
 	if g.watching && !exempt(link) {
@@ -102,7 +112,7 @@ func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
 	if name := nameOf(string(url)); g.named[name] == nil {
 		var supplier *shape
 		if !exempt(link) {
-			supplier = g.shapeOf(fromOf(link))
+			supplier = g.shapeOfPage(fromOf(link))
 		}
 		g.newcomers.note(supplier, name)
 	}
@@ -110,7 +120,7 @@ func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
 }
 
 func (g *Gate) noteReach(from string, url []byte) {
-	supplier := g.shapeOf(from)
+	supplier := g.shapeOfPage(from)
 	if p := g.patternOf(supplier); g.watched(p) && !echoes(from, string(url)) {
 		if to := g.named[nameOf(string(url))]; to == nil || to.Leader != supplier.Leader {
 			p.Next.Reach = p.Next.Reach.with(hashOf(url))
@@ -151,7 +161,7 @@ func (g *Gate) weigh(url string, t ticket, supplies map[edge]*supply) ticket {
 	if exempt(t.link) {
 		t.flags |= flagExempt
 	} else {
-		t.supplier = g.shapeOf(from).id
+		t.supplier = g.shapeOfPage(from).id
 	}
 	if t.flags&flagHeld != 0 {
 		return t

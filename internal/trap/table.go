@@ -92,8 +92,9 @@ func (t *table) add(name string) *shape {
 func (t *table) patternOf(s *shape) *pattern { return t.Shapes[s.Leader].Pattern }
 
 // shapeOf returns a URL's shape, or the overflow that stands for those which got no place in the table.
-func (t *table) shapeOf(url string) *shape {
-	name := nameOf(url)
+func (t *table) shapeOf(url string) *shape { return t.shapeNamed(nameOf(url), url) }
+
+func (t *table) shapeNamed(name, url string) *shape {
 	if s := t.named[name]; s != nil {
 		return s
 	}
