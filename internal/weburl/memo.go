@@ -16,9 +16,11 @@ type Link struct {
 	Skip     string
 }
 
-// A Memo resolves and classifies links. Most links of a page lead where others
+// A Memo resolves and classifies links. Most links within a site lead where others
 // have led just before, so it remembers some. The zero value is ready.
-type Memo [4096]struct {
+type Memo [4096]memory
+
+type memory struct {
 	Link
 	scope *Scope
 	depth int
@@ -26,20 +28,23 @@ type Memo [4096]struct {
 
 // Follow is base.Resolve, and then scope.Classify of the result, which it returns too.
 func (m *Memo) Follow(base *Base, scope *Scope, href string, depth int) (resolved string, link Link, err error) {
+	var known *memory
 	head, tail := base.guess(href)
-	known := &m[(maphash.String(memoSeed, tail)+uint64(len(head)))%uint64(len(m))]
-	if known.scope == scope && known.depth == depth && spells(known.URL, head, tail) {
-		return known.URL, known.Link, nil
+	if head != "" {
+		known = &m[(maphash.String(memoSeed, tail)+uint64(len(head)))%uint64(len(m))]
+		if known.scope == scope && known.depth == depth && spells(known.URL, head, tail) {
+			return known.URL, known.Link, nil
+		}
 	}
 	if resolved, err = base.Resolve(href); err != nil {
 		return "", Link{}, err
 	}
 	link.URL, link.External, link.Skip = scope.Classify(resolved, depth)
-	if !link.External && len(resolved) <= longestMemo && link.URL == resolved && spells(resolved, head, tail) {
-		if head == "" {
+	if known != nil && len(resolved) <= longestMemo && link.URL == resolved && spells(resolved, head, tail) {
+		if strings.HasPrefix(href, head) {
 			link.URL = strings.Clone(link.URL) // it may lie in the page
 		}
-		known.Link, known.scope, known.depth = link, scope, depth
+		*known = memory{link, scope, depth}
 	}
 	return resolved, link, nil
 }
@@ -48,16 +53,21 @@ func spells(url, head, tail string) bool {
 	return len(url) == len(head)+len(tail) && url[len(head):] == tail && url[:len(head)] == head
 }
 
-// guess returns two parts. If together they are a canonical URL, then href leads there.
+// guess returns two parts of a link to the base's origin, and nothing for most
+// others. If together they are a canonical URL, then href leads there.
 func (b *Base) guess(href string) (head, tail string) {
-	if i := strings.IndexByte(href, '#'); i >= 0 {
-		href = href[:i]
+	tail, absolute := strings.CutPrefix(href, b.origin)
+	if b.origin == "" || !absolute && (strings.HasPrefix(href, "//") || scheme(href) != "") {
+		return "", ""
+	}
+	if i := strings.IndexByte(tail, '#'); i >= 0 {
+		tail = tail[:i]
 	}
 	switch {
-	case href == "" || href[0] == '?' || b.origin == "" || strings.HasPrefix(href, "//") || scheme(href) != "":
-		return "", href
-	case href[0] == '/':
-		return b.origin, href
+	case tail == "" || tail[0] == '?':
+		return "", ""
+	case absolute || tail[0] == '/':
+		return b.origin, tail
 	}
-	return b.climb(href)
+	return b.climb(tail)
 }
