@@ -139,6 +139,8 @@ func checkLexers(t interface{ Fatalf(string, ...any) }, page *record.Record) boo
 	return true
 }
 
+var kinds = rapid.SampledFrom([]string{"text/html", "application/xhtml+xml"})
+
 var pieces = []string{
 	"<a href=", "<A HREF='", `<a rel=nofollow href="`, "</a>", "<p>", "<br/>", "<img alt=i src=", "<base href=", "<link rel=next href=",
 	"<script>", "<script/>", "</script>", "</SCRIPT ", "<title>", "</title>", "<textarea>", "</textarea>", "<style>", "</style>", "<iframe src=f>", "</iframe>",
@@ -150,7 +152,7 @@ var pieces = []string{
 func TestFastLexerEqualsPlain(t *testing.T) {
 	bodies := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 20), 30, 30)
 	rapid.Check(t, func(t *rapid.T) {
-		kind := rapid.SampledFrom([]string{"text/html", "application/xhtml+xml"}).Draw(t, "type")
+		kind := kinds.Draw(t, "type")
 		for _, body := range bodies.Draw(t, "bodies") {
 			checkLexers(t, &record.Record{Type: kind, Body: []byte(strings.Join(body, ""))})
 		}
@@ -160,18 +162,19 @@ func TestFastLexerEqualsPlain(t *testing.T) {
 // Pages of sound markup with a few oddities reach across the blocks and stretches of skimming.
 func TestSkimmingEqualsPlain(t *testing.T) {
 	sound := rapid.SampledFrom([]string{
-		`<a href="x">`, `<a href="x?a=1&amp;b" title="t">`, `<a class=c href=y>`, `<a name="n">`, "</a>", "</a>", "<b>", "</b>", "<br/>", "</P>", `<td class="a b">`,
+		`<a href="x">`, `<a href="x?a=1&amp;b" title="t">`, `<a class=c href=y>`, `<a name="n">`, `<a href="z"/>`, "</a>", "</a>", "<b>", "</b>", "<br/>", "</P>", `<td class="a b">`,
 		"text", " ", "\n", "it's", `"`, "=", ">", "é", "&lt;", strings.Repeat("long ", 9),
 	})
-	odd := rapid.SampledFrom(append([]string{`<a href=""`, ` rel="x"`, " REL = x", " Id=app", ` x='>'`, ` x= ">"`, ` x=y="`, "<div", "<main/id=root>"}, pieces...))
+	odd := rapid.SampledFrom(append([]string{`<a href=""`, ` rel="x"`, " REL = x", " Id=app", ` id="___gatsby"`, ` id="&#114;oot"`, ` id="rooted"`, `"id=app`, "?id=", " url=", ` x='>'`, ` x= ">"`, ` x=y="`, "<div", "<main/id=root>"}, pieces...))
 	part := rapid.Custom(func(t *rapid.T) string {
-		return strings.Join(rapid.SliceOfN(sound, 0, 12).Draw(t, "sound"), "") + strings.Join(rapid.SliceOfN(odd, 0, 3).Draw(t, "odd"), "")
+		return strings.Join(rapid.SliceOfN(sound, 8, 20).Draw(t, "sound"), "") + strings.Join(rapid.SliceOfN(odd, 0, 3).Draw(t, "odd"), "")
 	})
 	rapid.Check(t, func(t *rapid.T) {
+		kind := kinds.Draw(t, "type")
 		body := "<script>x</script>" + strings.Join(rapid.SliceOfN(part, 1, 8).Draw(t, "parts"), "")
 		for shift := range simd.BlockSize {
 			for _, before := range []int{shift, stretchBlocks*simd.BlockSize - 3*shift} {
-				checkLexers(t, pageOf(strings.Repeat(" ", before)+body+strings.Repeat(" ", 2*simd.BlockSize)))
+				checkLexers(t, &record.Record{Type: kind, Body: []byte(strings.Repeat(" ", before) + body + strings.Repeat(" ", 2*simd.BlockSize))})
 			}
 		}
 	})

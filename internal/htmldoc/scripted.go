@@ -49,11 +49,18 @@ func (s *signs) start(t *tag, text int) {
 	case "app-root":
 		s.inMount = true
 	case "div", "main":
-		switch t.get("id") {
-		case "root", "app", "__next", "__nuxt", "___gatsby", "q-app", "svelte":
-			s.inMount = true
-		}
+		s.inMount = isMount(t.get("id"))
 	}
+}
+
+const longestMount = 32 // more than any id below takes, with its quotes
+
+func isMount(id string) bool {
+	switch id {
+	case "root", "app", "__next", "__nuxt", "___gatsby", "q-app", "svelte":
+		return true
+	}
+	return false
 }
 
 func (s *signs) end(text int) {

@@ -38,13 +38,6 @@ func keep(dst, text []byte, masks []uint64) int {
 	return keepPortable(dst, text, masks)
 }
 
-func ordinary(s []byte) (n int, ascii bool) {
-	if hasAVX2 && len(s) >= 32 {
-		return ordinaryAVX2(s)
-	}
-	return ordinaryPortable(s)
-}
-
 func escape(dst, src []byte) (written, read int) {
 	if hasAVX2 {
 		return escapeAVX2(dst, src, &spreads)
@@ -64,9 +57,6 @@ func markAVX2(c *Classes, masks []Masks, text []byte)
 
 //go:noescape
 func keepAVX2(dst, text []byte, masks []uint64, gathers *[256][8]byte) int
-
-//go:noescape
-func ordinaryAVX2(s []byte) (n int, ascii bool)
 
 //go:noescape
 func escapeAVX2(dst, src []byte, spreads *[256][16]byte) (written, read int)

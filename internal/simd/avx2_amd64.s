@@ -111,47 +111,6 @@ done:
 	MOVQ DI, ret+80(FP)
 	RET
 
-// S has at least 32 bytes. The last step may overlap the one before.
-//
-// func ordinaryAVX2(s []byte) (n int, ascii bool)
-TEXT ·ordinaryAVX2(SB), NOSPLIT, $0-33
-	MOVQ s_base+0(FP), SI
-	MOVQ s_len+8(FP), CX
-	SUBQ $32, CX
-	FILL(0x1f, X10, Y10)
-	FILL(0x5c, X11, Y11)
-	FILL(0x22, X12, Y12)
-	XORL DX, DX
-	XORL R9, R9 // the top bits so far
-
-step:
-	CMPQ      DX, CX
-	CMOVQGT   CX, DX
-	VMOVDQU   (SI)(DX*1), Y0
-	VPMOVMSKB Y0, AX
-	ORL       AX, R9
-	VPMINUB   Y0, Y10, Y1
-	VPCMPEQB  Y0, Y1, Y1
-	VPCMPEQB  Y0, Y11, Y2
-	VPCMPEQB  Y0, Y12, Y3
-	VPOR      Y1, Y2, Y2
-	VPOR      Y2, Y3, Y3
-	VPMOVMSKB Y3, AX
-	BSFL      AX, AX
-	JNE       found
-	CMPQ      DX, CX
-	LEAQ      32(DX), DX
-	JLT       step
-	XORL      AX, AX
-
-found:
-	VZEROUPPER
-	ADDQ  AX, DX
-	MOVQ  DX, n+24(FP)
-	TESTL R9, R9
-	SETEQ ascii+32(FP)
-	RET
-
 // func escapeAVX2(dst, src []byte, spreads *[256][16]byte) (written, read int)
 TEXT ·escapeAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), DI

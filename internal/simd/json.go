@@ -19,9 +19,7 @@ var (
 
 // Ordinary returns how many of the leading bytes of s can stand in a JSON string
 // as they are. If ascii is true, they are all ASCII; if not, they may be.
-func Ordinary(s []byte) (n int, ascii bool) { return ordinary(s) }
-
-func ordinaryPortable(s []byte) (n int, ascii bool) {
+func Ordinary(s []byte) (n int, ascii bool) {
 	var seen uint64
 	for ; n+8 <= len(s); n += 8 {
 		word := wordAt(s, n)
@@ -33,6 +31,21 @@ func ordinaryPortable(s []byte) (n int, ascii bool) {
 		seen |= uint64(s[n])
 	}
 	return n, seen&highs == 0
+}
+
+// PlainASCII reports whether s is all ordinary and all ASCII.
+func PlainASCII(s []byte) bool {
+	if len(s) < 8 {
+		n, ascii := Ordinary(s)
+		return n == len(s) && ascii
+	}
+	word := wordAt(s, len(s)-8)
+	found := specials(word) | word
+	for ; len(s) > 8 && found&highs == 0; s = s[8:] {
+		word = wordAt(s, 0)
+		found |= specials(word) | word
+	}
+	return found&highs == 0
 }
 
 // specials has the high bit set in each byte of word that is not ordinary.

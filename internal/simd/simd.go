@@ -1,8 +1,9 @@
 // Package simd owns the loops that every byte of every page goes through.
 //
-// Each has a portable form, which works on eight bytes at a time, and one in
-// assembly for processors with AVX2, which works on 32. Tests hold both equal
-// to a loop over single bytes. The tag purego leaves the assembly out.
+// Those for long texts have a portable form, which works on eight bytes at a
+// time, and one in assembly for processors with AVX2, which works on 32.
+// Tests hold both equal to a loop over single bytes, or to encoding/json. The
+// build tag purego leaves the assembly out.
 package simd
 
 import (

@@ -18,13 +18,12 @@ type form struct {
 	name             string
 	mark             func(*Classes, []Masks, []byte)
 	keep             func(dst, text []byte, masks []uint64) int
-	ordinary         func([]byte) (int, bool)
 	escape, unescape func(dst, src []byte) (int, int)
 }
 
 var forms = []form{
-	{"this processor's", mark, keep, ordinary, escape, unescape},
-	{"portable", markPortable, keepPortable, ordinaryPortable, escapePortable, unescapePortable},
+	{"this processor's", mark, keep, escape, unescape},
+	{"portable", markPortable, keepPortable, escapePortable, unescapePortable},
 }
 
 // A fence is memory whose end cannot be read or written past.
@@ -85,10 +84,11 @@ func (c checker) ordinary(t failer, text []byte) {
 	text = c.src.holding(text)
 	want := slices.IndexFunc(append(slices.Clone(text), 0), func(b byte) bool { return b < ' ' || b == '"' || b == '\\' })
 	isASCII := func(text []byte) bool { return !slices.ContainsFunc(text, func(b byte) bool { return b > 0x7f }) }
-	for _, f := range forms {
-		if n, ascii := f.ordinary(text); n != want || ascii && !isASCII(text[:n]) || !ascii && isASCII(text) {
-			t.Fatalf("%s: %q starts with %d ordinary bytes, not %d, %v", f.name, text, want, n, ascii)
-		}
+	if n, ascii := Ordinary(text); n != want || ascii && !isASCII(text[:n]) || !ascii && isASCII(text) {
+		t.Fatalf("%q starts with %d ordinary bytes, not %d, %v", text, want, n, ascii)
+	}
+	if got := PlainASCII(text); got != (want == len(text) && isASCII(text)) {
+		t.Fatalf("%q is plain: %v", text, got)
 	}
 }
 
