@@ -11,7 +11,8 @@ import (
 
 const (
 	smallBody  = 32 << 10 // always fits in memory
-	largeBody  = 4 << 20  // never does
+	pooledBody = 1 << 20
+	largeBody  = 4 << 20 // never does
 	bodyMemory = 24 << 20
 	// A record's line has room for this much body.
 	mostBody = record.MaxLine - 4<<20
@@ -92,7 +93,7 @@ func (s *bodies) buffer(size int) []byte {
 }
 
 func (s *bodies) recycle(buf []byte) {
-	if buf != nil {
+	if buf != nil && cap(buf) <= pooledBody {
 		s.pools[bits.Len(uint(cap(buf)))].Put(&buf)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -82,8 +81,10 @@ func (r *run) attachBody(p *page) error {
 	}
 	var cut bool
 	p.Body, p.Charset, cut = decode(raw, p.contentType, room)
-	if p.Truncated = p.Truncated || cut; len(raw) > largeBody {
-		o.line = slices.Grow(o.line, min(2*len(p.Body), room)+1<<20) // at once: each step of growing leaves a copy behind
+	p.Truncated = p.Truncated || cut
+	// Grow at once, since each step leaves a copy behind; and with make, whose memory costs nothing until it is written.
+	if size := len(o.line) + room + 1<<20; len(raw) > largeBody && cap(o.line) < size {
+		o.line = append(make([]byte, 0, size), o.line...)
 	}
 	return nil
 }
