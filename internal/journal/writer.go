@@ -12,11 +12,7 @@ import (
 	"pipecrawl/internal/durable"
 )
 
-const (
-	syncInterval = time.Second
-	// So much is synced sooner, or the end of a fast level would wait for a second's worth.
-	syncSize = 4 << 20
-)
+const syncInterval = time.Second
 
 // A Writer appends to a journal. It keeps nothing back: what Write has
 // returned from survives a kill.
@@ -25,8 +21,7 @@ type Writer struct {
 	Found Extent
 
 	pages, links *os.File
-	unsynced     int
-	stop, due    chan struct{}
+	stop         chan struct{}
 	syncing      errgroup.Group
 }
 
@@ -36,7 +31,7 @@ func Open(pages, links string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{Found: found, stop: make(chan struct{}), due: make(chan struct{}, 1)}
+	w := &Writer{Found: found, stop: make(chan struct{})}
 	if w.links, err = openToAppend(links); err != nil {
 		return nil, err
 	}
@@ -59,10 +54,6 @@ func (w *Writer) Write(pages, links []byte) error {
 		}
 	}
 	_, err := w.pages.Write(pages)
-	if w.unsynced += len(pages) + len(links); w.unsynced > syncSize && len(w.due) == 0 {
-		w.unsynced = 0
-		w.due <- struct{}{}
-	}
 	return err
 }
 
@@ -78,7 +69,6 @@ func (w *Writer) keepSynced() error {
 	for named, last := false, false; !last; named = true {
 		select {
 		case <-tick.C:
-		case <-w.due:
 		case <-w.stop:
 			last = true
 		}
