@@ -41,9 +41,7 @@ func (m *Memo) Follow(base *Base, scope *Scope, href string, depth int) (resolve
 	}
 	link.URL, link.External, link.Skip = scope.Classify(resolved, depth)
 	if known != nil && len(resolved) <= longestMemo && link.URL == resolved && spells(resolved, head, tail) {
-		if strings.HasPrefix(href, head) {
-			link.URL = strings.Clone(link.URL) // it may lie in the page
-		}
+		link.URL = strings.Clone(link.URL) // it may lie in the page, as a link or as its base
 		*known = memory{link, scope, depth}
 	}
 	return resolved, link, nil
