@@ -136,12 +136,11 @@ var seed = maphash.MakeSeed()
 // addOnce passes over an anchor that is written like a recent one, fragment
 // aside, as most of a manual's are. Absolute links are seldom worth the look-up.
 func (l *linker) addOnce(base *weburl.Base, link *htmldoc.Link) {
-	written, route := link.Href, false
+	written, route := link.Href, ""
 	if i := strings.IndexByte(written, '#'); i >= 0 {
-		route = strings.HasPrefix(written[i:], "#/") || strings.HasPrefix(written[i:], "#!")
-		written = written[:i+1] // spaces before a fragment count
+		written, route = written[:i+1], weburl.Route(written[i:]) // spaces before a fragment count
 	}
-	if link.Kind != record.KindA || link.Rel != "" || route || written == "" || strings.HasPrefix(written, "http") {
+	if link.Kind != record.KindA || link.Rel != "" || route != "" || written == "" || strings.HasPrefix(written, "http") {
 		l.add(base, link)
 	} else if slot := &l.written[uint8(maphash.String(seed, written))]; *slot != written {
 		*slot = written
