@@ -151,16 +151,3 @@ func ReadLines(file string) ([]string, error) {
 		lines = append(lines, string(line.Text))
 	}
 }
-
-// A watched reader calls wait before each read, which may block.
-type watched struct {
-	io.Reader
-	wait *func()
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	if *w.wait != nil {
-		(*w.wait)()
-	}
-	return w.Reader.Read(p)
-}

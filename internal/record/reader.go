@@ -12,10 +12,6 @@ import (
 
 // A Reader reads records and bare URLs from files, plain or compressed, one after another.
 type Reader struct {
-	// OnWait, if set, is called before each read that may block: the moment
-	// for a streaming tool to flush its output.
-	OnWait func()
-
 	files  []string
 	stdin  io.Reader
 	skip   func(error)
@@ -121,14 +117,14 @@ func (r *Reader) openNext() (err error) {
 	name := r.files[0]
 	r.files = r.files[1:]
 	if name == "-" && r.stdin != nil {
-		r.source, err = openSource("stdin", watched{r.stdin, &r.OnWait})
+		r.source, err = openSource("stdin", r.stdin)
 		return err
 	}
 	f, err := os.Open(name)
 	if err != nil {
 		return err
 	}
-	if r.source, err = openSource(name, watched{f, &r.OnWait}); err != nil {
+	if r.source, err = openSource(name, f); err != nil {
 		return errors.Join(err, f.Close())
 	}
 	r.source.closers = append(r.source.closers, f)
