@@ -57,6 +57,17 @@ func TestQuoting(t *testing.T) {
 	})
 }
 
+func TestFitLeavesWhatARecordHasRoomFor(t *testing.T) {
+	empty := len((&Record{Body: []byte("x")}).Append(nil)) - 1
+	rapid.Check(t, func(t *rapid.T) {
+		text, room := rapid.SliceOf(rapid.Byte()).Draw(t, "text"), rapid.IntRange(0, 100).Draw(t, "room")
+		kept := Fit(text, room)
+		if size := len((&Record{Body: kept}).Append(nil)) - empty; size > room || len(kept) < min(len(text), room/6-3) {
+			t.Fatalf("kept %d bytes, which take %d", len(kept), size)
+		}
+	})
+}
+
 func TestFitCutsBetweenCharactersToTheRoom(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Repeat(joined("a", "\x00", "\n", "é", "😀").Draw(t, "text"), rapid.SampledFrom([]int{1, 200}).Draw(t, "times"))

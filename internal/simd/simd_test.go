@@ -80,9 +80,11 @@ func (c checker) masks(t failer, text []byte) {
 	}
 }
 
+func special(c byte) bool { return c < ' ' || c == '"' || c == '\\' }
+
 func (c checker) ordinary(t failer, text []byte) {
 	text = c.src.holding(text)
-	want := slices.IndexFunc(append(slices.Clone(text), 0), func(b byte) bool { return b < ' ' || b == '"' || b == '\\' })
+	want := slices.IndexFunc(append(slices.Clone(text), 0), special)
 	isASCII := func(text []byte) bool { return !slices.ContainsFunc(text, func(b byte) bool { return b > 0x7f }) }
 	if n, ascii := Ordinary(text); n != want || ascii && !isASCII(text[:n]) || !ascii && isASCII(text) {
 		t.Fatalf("%q starts with %d ordinary bytes, not %d, %v", text, want, n, ascii)
@@ -137,6 +139,20 @@ func joined(pieces ...string) *rapid.Generator[[]byte] {
 	return rapid.Custom(func(t *rapid.T) []byte {
 		return []byte(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 100, 300).Draw(t, "pieces"), ""))
 	})
+}
+
+func TestSpecialsAgreesWithSpecial(t *testing.T) {
+	for c := range 256 {
+		for _, neighbour := range []byte{0, '"', '\\', 'a', 0x7f, 0xff} {
+			b := block(bytes.Repeat([]byte{neighbour}, BlockSize))
+			b[c%BlockSize] = byte(c)
+			for i, m := 0, specialsOf(&b); i < BlockSize; i++ {
+				if marked := m>>i&1 == 1; marked != special(b[i]) {
+					t.Fatalf("byte %d of %q: marked is %v", i, b, marked)
+				}
+			}
+		}
+	}
 }
 
 func TestMasks(t *testing.T) {
