@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"sync"
 	"testing"
@@ -16,11 +15,18 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// Root is the top of the checkout.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
-}
+// Root is the top of the checkout. A test starts in its package's directory.
+func Root() string { return root }
+
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 var build = sync.OnceValue(func() error {
 	dir := filepath.Join(Root(), "bin")
@@ -48,12 +54,12 @@ func Dir(t testing.TB) string {
 }
 
 // Shared returns the path of public test data, which lies beside the checkout
-// in shared/data, or skips the test.
+// in shared/data, or calls Lack.
 func Shared(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(Root(), "..", "shared", "data", name)
 	if _, err := os.Stat(path); err != nil {
-		t.Skipf("public test data is absent: %v", err)
+		Lack(t, "the public test data: %v", err)
 	}
 	return path
 }
