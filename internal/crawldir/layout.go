@@ -16,27 +16,48 @@ import (
 // format is the version of the layout. Raise it only together with a migration.
 const format = 1
 
-// The files of a level. The outbound check has the first two.
+// The files of a level. The outbound check has the first three.
 const (
 	Frontier = "frontier.jsonl"
 	Pages    = "pages.jsonl"
+	Deferred = "deferred.jsonl" // URLs whose failure may pass, to be asked again when the links have run out
 	Links    = "links.jsonl"
 	Held     = "held.jsonl"
 	Bodies   = "bodies.jsonl.zst"
 )
 
-// What lies at the top of a crawl directory.
+// What a round collects.
 const (
-	Seen           = "seen"
-	State          = "state"
-	Outbound       = "outbound"
-	SitemapEntries = "sitemaps.jsonl" // what the site's own sitemaps list, once they are read
-	URLList        = "urls.txt"
-	Sitemap        = "sitemap.xml"
-	Database       = "crawl.db"
-	Report         = "report.html"
-	Done           = "done"
 	Levels         = "levels"
+	Seen           = "seen"
+	Outbound       = "outbound"
+	SitemapEntries = "sitemaps.jsonl"        // what the site's own sitemaps list, once they are read
+	SitemapsUnread = "sitemaps-unread.jsonl" // a page record for each that could not be read
+	SitemapWork    = "sitemaps"              // how far the reading has come
+	NotFound       = "not-found.jsonl"       // each site's answer to a URL that cannot exist
+	RoundSnapshot  = "snapshot.jsonl.zst"    // a record for each URL, sorted
+)
+
+// The outputs.
+const (
+	URLList         = "urls.txt"
+	Sitemap         = "sitemap.xml"
+	LeftOut         = "left-out.csv"
+	ListTable       = "list.csv"
+	OutboundURLs    = "external.csv"
+	OutboundDomains = "domains.csv"
+	OutboundSitemap = "external-sitemap.xml"
+	Content         = "content.jsonl"
+	Database        = "crawl.db"
+	Report          = "report.html"
+	Done            = "done"
+)
+
+// What outlasts a round.
+const (
+	State   = "state"
+	Archive = "warc"
+	Rounds  = "rounds"
 
 	formatFile = "format"
 	lockFile   = "lock"

@@ -36,6 +36,27 @@ func Read(path string) (*Snapshot, error) {
 	return s, err
 }
 
+// Expand replaces each crawl directory among paths by the named file of each of its levels.
+func Expand(paths []string, name string) (files []string, err error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			files = append(files, path)
+			continue
+		}
+		s, err := Read(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, os.DevNull) // no file at all would mean standard input
+		for level := range s.Levels {
+			if file := Stored(s.Level(level, name)); file != "" {
+				files = append(files, file)
+			}
+		}
+	}
+	return files, nil
+}
+
 func (s *Snapshot) growing(level int) bool { return level == s.Levels-1 && s.Outcome == "" }
 
 // Each calls read with the named file of every level that has one, in order.
