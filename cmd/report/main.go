@@ -3,9 +3,11 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/durable"
@@ -17,14 +19,7 @@ const usage = `report - answer questions about one crawl or many
 Usage: report COMMAND [options] DIR...
 
 Commands:
-  summary   whether a crawl is complete, and its figures
-  broken    broken links, each with the page that holds it
-  why       how a URL was reached, or why it was not fetched
-  db        an SQLite database of pages and links
-  html      a report in one file that opens offline
-  graph     who links to which domain, as GraphML, DOT or embeddings
-  similar   the sites and domains nearest to one
-
+%s
 Each DIR is a crawl directory. It may be running, interrupted or compressed.
 "report COMMAND --help" tells more.
 
@@ -33,16 +28,24 @@ Examples:
   report broken crawls/example.com | head
   report html --out sites.html crawls/*/`
 
+var commands = []cli.Command{
+	{Name: "summary", Usage: summaryUsage, Run: runSummary},
+	{Name: "broken", Usage: brokenUsage, Run: runBroken},
+	{Name: "why", Usage: whyUsage, Run: runWhy},
+	{Name: "db", Usage: dbUsage, Run: runDB},
+	{Name: "html", Usage: htmlUsage, Run: runHTML},
+	{Name: "graph", Usage: graphUsage, Run: runGraph},
+	{Name: "similar", Usage: similarUsage, Run: runSimilar},
+}
+
 func main() {
-	cli.Main("report", usage, cli.Commands(
-		cli.Command{Name: "summary", Usage: summaryUsage, Run: runSummary},
-		cli.Command{Name: "broken", Usage: brokenUsage, Run: runBroken},
-		cli.Command{Name: "why", Usage: whyUsage, Run: runWhy},
-		cli.Command{Name: "db", Usage: dbUsage, Run: runDB},
-		cli.Command{Name: "html", Usage: htmlUsage, Run: runHTML},
-		cli.Command{Name: "graph", Usage: graphUsage, Run: runGraph},
-		cli.Command{Name: "similar", Usage: similarUsage, Run: runSimilar},
-	))
+	var list strings.Builder
+	for _, c := range commands {
+		title, _, _ := strings.Cut(c.Usage, "\n")
+		_, purpose, _ := strings.Cut(title, " - ")
+		fmt.Fprintf(&list, "  %-9s %s\n", c.Name, purpose)
+	}
+	cli.Main("report", fmt.Sprintf(usage, &list), cli.Commands(commands...))
 }
 
 // open reads the flags, and the crawls that the arguments name after the first few.

@@ -1,90 +1,19 @@
 package report
 
-import (
-	"net/http"
-	"strconv"
-	"strings"
+import "pipecrawl/internal/verdict"
 
-	"pipecrawl/internal/record"
-)
-
-// What an answer says about a URL.
+// The names of package verdict, for callers that have not moved yet.
 const (
-	OK       = "ok"
-	Redirect = "redirect" // the answer is wherever it leads
-	Dead     = "dead"
-	Refused  = "refused" // it would not tell us, so it may well work for a person
+	OK       = verdict.OK
+	Redirect = verdict.Redirect
+	Dead     = verdict.Dead
+	Refused  = verdict.Refused
 )
 
-// statusBotWall is not HTTP, but what some large sites answer to every crawler.
-const statusBotWall = 999
-
-// Judge returns the verdict on one page record.
-func Judge(page *record.Record) string {
-	switch page.Error {
-	case record.ErrorRobots, record.ErrorRobotsUnreachable, record.ErrorThrottled, record.ErrorPrivate, record.ErrorProxy:
-		return Refused
-	case record.ErrorRedirectLoop:
-		return Dead
-	}
-	switch page.Status {
-	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusProxyAuthRequired,
-		http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons, http.StatusServiceUnavailable, statusBotWall:
-		return Refused
-	}
-	switch {
-	case page.Redirect():
-		return Redirect
-	case page.OK(), page.Status == http.StatusMultipleChoices, page.Status == http.StatusNotModified:
-		return OK
-	}
-	return Dead
-}
-
-// Listed reports whether a page has a line in urls.txt.
-func Listed(page *record.Record) bool { return page.OK() && page.Kind != record.KindAsset }
-
-var errorWords = map[string]string{
-	record.ErrorRobots:            "forbidden by robots.txt",
-	record.ErrorRobotsUnreachable: "robots.txt unreadable",
-	record.ErrorThrottled:         "told to slow down",
-	record.ErrorDNS:               "no such host",
-	record.ErrorConnect:           "no connection",
-	record.ErrorTLS:               "TLS failed",
-	record.ErrorTimeout:           "timed out",
-	record.ErrorBody:              "body cut short",
-	record.ErrorRedirectLoop:      "redirect loop",
-	record.ErrorPrivate:           "private address",
-	record.ErrorProxy:             "proxy failed",
-	record.ErrorRender:            "rendering failed",
-	record.ErrorInvalid:           "not a valid URL",
-}
-
-// Answer puts a record's status and error in a few words, as in "404 Not Found".
-func Answer(status int, fault string) string {
-	switch {
-	case errorWords[fault] != "":
-		return errorWords[fault]
-	case fault != "":
-		return fault
-	}
-	return strings.TrimSpace(strconv.Itoa(status) + " " + http.StatusText(status))
-}
-
-var skipWords = map[string]string{
-	record.SkipOtherHost: "on another host of the domain; --subdomains takes those in",
-	record.SkipNofollow:  "marked nofollow; --follow-nofollow takes those in",
-	record.SkipExcluded:  "left out by --include or --exclude",
-	record.SkipDepth:     "beyond --max-depth",
-	record.SkipTrap:      "shaped like a crawler trap",
-	record.SkipFragment:  "a #/ route, which only a browser tells from its page",
-	record.SkipInvalid:   "not a valid URL",
-}
-
-// Skipped explains a link's skip field.
-func Skipped(skip string) string {
-	if words, known := skipWords[skip]; known {
-		return words
-	}
-	return skip
-}
+// The functions of package verdict, for callers that have not moved yet.
+var (
+	Judge   = verdict.Of
+	Listed  = verdict.Listed
+	Answer  = verdict.Answer
+	Skipped = verdict.Skipped
+)
