@@ -179,7 +179,7 @@ func (l *linker) classify(url string, to weburl.Link, link *htmldoc.Link) target
 	case l.nofollow(link):
 		t.skip = record.SkipNofollow
 	case self && link.Kind == record.KindRedirect:
-		t.url = url // the site insists on a parameter: without it the page would never be read
+		t.url = url // the site requires a parameter: without it the page would never be read
 	case self && t.skip == record.SkipExcluded && l.page.From == "":
 		t.skip = "" // a start URL is exempt
 	}
@@ -231,7 +231,7 @@ func (l *linker) appendRecords(out []byte) []byte {
 		t := &l.targets[i]
 		r.URL, r.External, r.Skip = t.url, t.external, t.skip
 		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.doc.Anchor(t.link), t.link.Rel
-		out = r.Append(out)
+		out = r.AppendLink(out)
 		if t.external {
 			l.page.ExternalLinks++
 		}

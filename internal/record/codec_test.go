@@ -102,7 +102,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 			case value.Kind() == reflect.String:
 				value.SetString(rapid.String().Draw(t, field.Name))
 			case value.Kind() == reflect.Int:
-				value.SetInt(rapid.Int64Range(0, 1<<31).Draw(t, field.Name))
+				value.SetInt(rapid.Int64Range(0, 1e9-1).Draw(t, field.Name))
 			case value.Kind() == reflect.Bool:
 				value.SetBool(rapid.Bool().Draw(t, field.Name))
 			}
@@ -110,11 +110,39 @@ func TestEveryFieldSurvives(t *testing.T) {
 		want.URL += "."
 		line := bytes.TrimSuffix(want.Append(nil), []byte("\n"))
 		checkDecoding(t, string(line))
+		if !new(Record).decodeFast(line) {
+			t.Fatalf("%s takes the slow path", line)
+		}
 		var got Record
 		if err := got.Decode(line); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s reads as %+v, %v", line, got, err)
 		}
 	})
+}
+
+func TestOtherProgramsFieldsTakeTheFastPath(t *testing.T) {
+	for line, fast := range map[string]bool{
+		`{"url":"a","depth":1,"price":-1.5e3,"tags":["a,]","b\""],"x":{"y":[null,false]},"title":"t","body":"b"}`: true,
+		`{"url": "a", "spider": {"name": "s", "n": [1, 2]}, "status": 200, "headers": {"a": "b"}, "body": "b"}`:   true,
+		`{"antibody":"a","url":"a"}`: true,
+		`{"url":"a","x":[1}`:         false,
+		`{"url":"a","x":1 2}`:        false,
+		`{"url":"a","x":}`:           false,
+		`{"url":"a","x":1},"y":{}`:   false,
+	} {
+		if checkDecoding(t, line); new(Record).decodeFast([]byte(line)) != fast {
+			t.Errorf("%s: the fast path should say %v", line, fast)
+		}
+	}
+}
+
+func TestColumnValues(t *testing.T) {
+	page := Record{Title: "T", Bytes: 7, NoIndex: true, Headers: map[string]string{"a": "b"}}
+	for name, want := range map[string]any{"title": "T", "lang": nil, "bytes": int64(7), "ms": int64(0), "noindex": true, "headers": `{"a":"b"}`} {
+		if got := fieldNamed(name).Value(&page); got != want {
+			t.Errorf("%s is %#v, want %#v", name, got, want)
+		}
+	}
 }
 
 func TestAnotherProgramsRecordIsRewrittenForGrep(t *testing.T) {
@@ -148,6 +176,12 @@ func BenchmarkCodec(b *testing.B) {
 		b.Run("append "+name, func(b *testing.B) {
 			for b.SetBytes(int64(len(line))); b.Loop(); {
 				line = r.Append(line[:0])
+			}
+		})
+		b.Run("scan "+name, func(b *testing.B) {
+			var into LinkLine
+			for b.Loop() {
+				into.Scan(line[:len(line)-1])
 			}
 		})
 		b.Run("decode "+name, func(b *testing.B) {

@@ -5,76 +5,55 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"unicode/utf8"
 )
 
 // Append adds the record's line, newline included, to b.
 func (r *Record) Append(b []byte) []byte {
-	l := object(b)
-	l = appendQuoted(append(l, `{"url":`...), view(r.URL))
-	l = l.count(`,"depth":`, r.Depth, true).text(`,"from":`, r.From)
-	l = l.text(`,"kind":`, r.Kind).text(`,"anchor":`, r.Anchor).text(`,"rel":`, r.Rel)
-	l = l.flag(`,"external":`, r.External).text(`,"skip":`, r.Skip)
-	l = l.text(`,"lastmod":`, r.Lastmod).flag(`,"orphan":`, r.Orphan)
-	l = l.text(`,"pattern":`, r.Pattern).text(`,"reason":`, r.Reason)
-
-	l = l.count(`,"status":`, r.Status, false).text(`,"type":`, r.Type).text(`,"location":`, r.Location)
-	l = l.text(`,"error":`, r.Error).text(`,"detail":`, r.Detail)
-	l = l.count(`,"bytes":`, r.Bytes, false).count(`,"ms":`, r.MS, false).text(`,"at":`, r.At)
-	l = l.text(`,"etag":`, r.ETag).text(`,"modified":`, r.Modified).text(`,"charset":`, r.Charset)
-	l = l.table(`,"headers":`, r.Headers).flag(`,"truncated":`, r.Truncated)
-	l = l.flag(`,"rendered":`, r.Rendered).count(`,"blocked":`, r.Blocked, false)
-
-	l = l.text(`,"title":`, r.Title).text(`,"description":`, r.Description).text(`,"lang":`, r.Lang)
-	l = l.text(`,"canonical":`, r.Canonical).flag(`,"noindex":`, r.NoIndex).text(`,"hash":`, r.Hash)
-	l = l.count(`,"links":`, r.Links, r.Counted).count(`,"external_links":`, r.ExternalLinks, r.Counted)
-	l = l.flag(`,"needs_js":`, r.NeedsJS)
-
-	l = append(l, r.Unknown...)
+	b = append(r.appendFields(r.appendHead(b), fields[head:]), r.Unknown...)
 	if len(r.Body) > 0 {
-		l = appendQuoted(append(l, bodyKey...), r.Body)
+		b = appendQuoted(append(b, `,"body":`...), r.Body)
 	}
-	return append(l, "}\n"...)
+	return append(b, "}\n"...)
 }
 
-const bodyKey = `,"body":`
-
-// An object is a line under construction. Its methods leave empty values out.
-type object []byte
-
-func (l object) text(key, v string) object {
-	if v == "" {
-		return l
-	}
-	return appendQuoted(append(l, key...), view(v))
+// AppendLink is Append for a record that has only a link's fields, and is quicker.
+func (r *Record) AppendLink(b []byte) []byte {
+	return append(r.appendFields(r.appendHead(b), linkFields[head:]), "}\n"...)
 }
 
-func (l object) count(key string, v int, always bool) object {
-	if v == 0 && !always {
-		return l
-	}
-	return strconv.AppendInt(append(l, key...), int64(v), 10)
+// head is how many fields every line starts with.
+const head = 2
+
+func (r *Record) appendHead(b []byte) []byte {
+	b = appendQuoted(append(b, `{"url":`...), view(r.URL))
+	return strconv.AppendInt(append(b, `,"depth":`...), int64(r.Depth), 10)
 }
 
-func (l object) flag(key string, v bool) object {
-	if !v {
-		return l
+// appendFields leaves empty values out.
+func (r *Record) appendFields(b []byte, fields []Field) []byte {
+	for i := range fields {
+		switch f := &fields[i]; {
+		case f.Type == Text && *in[string](r, f) != "":
+			b = appendQuoted(append(b, f.key...), view(*in[string](r, f)))
+		case f.Type == Flag && *in[bool](r, f):
+			b = append(append(b, f.key...), "true"...)
+		case f.Type == Number && (*in[int](r, f) != 0 || f.counted && r.Counted):
+			b = strconv.AppendInt(append(b, f.key...), int64(*in[int](r, f)), 10)
+		case f.Type == Table && len(*in[map[string]string](r, f)) > 0:
+			b = appendTable(append(b, f.key...), *in[map[string]string](r, f))
+		}
 	}
-	return append(append(l, key...), "true"...)
+	return b
 }
 
-func (l object) table(key string, m map[string]string) object {
-	if len(m) == 0 {
-		return l
-	}
-	l = append(l, key...)
+func appendTable(b []byte, m map[string]string) []byte {
 	separator := byte('{')
 	for _, name := range slices.Sorted(maps.Keys(m)) {
-		l = appendQuoted(append(l, separator), view(name))
-		l = appendQuoted(append(l, ':'), view(m[name]))
+		b = appendQuoted(append(b, separator), view(name))
+		b = appendQuoted(append(b, ':'), view(m[name]))
 		separator = ','
 	}
-	return append(l, '}')
+	return append(b, '}')
 }
 
 // A Writer buffers records and hands them on in whole lines only.
@@ -92,14 +71,11 @@ func NewWriter(w io.Writer) *Writer { return &Writer{w: w} }
 func (w *Writer) Write(r *Record) error {
 	start := len(w.buf)
 	w.buf = r.Append(w.buf)
-	if over := len(w.buf) - start - MaxLine; over > 0 && len(r.Body) > 0 {
+	if len(w.buf)-start > MaxLine && len(r.Body) > 0 {
 		cut := *r
-		cut.Body, cut.Truncated = r.Body[:min(len(r.Body)/2, MaxLine/longestEscape)], true
-		for len(cut.Body) > 0 && !utf8.RuneStart(r.Body[len(cut.Body)]) {
-			cut.Body = cut.Body[:len(cut.Body)-1]
-		}
-		w.buf = w.buf[:start]
-		return w.Write(&cut)
+		cut.Body, cut.Truncated = nil, true
+		cut.Body = Fit(r.Body, MaxLine-len(cut.Append(nil))-len(`,"body":""`))
+		w.buf = cut.Append(w.buf[:start])
 	}
 	if len(w.buf) >= 64<<10 {
 		return w.Flush()

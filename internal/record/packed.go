@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -13,21 +14,14 @@ import (
 // and the other fields as they are written. A record with nothing but a URL is empty.
 type Packed []byte
 
-const (
-	depthSize = 8
-	emptyHead = `{"url":"","depth":0`
-)
+const depthSize = 8
 
 // Pack adds the record's packed form to b.
 func (r *Record) Pack(b []byte) Packed {
 	rest := *r
 	rest.URL, rest.Depth, rest.From = "", 0, ""
 	line := rest.Append(nil)
-	from := view(r.From)
-	if !utf8.Valid(from) {
-		from = bytes.ToValidUTF8(from, []byte("\uFFFD"))
-	}
-	return pack(b, r.Depth, from, line[len(emptyHead):len(line)-len("}\n")])
+	return pack(b, r.Depth, view(strings.ToValidUTF8(r.From, "\uFFFD")), line[len(`{"url":"","depth":0`):len(line)-len("}\n")])
 }
 
 func pack(b []byte, depth int, from, fields []byte) Packed {
@@ -45,6 +39,15 @@ func (p Packed) Unpack() (depth int, from, fields []byte) {
 	}
 	end := bytes.LastIndexByte(p, 0) // JSON has no raw zero
 	return int(binary.BigEndian.Uint64(p)), p[depthSize:end], p[end+1:]
+}
+
+// Kind returns the link's kind, which lies in p.
+func (p Packed) Kind() string {
+	_, _, fields := p.Unpack()
+	if s := (scanner{rest: unsafe.String(unsafe.SliceData(fields), len(fields))}); s.take(`,"kind":`) {
+		return s.text()
+	}
+	return ""
 }
 
 // Append adds the record's line, newline included, to b.
@@ -68,35 +71,27 @@ func (w *Writer) WritePacked(url []byte, p Packed) error {
 
 // A LinkLine is a link record that was checked but not decoded. Its slices lie in the line.
 type LinkLine struct {
-	URL, From []byte
-	Depth     int
-	Followed  bool
-	fields    []byte
+	URL, From, Kind, Anchor, Rel, Skip []byte
+	Depth                              int
+	External, Followed                 bool
+	fields                             []byte // those after From
 }
 
 // Pack adds the link's packed form to b.
 func (l *LinkLine) Pack(b []byte) Packed { return pack(b, l.Depth, l.From, l.fields) }
 
 // Scan is the fast path for a link record exactly as Append writes it, without
-// escapes. On any other line it returns false, and Decode has the last word.
+// escapes. On any other line it returns false, and Decode decides.
 func (l *LinkLine) Scan(line []byte) bool {
-	s := scanner{rest: unsafe.String(unsafe.SliceData(line), len(line))}
-	s.expect(`{"url":"`)
-	l.URL = view(s.required())
-	s.expect(`,"depth":`)
-	l.Depth = s.number()
-	l.From = view(s.optional(`,"from":"`))
-	fields := s.rest
-	s.optional(`,"kind":"`)
-	s.optional(`,"anchor":"`)
-	s.optional(`,"rel":"`)
-	external := s.take(`,"external":true`)
-	l.Followed = s.optional(`,"skip":"`) == "" && !external
-	s.optional(`,"lastmod":"`)
-	s.take(`,"orphan":true`)
-	if s.rest != "}" || s.wide && !utf8.Valid(line) {
+	r, s := Record{Depth: -1}, scanner{rest: unsafe.String(unsafe.SliceData(line), len(line))}
+	s.expect("{")
+	s.ordered(&r, linkFields[:head+1])
+	rest := s.rest
+	s.following(&r, linkFields[head+1:])
+	if s.rest != "}" || r.URL == "" || r.Depth < 0 || s.loose || s.wide && !utf8.Valid(line) {
 		return false
 	}
-	l.fields = view(fields[:len(fields)-1])
+	l.URL, l.From, l.Kind, l.Anchor, l.Rel, l.Skip = view(r.URL), view(r.From), view(r.Kind), view(r.Anchor), view(r.Rel), view(r.Skip)
+	l.Depth, l.External, l.Followed, l.fields = r.Depth, r.External, r.Followed(), view(rest[:len(rest)-1])
 	return true
 }

@@ -5,6 +5,17 @@ import (
 	"testing"
 )
 
+func TestLinkLineTakesWhatAppendWrites(t *testing.T) {
+	link := Record{URL: "u", Depth: 2, From: "f", Kind: KindSitemap, Anchor: "é", Rel: "r", External: true, Skip: "s", Lastmod: "l", Orphan: true}
+	var scanned LinkLine
+	if line := link.AppendLink(nil); !bytes.Equal(line, link.Append(nil)) || !scanned.Scan(line[:len(line)-1]) {
+		t.Fatalf("%s takes the slow path, or differs from Append's", line)
+	}
+	if got := scanned.Pack(nil).Kind(); got != KindSitemap || string(scanned.Anchor) != "é" {
+		t.Errorf("got kind %q of %+v", got, scanned)
+	}
+}
+
 func FuzzLinkLineEqualsDecode(f *testing.F) {
 	f.Add(`{"url":"http://a.test/","depth":0}`)
 	f.Add(`{"url":"http://a.test/b","depth":12,"from":"http://a.test/","kind":"a","anchor":"é","rel":"x","skip":"depth"}`)

@@ -6,58 +6,62 @@ package record
 import "net/url"
 
 // A Record is a frontier entry, a link or a page. Each kind adds fields to the
-// one before it, so one type serves them all. The order here is the order written.
+// one before it, so one type serves them all.
+//
+// The tags are the one table of fields, in the order written. After the name,
+// "column" has the database store a page's value, and "counted" has a zero
+// written if the record is Counted.
 type Record struct {
-	URL   string
-	Depth int
-	From  string
+	URL   string `field:"url"`
+	Depth int    `field:"depth"`
+	From  string `field:"from"`
 
 	// A link.
-	Kind     string
-	Anchor   string
-	Rel      string
-	External bool
-	Skip     string
-	Lastmod  string
-	Orphan   bool
+	Kind     string `field:"kind,column"`
+	Anchor   string `field:"anchor"`
+	Rel      string `field:"rel"`
+	External bool   `field:"external"`
+	Skip     string `field:"skip"`
+	Lastmod  string `field:"lastmod"`
+	Orphan   bool   `field:"orphan"`
 
 	// A held link.
-	Pattern string
-	Reason  string
+	Pattern string `field:"pattern"`
+	Reason  string `field:"reason"`
 
 	// A page, from fetch and render.
-	Status    int
-	Type      string
-	Location  string
-	Error     string
-	Detail    string
-	Bytes     int
-	MS        int
-	At        string
-	ETag      string
-	Modified  string
-	Charset   string
-	Headers   map[string]string
-	Truncated bool
-	Rendered  bool
-	Blocked   int
+	Status    int               `field:"status"`
+	Type      string            `field:"type,column"`
+	Location  string            `field:"location"`
+	Error     string            `field:"error"`
+	Detail    string            `field:"detail"`
+	Bytes     int               `field:"bytes,column"`
+	MS        int               `field:"ms,column"`
+	At        string            `field:"at,column"`
+	ETag      string            `field:"etag"`
+	Modified  string            `field:"modified"`
+	Charset   string            `field:"charset"`
+	Headers   map[string]string `field:"headers"`
+	Truncated bool              `field:"truncated,column"`
+	Rendered  bool              `field:"rendered,column"`
+	Blocked   int               `field:"blocked"`
 
 	// A page, from extract.
-	Title         string
-	Description   string
-	Lang          string
-	Canonical     string
-	NoIndex       bool
-	Hash          string
-	Links         int // how many link records the page gave, external ones included
-	ExternalLinks int
-	NeedsJS       bool
+	Title         string `field:"title,column"`
+	Description   string `field:"description,column"`
+	Lang          string `field:"lang,column"`
+	Canonical     string `field:"canonical,column"`
+	NoIndex       bool   `field:"noindex,column"`
+	Hash          string `field:"hash,column"`
+	Links         int    `field:"links,column,counted"` // link records, external ones included
+	ExternalLinks int    `field:"external_links,column,counted"`
+	NeedsJS       bool   `field:"needs_js,column"`
 
 	// Unknown holds other programs' fields as they came, each with its leading comma.
 	Unknown string
 	Body    []byte
 
-	// Counted has Links and ExternalLinks written even when they are zero.
+	// Counted is true of a page that was parsed.
 	Counted bool
 	// User holds the credentials that stood in the URL. They are never written.
 	User *url.Userinfo

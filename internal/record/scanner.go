@@ -1,15 +1,14 @@
 package record
 
-import (
-	"pipecrawl/internal/simd"
-)
+import "pipecrawl/internal/simd"
 
 // A scanner takes compact JSON apart for the fast paths. It never explains: on
-// anything unexpected it sets failed, and the plain path has the last word.
+// anything unexpected it sets failed, and the plain path decides.
 type scanner struct {
 	rest   string
 	failed bool
 	wide   bool // a string so far may have more than ASCII
+	loose  bool // so far there was a space, an empty string or an escape
 }
 
 func (s *scanner) fail() { s.rest, s.failed = "", true }
@@ -28,59 +27,81 @@ func (s *scanner) expect(token string) {
 	}
 }
 
-// name allows a space on either side, as Python writes.
+// name allows a space before it, as Python writes.
 func (s *scanner) name() string {
 	s.take(" ")
 	name := s.text()
 	s.expect(":")
-	s.take(" ")
 	return name
+}
+
+// ordered reads a URL, and the fields after it for as long as they stand in the order of the table.
+func (s *scanner) ordered(r *Record, fields []Field) bool {
+	if !s.take(`"url":`) {
+		return false
+	}
+	s.value(r, &fields[0])
+	s.following(r, fields[1:])
+	return true
+}
+
+func (s *scanner) following(r *Record, fields []Field) {
+	for i := 0; i < len(fields) && len(s.rest) > len(`,"x`); i++ {
+		if f := &fields[i]; s.rest[2] == f.key[2] && s.take(f.key) {
+			s.value(r, f)
+		}
+	}
+}
+
+func (s *scanner) value(r *Record, f *Field) {
+	if s.take(" ") {
+		s.loose = true
+	}
+	switch f.Type {
+	case Text:
+		*in[string](r, f) = s.text()
+	case Number:
+		*in[int](r, f), r.Counted = s.number(), r.Counted || f.marksCounted()
+	case Flag:
+		*in[bool](r, f) = true
+		s.expect("true")
+	case Table:
+		s.table(in[map[string]string](r, f))
+	}
 }
 
 func (s *scanner) text() string {
 	s.expect(`"`)
-	return s.opened()
-}
-
-// opened reads a string whose opening quote has been taken.
-func (s *scanner) opened() string {
-	if text, ok := s.unescaped(); ok {
-		return text
-	}
 	rest := s.rest
+	if n, ascii := simd.Ordinary(view(rest)); n < len(rest) && rest[n] == '"' {
+		s.rest, s.wide, s.loose = rest[n+1:], s.wide || !ascii, s.loose || n == 0
+		return rest[:n]
+	}
 	text, n := appendUnquoted(nil, view(rest))
 	if n < 0 {
 		s.fail()
 		return ""
 	}
-	s.rest = rest[n:]
+	s.rest, s.loose = rest[n:], true
 	return string(text)
 }
 
-// unescaped is opened for a string without escapes. It takes nothing of any other.
-func (s *scanner) unescaped() (text string, ok bool) {
-	n, ascii := simd.Ordinary(view(s.rest))
-	if n == len(s.rest) || s.rest[n] != '"' {
-		return "", false
+// raw returns the text up to the comma that ends a value of any type, unchecked.
+func (s *scanner) raw() string {
+	start := s.rest
+	for depth := 0; s.rest != "" && (depth > 0 || s.rest[0] != ','); {
+		switch s.rest[0] {
+		case '"':
+			s.text()
+			continue
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		}
+		s.rest = s.rest[1:]
 	}
-	text, s.rest, s.wide = s.rest[:n], s.rest[n+1:], s.wide || !ascii
-	return text, true
-}
-
-// optional returns the string that follows key, if that is next. It must be as Append writes it, without escapes.
-func (s *scanner) optional(key string) string {
-	if !s.take(key) {
-		return ""
-	}
-	return s.required()
-}
-
-func (s *scanner) required() string {
-	text, _ := s.unescaped()
-	if text == "" {
-		s.fail()
-	}
-	return text
+	return start[:len(start)-len(s.rest)]
 }
 
 func (s *scanner) number() int {
@@ -103,6 +124,7 @@ func (s *scanner) table(m *map[string]string) {
 	s.expect("{")
 	for more := true; more; more = s.take(",") {
 		name := s.name()
+		s.take(" ")
 		(*m)[name] = s.text()
 	}
 	s.expect("}")
