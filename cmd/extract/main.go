@@ -42,8 +42,7 @@ func run(ctx context.Context, env cli.Env) error {
 	env.Flags.StringVar(&options.Links, "links", "", "append the links to `FILE`, not to standard output")
 	env.Flags.StringVar(&options.Bodies, "bodies", "", "append each page's record with its body to `FILE`, as zstd (needs --pages)")
 	scope.Register(env.Flags)
-	env.Flags.BoolVar(&options.Assets, "assets", false, "also list images, scripts, styles and media")
-	env.Flags.BoolVar(&options.FollowNofollow, "follow-nofollow", false, "follow links that are marked nofollow")
+	options.Register(env.Flags)
 	files, err := env.Parse()
 	if err != nil {
 		return err

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
 )
@@ -27,6 +29,12 @@ type Options struct {
 	Pages, Links, Bodies string
 
 	Warn func(format string, args ...any)
+}
+
+// Register defines the flags that decide what is extracted.
+func (o *Options) Register(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.Assets, "assets", false, "also take images, scripts, styles and media as links")
+	flags.BoolVar(&o.FollowNofollow, "follow-nofollow", false, "follow links that are marked nofollow")
 }
 
 // ErrUnlinked means that all input was read, but pages that the journal had

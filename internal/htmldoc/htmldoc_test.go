@@ -187,7 +187,7 @@ func TestSkimmingPassesNoElementThatMatters(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, match := range regexp.MustCompile(`"([a-z][a-z-]*)"`).FindAllSubmatch(source, -1) {
+		for _, match := range regexp.MustCompile(`"([a-z][a-z0-9-]*)"`).FindAllSubmatch(source, -1) {
 			for _, name := range []string{string(match[1]), strings.ToUpper(string(match[1]))} {
 				for _, attributes := range []string{"", ` href="a" src="b" data="c" type="image" lang="d" name="robots" content="none"`} {
 					checkLexers(t, pageOf("<script>x</script><a href=1><a href=2><a href=3></a>"+strings.Repeat("text ", 99)+

@@ -85,7 +85,7 @@ func Route(href string) string {
 	if !ok || trim(view) == "" || len(view) > MaxLength {
 		return ""
 	}
-	return escape(trim(href[i:]), func(c byte) bool { return c <= ' ' || c > '~' || strings.IndexByte("\"<>`", c) >= 0 })
+	return Escape(trim(href[i:]), func(c byte) bool { return c <= ' ' || c > '~' || strings.IndexByte("\"<>`", c) >= 0 })
 }
 
 // Redact returns a link that has no canonical form as it was written, less what may be credentials.
@@ -127,11 +127,11 @@ func encodeQuery(ref string, charset encoding.Encoding) string {
 func encodeText(text string, charset encoding.Encoding) string {
 	special := func(c byte) bool { return classes[c]&stopsQuery != 0 }
 	if raw, err := charset.NewEncoder().String(text); err == nil {
-		return escape(raw, special)
+		return Escape(raw, special)
 	}
 	raw, err := encoding.HTMLEscapeUnsupported(charset.NewEncoder()).String(text)
 	if err != nil {
 		return text
 	}
-	return escape(raw, func(c byte) bool { return special(c) || c == '&' || c == ';' })
+	return Escape(raw, func(c byte) bool { return special(c) || c == '&' || c == ';' })
 }

@@ -2,6 +2,7 @@ package weburl
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -169,7 +170,7 @@ func join(head, tail string) (string, bool) {
 		if !utf8.ValidString(tail) {
 			return "", false
 		}
-		tail = escape(tail, func(c byte) bool { return c == ' ' || c >= utf8.RuneSelf })
+		tail = Escape(tail, func(c byte) bool { return c == ' ' || c >= utf8.RuneSelf })
 		if !isCanonicalTail(tail) {
 			return "", false
 		}
@@ -177,8 +178,11 @@ func join(head, tail string) (string, bool) {
 	return head + tail, true
 }
 
-// escape percent-encodes the bytes of s that are chosen.
-func escape(s string, chosen func(byte) bool) string {
+// Escape percent-encodes the bytes of s that are chosen.
+func Escape(s string, chosen func(byte) bool) string {
+	if !slices.ContainsFunc([]byte(s), chosen) {
+		return s
+	}
 	const hex = "0123456789ABCDEF"
 	var b strings.Builder
 	b.Grow(3 * len(s))

@@ -74,3 +74,39 @@ func Domain(url string) string {
 	}
 	return name
 }
+
+// Domains remembers the domains of recent hosts, since millions of links name
+// the same few and the public suffix list is slow to search.
+type Domains map[string]string
+
+// Of returns Domain(url).
+func (d Domains) Of(url string) string {
+	origin := Origin(url)
+	domain, known := d[origin]
+	if !known {
+		if len(d) == 1<<15 {
+			clear(d)
+		}
+		root := origin + "/" // a copy, which lets go of the record's line
+		domain = Domain(root)
+		d[root[:len(origin)]] = domain
+	}
+	return domain
+}
+
+// Strict turns a URL as browsers send it into one that RFC 3986 allows, as a
+// sitemap's must be: browsers leave "|", "[" and a stray "%" as they are.
+func Strict(url string) string {
+	origin := "" // an IPv6 address keeps its brackets
+	if strings.HasPrefix(Host(url), "[") {
+		origin = Origin(url)
+	}
+	parts := strings.Split(url[len(origin):], "%")
+	for i, part := range parts {
+		parts[i] = Escape(part, func(c byte) bool { return c <= ' ' || c > '~' || strings.IndexByte("\"#<>[\\]^`{|}", c) >= 0 })
+		if i > 0 && (len(part) < 2 || strings.Trim(part[:2], "0123456789abcdefABCDEF") != "") {
+			parts[i] = "25" + parts[i]
+		}
+	}
+	return origin + strings.Join(parts, "%")
+}

@@ -155,7 +155,7 @@ func (s *Scope) Classify(url string, depth int) (stripped string, external bool,
 	return url, false, skip
 }
 
-// surelyOutbound settles most outbound links, of which there are millions, without a look-up.
+// surelyOutbound recognises most outbound links, of which there are millions, without a look-up.
 func (s *Scope) surelyOutbound(host string) bool {
 	if len(s.stems) > 8 {
 		return false
