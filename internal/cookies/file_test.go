@@ -1,0 +1,22 @@
+package cookies
+
+import (
+	"net/http"
+	"testing"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+func FuzzCookieFile(f *testing.F) {
+	f.Add("# Netscape\r\n#HttpOnly_.a.test\tTRUE\t/\tFALSE\t0\tsid\ta b\r\n")
+	f.Add("a.test:8080 FALSE / TRUE 1e99 empty")
+	f.Add(`[{"name":"sid"}]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		cookies, _ := parseCookies(text)
+		for _, c := range cookies {
+			if line := cookieHeader(nil, []*http.Cookie{c.Cookie}); !httpguts.ValidHeaderFieldValue(line) {
+				t.Errorf("%q cannot be sent", line)
+			}
+		}
+	})
+}

@@ -1,0 +1,194 @@
+package transport
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// maxFileWaits is how often a request waits for a descriptor when the process has none left.
+const maxFileWaits = 20
+
+// A Request is what to send.
+type Request struct {
+	Method string // GET if empty
+	URL    string // in canonical form
+	Header http.Header
+	Body   []byte
+
+	// A private address is open to a site that the user Named, and to a URL that comes From a private page or from none.
+	Named bool
+	From  string
+	// Resend lets net/http ask again at once when a kept connection closes unanswered.
+	Resend bool
+	Proxy  *url.URL // nil takes the next one
+}
+
+// A Response is an answer as far as its headers. The caller closes the Body.
+type Response struct {
+	Status   int
+	Header   http.Header // without Content-Encoding
+	Location string      // of a redirect: canonical, or empty if it names no web URL
+	Length   int64       // of the body as sent, -1 if unknown
+	Body     *Body
+
+	Started time.Time
+	Latency time.Duration // from having a connection to having the headers
+	Proxy   *url.URL
+}
+
+// RoundTrip makes a request once. A failure of the request is an *Error; any other error is this machine's.
+func (t *Transport) RoundTrip(ctx context.Context, req Request) (*Response, error) {
+	if req.Header == nil {
+		req.Header = http.Header{}
+	}
+	if req.Header.Get("Accept-Encoding") == "" {
+		req.Header.Set("Accept-Encoding", acceptEncoding)
+	}
+	host := weburl.Host(req.URL)
+	for deadProxies, fileWaits := 0, 0; ; {
+		resp, connected, err := t.send(ctx, &req)
+		switch {
+		case err == nil:
+			return resp, nil
+		case errors.Is(err, errPrivate):
+			detail := weburl.Hostname(req.URL) + " is a private address, linked from a public site; --allow-private permits that"
+			return nil, &Error{Word: record.ErrorPrivate, Detail: detail, Final: true}
+		case strings.Contains(err.Error(), syscall.EMFILE.Error()): // the resolver keeps only the text of its cause
+			if fileWaits++; fileWaits > maxFileWaits {
+				return nil, fmt.Errorf("cannot connect to %s: %w", host, syscall.EMFILE)
+			}
+			t.closeIdle()
+			time.Sleep(50 * time.Millisecond)
+		case req.Proxy == nil || !proxyAtFault(err):
+			return nil, t.requestFailure(err, host, connected)
+		case t.proxies.setAside(req.Proxy) && deadProxies < len(t.proxies.list):
+			req.Proxy, deadProxies = nil, deadProxies+1
+		default:
+			detail := fmt.Sprintf("cannot use the proxy %s: %v", req.Proxy.Host, innermost(err))
+			return nil, &Error{Word: record.ErrorProxy, Detail: detail, Unconnected: true}
+		}
+	}
+}
+
+// route chooses the proxy and the pool of connections. A proxy resolves names
+// itself, so through one only a host's literal address can be judged.
+func (t *Transport) route(ctx context.Context, req *Request) (_ *http.Transport, err error) {
+	if req.Proxy == nil {
+		if req.Proxy, err = t.proxies.choose(originOf(req.URL)); err != nil {
+			return nil, err
+		}
+	}
+	private := plainlyPrivate(weburl.Hostname(req.URL))
+	switch {
+	case t.opts.AllowPrivate || req.Named || req.Proxy != nil && !private || t.onPrivateSite(ctx, req.From):
+		return t.open, nil
+	case private:
+		return nil, errPrivate
+	}
+	return t.guarded, nil
+}
+
+func (t *Transport) send(ctx context.Context, req *Request) (_ *Response, connected bool, _ error) {
+	pool, err := t.route(ctx, req)
+	if err != nil {
+		return nil, false, err
+	}
+	b, started := newBody(ctx, t.limits.Timeout), time.Now()
+	var gotConn atomic.Int64 // nanoseconds after the start
+	var dialled atomic.Bool
+	raw, err := pool.RoundTrip(req.outgoing(httptrace.WithClientTrace(b.ctx, &httptrace.ClientTrace{
+		ConnectDone: func(_, _ string, err error) { dialled.CompareAndSwap(false, err == nil) },
+		GotConn:     func(httptrace.GotConnInfo) { gotConn.Store(int64(time.Since(started)) + 1) },
+		GetConn: func(string) {
+			if gotConn.Load() > 0 && !req.Resend {
+				b.cancel(io.EOF)
+			}
+		},
+	})))
+	if err == nil && req.Proxy != nil && proxyRejects(raw) {
+		_ = raw.Body.Close() // only read from
+		err = proxyStatus(raw.StatusCode)
+	}
+	if connected = gotConn.Load() > 0; err != nil {
+		if err = cmp.Or(context.Cause(b.ctx), err); err == errTimeout && !dialled.Load() && !connected {
+			err = dialError{err}
+		}
+		b.timer.Stop()
+		b.cancel(nil)
+		return nil, connected, err
+	}
+	b.raw, b.length, b.codings = raw.Body, raw.ContentLength, codings(raw.Header["Content-Encoding"])
+	delete(raw.Header, "Content-Encoding")
+	return &Response{
+		Status: raw.StatusCode, Header: raw.Header, Location: location(req.URL, raw), Length: raw.ContentLength, Body: b,
+		Started: started, Latency: max(1, time.Since(started)-time.Duration(gotConn.Load())), Proxy: req.Proxy,
+	}, true, nil
+}
+
+func (r *Request) outgoing(ctx context.Context) *http.Request {
+	req := &http.Request{Method: cmp.Or(r.Method, http.MethodGet), URL: r.wireURL(), Header: r.Header, Host: r.Header.Get("Host")}
+	if len(r.Body) > 0 {
+		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
+	}
+	if r.Proxy != nil {
+		ctx = context.WithValue(ctx, proxyKey{}, r.Proxy)
+	}
+	return req.WithContext(ctx)
+}
+
+func originOf(canonical string) *url.URL {
+	scheme, _, _ := strings.Cut(canonical, ":")
+	return &url.URL{Scheme: scheme, Host: weburl.Host(canonical)}
+}
+
+// wireURL has net/http send the target as written, which it would else escape or refuse.
+func (r *Request) wireURL() *url.URL {
+	u := originOf(r.URL)
+	u.Opaque = weburl.Target(r.URL)
+	forwarded := r.Proxy != nil && u.Scheme == "http" && strings.HasPrefix(r.Proxy.Scheme, "http")
+	if !forwarded && !strings.HasPrefix(u.Opaque, "//") {
+		return u
+	}
+	// An opaque "//…" is sent in absolute form. A proxy wants that; a host must accept it, but few expect it.
+	if plain, err := url.Parse(r.URL); !forwarded && err == nil && plain.RequestURI() == u.Opaque {
+		return plain
+	}
+	u.Opaque = "//" + u.Host + u.Opaque
+	return u
+}
+
+// location reads a redirect's target as browsers do, which send its bytes as they are.
+func location(base string, raw *http.Response) string {
+	ref := raw.Header.Get("Location")
+	if raw.StatusCode/100 != 3 || raw.StatusCode == http.StatusNotModified || ref == "" {
+		return ""
+	}
+	target, _ := weburl.Resolve(base, escapeHigh(ref))
+	return target
+}
+
+func escapeHigh(ref string) string {
+	var escaped strings.Builder
+	for _, c := range []byte(ref) {
+		if c < 0x80 {
+			escaped.WriteByte(c)
+		} else {
+			fmt.Fprintf(&escaped, "%%%02X", c)
+		}
+	}
+	return escaped.String()
+}
