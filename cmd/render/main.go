@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/render"
@@ -43,12 +42,9 @@ Examples:
 func main() { cli.Main("render", usage, run) }
 
 func run(ctx context.Context, env cli.Env) error {
-	opts := render.Options{Tabs: 4, Timeout: 20 * time.Second}
+	var opts render.Options
 	when := env.Flags.String("when", "auto", "render pages that need it (auto), or every HTML page (always): `WHEN`")
-	env.Flags.Var(cli.Count(&opts.Tabs, 1), "tabs", "how many pages to render at once")
-	env.Flags.Var(cli.Duration(&opts.Timeout), "render-timeout", "the most time for one page, not counting waits for a host's pace")
-	env.Flags.StringVar(&opts.WaitFor, "wait-for", "", "take a page once this CSS `SELECTOR` matches, not once it is quiet")
-	env.Flags.StringVar(&opts.Browser, "browser", "", "run the Chromium or Chrome at `PATH` (default: the first on $PATH)")
+	opts.Register(env.Flags)
 	install := env.Flags.Bool("install", false, "set up Playwright's driver, and a browser if there is none; then exit")
 	var client web.Options
 	client.Register(env.Flags)

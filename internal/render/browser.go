@@ -42,7 +42,7 @@ func Start(ctx context.Context, path string) (*Browser, error) {
 
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
-	if err = files.furnish(p); err == nil {
+	if err = files.layOut(p); err == nil {
 		b.Chromium, err = within(ctx, func() (playwright.Browser, error) { return b.launch(files.dir, p.browser) })
 	}
 	if err != nil {

@@ -55,7 +55,7 @@ func TestSweepTakesOnlyAbandonedDirectories(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = lock.Close() }()
-	sweep(parent)
+	removeStale(parent)
 	if exists(abandoned) || !exists(used) {
 		t.Errorf("abandoned is there: %v; used is there: %v", exists(abandoned), exists(used))
 	}

@@ -30,7 +30,7 @@ type cache struct {
 func newCache(dir string) *cache { return &cache{dir: dir, busy: map[string]chan struct{}{}} }
 
 // get returns what is kept under key, or else what load gives. Tabs that want
-// the same at once take turns, with their clocks held, so that only the first loads it.
+// the same at once take turns, with their clocks paused, so that only the first loads it.
 func (c *cache) get(ctx context.Context, key string, clock *clock, load func() (answer, error)) (answer, error) {
 	sum := sha256.Sum256([]byte(key))
 	path := filepath.Join(c.dir, hex.EncodeToString(sum[:]))
@@ -59,7 +59,7 @@ func lasting(status int) bool {
 func (c *cache) lock(ctx context.Context, path string, clock *clock) (unlock func(), err error) {
 	mine := make(chan struct{})
 	for theirs := c.claim(path, mine); theirs != mine; theirs = c.claim(path, mine) {
-		release := clock.hold()
+		release := clock.pause()
 		select {
 		case <-theirs:
 		case <-ctx.Done():

@@ -63,8 +63,8 @@ func TestClockStandsWhileHeld(t *testing.T) {
 		start, expired := time.Now(), make(chan struct{})
 		c := startClock(20*time.Second, func() { close(expired) })
 		time.Sleep(5 * time.Second)
-		time.AfterFunc(time.Minute, c.hold())
-		time.AfterFunc(2*time.Minute, c.hold())
+		time.AfterFunc(time.Minute, c.pause())
+		time.AfterFunc(2*time.Minute, c.pause())
 		<-expired
 		if got, want := time.Since(start), 2*time.Minute+20*time.Second; got != want {
 			t.Errorf("expired after %v, want %v", got, want)

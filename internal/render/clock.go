@@ -5,40 +5,40 @@ import (
 	"time"
 )
 
-// A clock counts down a page's time, and stands still while anything holds it.
+// A clock counts down a page's time, and stands still while anything pauses it.
 type clock struct {
-	mu    sync.Mutex
-	timer *time.Timer
-	left  time.Duration
-	since time.Time
-	holds int
+	mu     sync.Mutex
+	timer  *time.Timer
+	left   time.Duration
+	since  time.Time
+	pauses int
 }
 
 func startClock(limit time.Duration, expire func()) *clock {
 	return &clock{timer: time.AfterFunc(limit, expire), left: limit, since: time.Now()}
 }
 
-// hold stops the clock until release is called. A nil clock is nobody's time.
-func (c *clock) hold() (release func()) {
+// pause stops the clock until release is called. A nil clock is nobody's time.
+func (c *clock) pause() (release func()) {
 	if c == nil {
 		return func() {}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holds++; c.holds == 1 {
+	if c.pauses++; c.pauses == 1 {
 		c.timer.Stop()
 		c.left -= time.Since(c.since)
 	}
 	return sync.OnceFunc(c.release)
 }
 
-// stop is a hold for good.
-func (c *clock) stop() { c.hold() }
+// stop is a pause for good.
+func (c *clock) stop() { c.pause() }
 
 func (c *clock) release() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.holds--; c.holds == 0 {
+	if c.pauses--; c.pauses == 0 {
 		c.since = time.Now()
 		c.timer.Reset(c.left)
 	}

@@ -14,8 +14,8 @@ type cookies struct {
 	servers sync.Map // "name=value"
 }
 
-// lendCookies gives the browser what document.cookie would hold, such as a CSRF token.
-func (v *visit) lendCookies(ctx context.Context) error {
+// shareCookies gives the browser what document.cookie would hold, such as a CSRF token.
+func (v *visit) shareCookies(ctx context.Context) error {
 	readable, err := v.tab.loader.client.ScriptCookies(v.page.URL)
 	if err != nil {
 		return noRecord{err}
@@ -37,11 +37,11 @@ func (c *cookies) note(response http.Header) {
 	}
 }
 
-// keepOwn removes the servers' cookies from a request of the browser.
-func (c *cookies) keepOwn(request http.Header) {
+// removeServers removes the servers' cookies from a request of the browser.
+func (c *cookies) removeServers(request http.Header) {
 	var own []string
 	for pair := range strings.SplitSeq(request.Get("Cookie"), "; ") {
-		if _, lent := c.servers.Load(pair); !lent && pair != "" {
+		if _, known := c.servers.Load(pair); !known && pair != "" {
 			own = append(own, pair)
 		}
 	}

@@ -92,15 +92,15 @@ func (v *visit) document() answer {
 }
 
 // forward has the client make a request, unless it is refused already, and hands the outcome to the browser.
-func (v *visit) forward(id string, r request, f *flight, refusal error) {
+func (v *visit) forward(id string, r request, f *openRequest, refusal error) {
 	defer v.traffic.answered(f)
 	clock := v.clock
 	if f.poll {
-		clock = nil // polls that outrun the pace would hold it for ever
+		clock = nil // polls that outrun the pace would pause it for ever
 	}
 	a, err := answer{}, refusal
 	if err == nil {
-		v.cookies.keepOwn(r.header)
+		v.cookies.removeServers(r.header)
 		a, err = v.tab.loader.load(v.ctx, v.page.URL, r, clock)
 	}
 	switch {

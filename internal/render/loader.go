@@ -40,7 +40,7 @@ func (l *loader) request(ctx context.Context, page string, r request, clock *clo
 	defer func() { release() }()
 	onWait := func(waiting bool) {
 		if release(); waiting {
-			release = clock.hold()
+			release = clock.pause()
 		}
 	}
 	limit := l.client.Options().MaxBody

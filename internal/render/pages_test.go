@@ -84,7 +84,7 @@ func script(code string) string {
 }
 
 // backend answers what the cases ask for.
-func backend() http.Handler {
+func backend() *http.ServeMux {
 	site := http.NewServeMux()
 	text := func(path, media, body string) {
 		site.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) {

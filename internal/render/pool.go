@@ -26,7 +26,7 @@ type pool struct {
 	idle   chan *tab
 
 	// A page's second attempt runs alone, so a page that kills browsers takes no other with it twice.
-	company sync.RWMutex
+	exclusive sync.RWMutex
 
 	mu      sync.Mutex
 	browser *Browser
@@ -48,12 +48,12 @@ func (p *pool) close() {
 // A pageError is a failure that goes into a page's record and ends nothing else.
 type pageError struct {
 	error
-	doubtful bool // it may not be the page's doing
+	retry bool // it may not be the page's doing
 }
 
 // render changes page into the record to write. After an error there is none.
 func (p *pool) render(ctx context.Context, page *record.Record) error {
-	for attempt, turn := 1, p.company.RLocker(); ; attempt, turn = attempt+1, &p.company {
+	for attempt, turn := 1, p.exclusive.RLocker(); ; attempt, turn = attempt+1, &p.exclusive {
 		turn.Lock()
 		err := p.attempt(ctx, page)
 		turn.Unlock()
@@ -64,7 +64,7 @@ func (p *pool) render(ctx context.Context, page *record.Record) error {
 			return ctx.Err()
 		case !errors.As(err, &failure):
 			return err
-		case !failure.doubtful || attempt == attempts:
+		case !failure.retry || attempt == attempts:
 			page.Error, page.Detail = record.ErrorRender, firstLine(failure.Error())
 			return nil
 		}

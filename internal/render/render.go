@@ -14,12 +14,12 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"pipecrawl/internal/htmldoc"
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/render/renderflags"
 	"pipecrawl/internal/web"
 )
 
@@ -28,13 +28,7 @@ import (
 const backlog = 12
 
 // Options say which pages are rendered, and how.
-type Options struct {
-	Always  bool // render every HTML page, not only those that need it
-	Tabs    int
-	Timeout time.Duration // for one page, not counting waits for a host's pace
-	WaitFor string        // a CSS selector
-	Browser string        // "" is the one that Start finds
-}
+type Options = renderflags.Options
 
 // Run copies page records from in to out, rendering those that need it. Plain
 // pages overtake rendered ones. A page with a pending request gets no record;
@@ -48,7 +42,7 @@ func Run(ctx context.Context, in *record.Reader, w io.Writer, client *web.Client
 	// The reader is not waited for after a failure: it may be blocked on its input.
 	queue, read := make(chan *record.Record, backlog), make(chan error, 1)
 	go func() {
-		read <- sortOut(ctx, in, client, out, queue, opts)
+		read <- dispatch(ctx, in, client, out, queue, opts)
 		close(queue)
 	}()
 
@@ -81,8 +75,8 @@ func (u *unfinished) err() error {
 	return fmt.Errorf("%d page(s) left pending: %w", u.count.Load(), u.first)
 }
 
-// sortOut queues the pages that need a browser, and passes the others on.
-func sortOut(ctx context.Context, in *record.Reader, client *web.Client, out *output, queue chan<- *record.Record, opts Options) error {
+// dispatch queues the pages that need a browser, and passes the others on.
+func dispatch(ctx context.Context, in *record.Reader, client *web.Client, out *output, queue chan<- *record.Record, opts Options) error {
 	defer in.Close()
 	page := new(record.Record)
 	for {
@@ -99,8 +93,8 @@ func sortOut(ctx context.Context, in *record.Reader, client *web.Client, out *ou
 			continue
 		}
 		client.Note(page)
-		if !opts.wants(page) {
-			if err := out.pass(line.Text, page); err != nil {
+		if !wanted(page, opts) {
+			if err := out.copy(line.Text, page); err != nil {
 				return err
 			}
 			continue
@@ -114,7 +108,7 @@ func sortOut(ctx context.Context, in *record.Reader, client *web.Client, out *ou
 	}
 }
 
-func (opts Options) wants(page *record.Record) bool {
+func wanted(page *record.Record, opts Options) bool {
 	if !page.OK() || !page.HTML() || len(page.Body) == 0 || page.Rendered || page.Kind == record.KindAsset {
 		return false
 	}
@@ -162,8 +156,8 @@ func (o *output) write(page *record.Record) error {
 	return o.records.Flush()
 }
 
-// pass copies a line of our own tools, and writes any other in their form.
-func (o *output) pass(line []byte, page *record.Record) error {
+// copy writes a line of our own tools as it is, and any other in their form.
+func (o *output) copy(line []byte, page *record.Record) error {
 	o.mu.Lock()
 	o.line = fmt.Appendf(o.line[:0], `{"url":"%s","depth":`, page.URL)
 	if !bytes.HasPrefix(line, o.line) {

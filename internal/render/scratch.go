@@ -18,35 +18,35 @@ var launcher string
 
 const scratchPattern = "pipecrawl-render-*"
 
-// reaperScript waits for the end of its input, which comes however this
+// cleanerScript waits for the end of its input, which comes however this
 // process ends, then kills what the launcher registered and removes its files.
-const reaperScript = `PATH=$PATH:/usr/bin:/bin
+const cleanerScript = `PATH=$PATH:/usr/bin:/bin
 read -r _
 while read -r pid; do kill -s KILL -- "$pid"; done <"$1/pids"
 rm -rf "$1" || { sleep 1; rm -rf "$1"; }`
 
 // A scratch is the directory that holds all of one browser's files, and the
-// reaper that ends that browser. Every browser ends this way, so the path that
+// cleaner that ends that browser. Every browser ends this way, so the path that
 // runs after SIGKILL is the one that runs every day.
 type scratch struct {
-	dir      string
-	lock     *os.File // tells sweep that the directory is in use
-	reaper   *exec.Cmd
-	lifeline io.Closer
+	dir     string
+	lock    *os.File // tells removeStale that the directory is in use
+	cleaner *exec.Cmd
+	stdin   io.Closer
 }
 
 func newScratch() (*scratch, error) {
-	withholdInherited()
+	closeInheritedOnExec()
 	parent := scratchParent()
-	sweep(parent)
+	removeStale(parent)
 	dir, err := os.MkdirTemp(parent, scratchPattern)
 	if err != nil {
 		return nil, err
 	}
-	s := &scratch{dir: dir, reaper: exec.Command("/bin/sh", "-c", reaperScript, "render-reaper", dir)}
-	s.reaper.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a signal to our group
-	if s.lifeline, err = s.reaper.StdinPipe(); err == nil {
-		err = s.reaper.Start()
+	s := &scratch{dir: dir, cleaner: exec.Command("/bin/sh", "-c", cleanerScript, "render-cleaner", dir)}
+	s.cleaner.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a signal to our group
+	if s.stdin, err = s.cleaner.StdinPipe(); err == nil {
+		err = s.cleaner.Start()
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(dir))
@@ -58,8 +58,8 @@ func newScratch() (*scratch, error) {
 	return s, nil
 }
 
-// furnish lays the directory out as playwright-go expects a driver's.
-func (s *scratch) furnish(p programs) error {
+// layOut lays the directory out as playwright-go expects a driver's.
+func (s *scratch) layOut(p programs) error {
 	about, err := json.Marshal(map[string]string{"version": driverVersion, "cli": p.cli})
 	return errors.Join(err,
 		os.WriteFile(filepath.Join(s.dir, "pids"), nil, 0o600),
@@ -71,8 +71,8 @@ func (s *scratch) furnish(p programs) error {
 }
 
 func (s *scratch) close() {
-	_ = s.lifeline.Close()
-	_ = s.reaper.Wait() // what it leaves, the next sweep takes
+	_ = s.stdin.Close()
+	_ = s.cleaner.Wait() // what it leaves, the next removeStale takes
 	_ = s.lock.Close()
 }
 
@@ -85,10 +85,10 @@ func scratchParent() string {
 	return "/tmp"
 }
 
-// sweep removes the directories of runs whose reaper died with them, as in a reboot.
-func sweep(parent string) {
-	furnished, _ := filepath.Glob(filepath.Join(parent, scratchPattern, "pids"))
-	for _, pids := range furnished {
+// removeStale removes the directories of runs whose cleaner died with them, as in a reboot.
+func removeStale(parent string) {
+	used, _ := filepath.Glob(filepath.Join(parent, scratchPattern, "pids"))
+	for _, pids := range used {
 		if lock, err := lockDir(filepath.Dir(pids)); err == nil {
 			_ = os.RemoveAll(filepath.Dir(pids)) // it may be another user's
 			_ = lock.Close()
@@ -107,9 +107,9 @@ func lockDir(dir string) (*os.File, error) {
 	return f, nil
 }
 
-// withholdInherited keeps the descriptors that this process was born with,
+// closeInheritedOnExec keeps the descriptors that this process was born with,
 // such as the crawl directory's lock, from the programs that it starts.
-func withholdInherited() {
+func closeInheritedOnExec() {
 	open, _ := os.ReadDir("/dev/fd")
 	for _, entry := range open {
 		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {

@@ -27,7 +27,7 @@ var stamps = regexp.MustCompile(`\b([12]\d{12}|0\.\d{8,})\b`)
 // response. So no request slips between two looks, however slow the machine.
 type traffic struct {
 	mu       sync.Mutex
-	open     map[string]*flight // by the browser's id
+	open     map[string]*openRequest // by the browser's id
 	asked    map[string]int
 	total    int
 	progress int // how many requests have ended, polls aside
@@ -35,7 +35,7 @@ type traffic struct {
 	first    string // why the first blocked request was
 }
 
-type flight struct {
+type openRequest struct {
 	url      string
 	admitted bool
 	poll     bool
@@ -44,7 +44,7 @@ type flight struct {
 }
 
 func newTraffic() *traffic {
-	return &traffic{open: map[string]*flight{}, asked: map[string]int{}}
+	return &traffic{open: map[string]*openRequest{}, asked: map[string]int{}}
 }
 
 // begin opens a request that the page has reported.
@@ -58,15 +58,15 @@ func (t *traffic) begin(id string, r request) {
 
 // add takes the third request of a kind for a poll. A page may go on polling
 // for ever, so a poll is not waited for.
-func (t *traffic) add(id string, r request) *flight {
+func (t *traffic) add(id string, r request) *openRequest {
 	kind := stamps.ReplaceAllString(r.method+" "+r.url+" "+string(r.body), "")
 	t.asked[kind]++
-	t.open[id] = &flight{url: r.url, poll: t.asked[kind] > 2}
+	t.open[id] = &openRequest{url: r.url, poll: t.asked[kind] > 2}
 	return t.open[id]
 }
 
 // admit marks a request as ours to answer. The hops of a redirect share an id.
-func (t *traffic) admit(id string, r request) (f *flight, err error) {
+func (t *traffic) admit(id string, r request) (f *openRequest, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if f = t.open[id]; f == nil || f.admitted {
@@ -79,7 +79,7 @@ func (t *traffic) admit(id string, r request) (f *flight, err error) {
 	return f, nil
 }
 
-func (t *traffic) answered(f *flight) {
+func (t *traffic) answered(f *openRequest) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	f.expires = time.Now().Add(handover)
@@ -139,9 +139,9 @@ func (t *traffic) ignoreOpen() {
 	}
 }
 
-// losses returns how many requests the page went without, and the story of the
+// missed returns how many requests the page went without, and why for the
 // first. Those still unanswered count if the page is late.
-func (t *traffic) losses(late bool) (count int, first string) {
+func (t *traffic) missed(late bool) (count int, first string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	count, first = t.blocked, t.first

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -21,7 +22,8 @@ import (
 // TestOneTab takes one browser through troubles in turn. Each page is the next
 // after a trouble, so each shows that the one before cost nothing else.
 func TestOneTab(t *testing.T) {
-	site := testsite.Serve(t, backend())
+	handler := backend()
+	site := testsite.Serve(t, handler)
 	p := newTestPool(t, patient)
 	show := func(t *testing.T, timeout time.Duration, body string) *record.Record {
 		t.Helper()
@@ -100,8 +102,9 @@ func TestOneTab(t *testing.T) {
 			t.Fatal(err)
 		}
 		chromium, _ := strconv.Atoi(strings.Fields(string(pids))[1])
-		time.AfterFunc(300*time.Millisecond, func() { _ = syscall.Kill(chromium, syscall.SIGKILL) })
-		wantLinks(t, show(t, patient, script(`setTimeout(() => link("/late"), 900)`)), "/late")
+		kill := sync.OnceFunc(func() { _ = syscall.Kill(chromium, syscall.SIGKILL) })
+		handler.HandleFunc("/kill", func(http.ResponseWriter, *http.Request) { kill() })
+		wantLinks(t, show(t, patient, script(`get("/kill").then(() => link("/late"))`)), "/late")
 		if p.browser == first {
 			t.Error("the browser is the same")
 		}

@@ -12,8 +12,8 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// lastLook is how long a page whose time is up has to hand over its DOM.
-const lastLook = 2 * time.Second
+// domLimit is how long a page whose time is up has to hand over its DOM.
+const domLimit = 2 * time.Second
 
 var errTimeUp = errors.New("--render-timeout has passed")
 
@@ -58,7 +58,7 @@ func (t *tab) render(ctx context.Context, page *record.Record, opts Options) err
 	t.visit.Store(v)
 	defer t.visit.Store(nil)
 
-	s := &settler{tab: t, traffic: v.traffic, waitFor: opts.WaitFor}
+	s := &waiter{tab: t, traffic: v.traffic, waitFor: opts.WaitFor}
 	err := v.open(timed)
 	if err == nil {
 		err = s.run(timed)
@@ -80,7 +80,7 @@ func (v *visit) open(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := v.lendCookies(ctx); err != nil {
+	if err := v.shareCookies(ctx); err != nil {
 		return err
 	}
 	var reply struct{ ErrorText string }
@@ -94,17 +94,17 @@ func (v *visit) open(ctx context.Context) error {
 }
 
 // take reads the DOM into the record, in the time that is left or else in a last look.
-func (v *visit) take(timed context.Context, page *record.Record, s *settler) error {
+func (v *visit) take(timed context.Context, page *record.Record, s *waiter) error {
 	late := timed.Err() != nil
 	ctx, cancel := context.WithCancelCause(v.ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(timed, func() {
-		time.Sleep(lastLook)
+		time.Sleep(domLimit)
 		cancel(fmt.Errorf("its scripts were still running after %v", v.opts.Timeout))
 	})()
 
 	maxBody := v.tab.loader.client.Options().MaxBody
-	blocked, first := v.traffic.losses(late)
+	blocked, first := v.traffic.missed(late)
 	var dom snapshot
 	if err := v.tab.ask(ctx, "finish", maxBody, &dom); err != nil {
 		return err
@@ -123,7 +123,7 @@ func (v *visit) take(timed context.Context, page *record.Record, s *settler) err
 	case late:
 		page.Detail = joinNotes(page.Detail, fmt.Sprintf("still changing after %v", v.opts.Timeout))
 	case s.endless:
-		page.Detail = joinNotes(page.Detail, fmt.Sprintf("still growing after scrolling %d times", scrollRounds))
+		page.Detail = joinNotes(page.Detail, fmt.Sprintf("still growing after scrolling %d times", maxScrolls))
 	}
 	return nil
 }

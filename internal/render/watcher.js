@@ -5,7 +5,7 @@
   const QUIET = 40; // ms without a sign of life that count as quiet
   const REPORT = 250; // ms after which look() answers in any case
   const LONGEST_TIMER = 1000;
-  const SCROLL_STEPS = 100; // in one round
+  const SCROLL_STEPS = 100; // in one call of scroll
   const SCROLLERS = 10;
 
   for (const name of ["alert", "print", "close"]) window[name] = () => {};
@@ -28,7 +28,7 @@
 
   let halted = false;
   let activeUntil = 0;
-  const stir = (ms = 0) => { activeUntil = Math.max(activeUntil, now() + ms); };
+  const markActive = (ms = 0) => { activeUntil = Math.max(activeUntil, now() + ms); };
 
   // Timers. One whose code has run before is likely to repeat for ever.
   const timers = new Map(); // id → whether it repeats
@@ -43,7 +43,7 @@
         if (name === "setTimeout") timers.delete(id);
         if (halted) return clearTimeout(id);
         if (!code.includes("[native code]")) ranBefore.add(code); // every Promise's resolve looks alike
-        stir();
+        markActive();
         run.apply(window, args);
       }, delay);
       if (awaited) timers.set(id, name === "setInterval" || ranBefore.has(code));
@@ -59,15 +59,15 @@
     frameDue = true;
     return halted ? 0 : request(run);
   });
-  notice(window, "requestIdleCallback", () => stir());
-  notice(Worker.prototype, "postMessage", () => stir(500));
-  notice(IDBFactory.prototype, "open", () => stir(250));
+  notice(window, "requestIdleCallback", () => markActive());
+  notice(Worker.prototype, "postMessage", () => markActive(500));
+  notice(IDBFactory.prototype, "open", () => markActive(250));
   notice(IntersectionObserver.prototype, "observe", () => { frameDue = scrollWatched = true; });
   notice(EventTarget.prototype, "addEventListener", (type) => { scrollWatched ||= type === "scroll"; });
 
   // The DOM, open shadow roots included.
   let changed = true;
-  const mutations = new MutationObserver(() => { changed = true; stir(); });
+  const mutations = new MutationObserver(() => { changed = true; markActive(); });
   const observe = (root) => mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   observe(document);
   wrap(Element.prototype, "attachShadow", (attach, options) => {

@@ -177,18 +177,6 @@ func location(base string, raw *http.Response) string {
 	if raw.StatusCode/100 != 3 || raw.StatusCode == http.StatusNotModified || ref == "" {
 		return ""
 	}
-	target, _ := weburl.Resolve(base, escapeHigh(ref))
+	target, _ := weburl.Resolve(base, weburl.Escape(ref, func(c byte) bool { return c >= 0x80 }))
 	return target
-}
-
-func escapeHigh(ref string) string {
-	var escaped strings.Builder
-	for _, c := range []byte(ref) {
-		if c < 0x80 {
-			escaped.WriteByte(c)
-		} else {
-			fmt.Fprintf(&escaped, "%%%02X", c)
-		}
-	}
-	return escaped.String()
 }

@@ -14,18 +14,18 @@ const (
 	afterScroll     = time.Second     // what a stalled page gets to react to scrolling
 	afterMatch      = time.Second     // what a page gets to come to rest once --wait-for has matched
 
-	// longestLook is the most that one look adds to a stall: time in which
+	// maxStallStep is the most that one look adds to a stall: time in which
 	// the page had no turn on the processor is no sign that it is done.
-	longestLook = 400 * time.Millisecond
+	maxStallStep = 400 * time.Millisecond
 
-	scrollRounds = 20
+	maxScrolls = 20
 )
 
 // ErrSelector means that the browser does not understand Options.WaitFor.
 var ErrSelector = errors.New("not a CSS selector")
 
-// A sight is the answer of look in watcher.js.
-type sight struct {
+// A pageState is the answer of look in watcher.js.
+type pageState struct {
 	Calm        bool // loaded, no timer pending, and nothing has happened for a moment
 	Parsed      bool
 	Timer       bool // a timer is pending that has not run before
@@ -35,51 +35,51 @@ type sight struct {
 	BadSelector bool
 }
 
-// A settler waits for one page to be built.
-type settler struct {
+// A waiter waits for one page to be built.
+type waiter struct {
 	tab     *tab
 	traffic *traffic
 	waitFor string
 
-	last    sight
+	last    pageState
 	stalled time.Duration
 	endless bool // scrolling was cut short
 }
 
 // run returns when the page is built, scrolled to its end, or on its way elsewhere.
-func (s *settler) run(ctx context.Context) error {
-	wait := s.untilRest
+func (s *waiter) run(ctx context.Context) error {
+	wait := s.untilQuiet
 	if s.waitFor != "" {
 		wait = s.untilMatch
 	}
 	if err := wait(ctx); err != nil {
 		return err
 	}
-	for round := 0; !s.last.Left; round++ {
+	for scrolls := 0; !s.last.Left; scrolls++ {
 		moved := false
 		if err := s.tab.ask(ctx, "scroll", nil, &moved); err != nil || !moved {
 			return err
 		}
-		if s.endless = round == scrollRounds; s.endless {
+		if s.endless = scrolls == maxScrolls; s.endless {
 			break
 		}
 		s.stalled = min(s.stalled, stallLimit-afterScroll)
-		if err := s.untilRest(ctx); err != nil {
+		if err := s.untilQuiet(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *settler) untilRest(ctx context.Context) error {
+func (s *waiter) untilQuiet(ctx context.Context) error {
 	for {
-		if rests, err := s.look(ctx); rests || err != nil {
+		if done, err := s.look(ctx); done || err != nil {
 			return err
 		}
 	}
 }
 
-func (s *settler) untilMatch(ctx context.Context) error {
+func (s *waiter) untilMatch(ctx context.Context) error {
 	for !s.last.Parsed || !s.last.Matched && !s.last.Left {
 		if _, err := s.look(ctx); err != nil {
 			return err
@@ -87,7 +87,7 @@ func (s *settler) untilMatch(ctx context.Context) error {
 	}
 	s.waitFor = ""
 	for start := time.Now(); time.Since(start) < afterMatch; {
-		if rests, err := s.look(ctx); rests || err != nil {
+		if done, err := s.look(ctx); done || err != nil {
 			return err
 		}
 	}
@@ -96,9 +96,9 @@ func (s *settler) untilMatch(ctx context.Context) error {
 }
 
 // look watches the page for a moment, and tells whether there is nothing more to wait for.
-func (s *settler) look(ctx context.Context) (rests bool, err error) {
+func (s *waiter) look(ctx context.Context) (done bool, err error) {
 	start, before := time.Now(), s.traffic.tally()
-	var now sight
+	var now pageState
 	if err := s.tab.ask(ctx, "look", s.waitFor, &now); err != nil {
 		return false, err
 	}
@@ -107,7 +107,7 @@ func (s *settler) look(ctx context.Context) (rests bool, err error) {
 	}
 	after := s.traffic.tally()
 	quiet := after == tally{progress: before.progress} && before == after
-	s.stalled += min(time.Since(start), longestLook)
+	s.stalled += min(time.Since(start), maxStallStep)
 	if now.Links != s.last.Links || after.progress != before.progress || after.requests > 0 {
 		s.stalled = 0
 	}
