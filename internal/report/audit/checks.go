@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/verdict"
 )
 
 const deep = 4
 
-func answer(f *Finding) string { return report.Answer(f.Status, f.Error) }
+func answer(f *Finding) string { return verdict.Answer(f.Status, f.Error) }
 func pages(f *Finding) string  { return report.Count(f.Pages, "page(s)") }
 
 // Checks lists every check, the worst first.
