@@ -3,6 +3,7 @@ package main
 
 import (
 	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/sitemap"
 )
 
@@ -19,15 +20,15 @@ The commands, each with a --help of its own:
 
 Examples:
   sitemap read https://example.com/ | fetch --no-body | grep '"status":404'
-  sitemap write --out . crawls/example.com/levels/*/pages.jsonl
-  sitemap external --out . crawls/example.com/levels/*/links.jsonl
+  sitemap write --out . crawls/example.com
+  sitemap external --out . crawls/example.com
   sitemap publish --to /var/www/html crawls/example.com`
 
 func main() {
 	cli.Main("sitemap", usage, cli.Commands(
 		cli.Command{Name: "read", Usage: readUsage, Run: read},
-		cli.Command{Name: "write", Usage: writeUsage, Run: writing(sitemap.Write)},
-		cli.Command{Name: "external", Usage: externalUsage, Run: writing(sitemap.External)},
+		cli.Command{Name: "write", Usage: writeUsage, Run: writing(crawldir.Pages, sitemap.Write)},
+		cli.Command{Name: "external", Usage: externalUsage, Run: writing(crawldir.Links, sitemap.External)},
 		cli.Command{Name: "publish", Usage: publishUsage, Run: publish},
 	))
 }

@@ -48,7 +48,7 @@ func download(ctx context.Context, client *web.Client, req web.Request) (*spool,
 func downloadOnce(ctx context.Context, client *web.Client, req web.Request) (*spool, error) {
 	resp, err := client.Follow(ctx, req)
 	if err != nil {
-		return nil, blame(err)
+		return nil, asUnreadable(err)
 	}
 	defer func() { _ = resp.Body.Close() }() // only read from
 	if resp.Status/100 != 2 {
@@ -91,8 +91,8 @@ func word(err error) string {
 	return ""
 }
 
-// blame marks the errors of the client that are the URL's own.
-func blame(err error) error {
+// asUnreadable marks the errors of the client that are the URL's own.
+func asUnreadable(err error) error {
 	switch word(err) {
 	case "":
 		return err

@@ -1,5 +1,5 @@
 // Package sitemap owns the sitemap protocol (sitemaps.org): reading a site's
-// sitemaps, writing and publishing ours, and the lists of outbound links.
+// sitemaps, and writing and publishing ours.
 package sitemap
 
 import (
@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"pipecrawl/internal/sortedset"
 	"pipecrawl/internal/weburl"
@@ -37,7 +36,7 @@ func newListing() *listing { return &listing{pages: sortedset.NewSorter(sortMemo
 func (l *listing) close() { _ = l.pages.Close() } // holds nothing that lasts
 
 func (l *listing) add(url, lastmod string) error {
-	loc := escapeURL(url)
+	loc := weburl.Strict(url)
 	if len(loc) < minLoc || len(loc) > maxLoc {
 		l.unfit, l.example = l.unfit+1, url
 		return nil
@@ -74,33 +73,6 @@ func eachLast(s *sortedset.Sorter, visit func(key, value []byte) error) error {
 		return err
 	}
 	return visit(key, value)
-}
-
-// escapeURL turns a URL as browsers send it into one that RFC 3986 allows, as
-// the protocol demands: browsers leave "|", "[" and a stray "%" as they are.
-func escapeURL(url string) string {
-	address := 0 // an IPv6 address keeps its brackets
-	if strings.HasPrefix(weburl.Host(url), "[") {
-		address = len(weburl.Origin(url))
-	}
-	out := append(make([]byte, 0, len(url)), url[:address]...)
-	for i := address; i < len(url); i++ {
-		if c := url[i]; allowedInURL(c) || c == '%' && startsWithHexPair(url[i+1:]) {
-			out = append(out, c)
-		} else {
-			out = fmt.Appendf(out, "%%%02X", c)
-		}
-	}
-	return string(out)
-}
-
-func allowedInURL(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' ||
-		strings.IndexByte("/:.-_~?@!$&'()*+,;=", c) >= 0
-}
-
-func startsWithHexPair(s string) bool {
-	return len(s) >= 2 && strings.Trim(s[:2], "0123456789abcdefABCDEF") == ""
 }
 
 func plural(n int, noun string) string {

@@ -44,19 +44,30 @@ func parse(raw io.Reader, visit func(entry) error) error {
 	if err != nil {
 		return err
 	}
-	if isMarkup(text) {
-		return parseXML(text, visit)
+	return text.parse(visit)
+}
+
+// A document is a file's text in UTF-8.
+type document struct {
+	io.Reader
+	isXML bool
+}
+
+func (d document) parse(visit func(entry) error) error {
+	if d.isXML {
+		return parseXML(d, visit)
 	}
-	return parseList(text, visit)
+	return parseList(d, visit)
 }
 
 var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
 
-// openText returns the content as UTF-8, from its first character that is not blank.
-func openText(raw io.Reader) (*bufio.Reader, error) {
+var xmlStart = regexp.MustCompile(`^<|<(\?xml|urlset|sitemapindex)\s`) // also after a server's warning in plain text
+
+func openText(raw io.Reader) (document, error) {
 	plain, err := gunzip(raw)
 	if err != nil {
-		return nil, err
+		return document{}, err
 	}
 	var declared transform.Transformer = transform.Nop
 	if match := declaredEncoding.FindSubmatch(peek(plain)); match != nil {
@@ -66,14 +77,14 @@ func openText(raw io.Reader) (*bufio.Reader, error) {
 		}
 	}
 	text := bufio.NewReader(transform.NewReader(plain, unicode.BOMOverride(declared)))
-	for {
-		c, _, err := text.ReadRune()
-		if err == io.EOF {
-			return text, nil
-		} else if err != nil {
-			return nil, err
-		} else if !strings.ContainsRune(" \t\r\n\uFEFF", c) {
-			return text, text.UnreadRune()
+	for blankLines := 0; ; {
+		if c, _, err := text.ReadRune(); c == '\n' {
+			blankLines = min(blankLines+1, maxField)
+		} else if err != nil || !strings.ContainsRune(" \t\r\uFEFF", c) {
+			_ = text.UnreadRune() // after an error there is none, and the next read repeats the error
+			head := peek(text)
+			numbered := io.MultiReader(strings.NewReader(strings.Repeat("\n", blankLines)), text) // a list's messages name lines
+			return document{numbered, !listStart.Match(head) && xmlStart.Match(head)}, nil
 		}
 	}
 }
@@ -94,18 +105,16 @@ func gunzip(raw io.Reader) (*bufio.Reader, error) {
 	}
 }
 
-// peek returns the first bytes. Every reader here repeats its error, so the next read meets it.
+var listStart = regexp.MustCompile(`^(?i)(\{|<?https?://)`)
+
+// peek returns the first bytes, and of a list so few that it can stream. Every
+// reader here repeats its error, so the next read meets it.
 func peek(r *bufio.Reader) []byte {
-	head, _ := r.Peek(1024)
+	head, _ := r.Peek(len("<https://"))
+	if !listStart.Match(head) {
+		head, _ = r.Peek(1024)
+	}
 	return head
-}
-
-var xmlRoot = regexp.MustCompile(`<(\?xml|urlset|sitemapindex)\s`)
-
-// isMarkup also knows XML that follows a server's warning in plain text.
-func isMarkup(text *bufio.Reader) bool {
-	head := peek(text)
-	return bytes.HasPrefix(head, []byte("<")) || !bytes.HasPrefix(head, []byte("{")) && xmlRoot.Match(head)
 }
 
 // A limited reader fails past its limit, where io.LimitReader would feign an end.
@@ -138,18 +147,18 @@ func parseList(text io.Reader, visit func(entry) error) error {
 		}
 		return bufio.ScanLines(data, atEnd && source.err == io.EOF) // a line cut short is another URL
 	})
-	verdict := errNotSitemap
+	result := errNotSitemap
 	for lines.Scan() {
 		if line := bytes.TrimSpace(lines.Bytes()); absoluteURL.Match(line) {
-			if verdict = visit(entry{loc: string(line)}); verdict != nil {
-				return verdict
+			if result = visit(entry{loc: string(line)}); result != nil {
+				return result
 			}
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return cmp.Or(verdict, errLongLine)
+		return cmp.Or(result, errLongLine)
 	} else if err != nil {
 		return err
 	}
-	return verdict
+	return result
 }

@@ -100,7 +100,7 @@ func copyPublic(from, to place, name string) error {
 
 // checkSize refuses a sitemap that is broken and, unless forced, one that has collapsed.
 func checkSize(from, to place, force bool, warn Warn) error {
-	fresh, old := census{dir: from.dir}, census{dir: to.dir}
+	fresh, old := counter{dir: from.dir}, counter{dir: to.dir}
 	if fresh.count(from.path()); fresh.err != nil {
 		return fmt.Errorf("%w; run `sitemap write` again", fresh.err)
 	}
@@ -120,15 +120,15 @@ func checkSize(from, to place, force bool, warn Warn) error {
 	return nil
 }
 
-// A census counts the URLs of a sitemap on disk, through any indexes.
-type census struct {
+// A counter counts the URLs of a sitemap on disk, through any indexes.
+type counter struct {
 	dir     string
 	urls    int
 	counted map[string]bool
 	err     error // the first; the count goes on
 }
 
-func (c *census) count(path string) {
+func (c *counter) count(path string) {
 	if c.counted[path] {
 		return
 	} else if c.counted == nil {
@@ -156,7 +156,7 @@ func (c *census) count(path string) {
 
 // find returns the file that a URL names. The directory may be served at any
 // path, so it is the longest tail of the URL's path that exists there.
-func (c *census) find(loc string) string {
+func (c *counter) find(loc string) string {
 	if canonical, err := weburl.Parse(loc); err == nil {
 		loc = weburl.Target(canonical)
 	}

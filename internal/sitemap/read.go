@@ -1,8 +1,6 @@
 package sitemap
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -64,13 +62,13 @@ var fileName = regexp.MustCompile(`(?i)^[^/]*\.(xml|gz|zst|txt|rss|atom)$`)
 
 func (r *reader) source(ctx context.Context, name string, stdin io.Reader) error {
 	if name == "-" {
-		return r.stdin(ctx, stdin)
+		return r.finish("stdin", r.local(ctx, "stdin", stdin, true))
 	}
 	info, missing := os.Stat(name)
 	url, user, err := weburl.Typed(name)
 	switch {
 	case missing == nil && !info.IsDir() || fileName.MatchString(name):
-		return r.settle(name, r.file(ctx, name))
+		return r.finish(name, r.file(ctx, name))
 	case err != nil:
 		r.Warn("no such sitemap file, and %v", err)
 		r.failed = true
@@ -79,56 +77,43 @@ func (r *reader) source(ctx context.Context, name string, stdin io.Reader) error
 	return r.remote(ctx, &record.Record{URL: url, User: user})
 }
 
+// local reads a file, or else stdin, where anything but XML is a list of sources.
+func (r *reader) local(ctx context.Context, name string, raw io.Reader, orList bool) error {
+	plain, err := record.Decompress(raw)
+	if err != nil {
+		return unreadable{err}
+	}
+	defer func() { _ = plain.Close() }() // only read from
+	text, err := openText(plain)
+	if err != nil {
+		return unreadable{err}
+	}
+	if orList && !text.isXML {
+		return eachRecord(record.Open(nil, text, r.Skip), func(rec *record.Record) error { return r.remote(ctx, rec) })
+	}
+	return r.newTree("").local(ctx, name, text)
+}
+
 func (r *reader) file(ctx context.Context, name string) error {
 	f, err := os.Open(name)
 	if err != nil {
 		return unreadable{errors.Unwrap(err)}
 	}
 	defer func() { _ = f.Close() }() // only read from
-	plain, err := record.Decompress(f)
-	if err != nil {
-		return unreadable{err}
-	}
-	defer func() { _ = plain.Close() }() // only read from
-	return r.newTree("").local(ctx, name, plain)
-}
-
-func (r *reader) stdin(ctx context.Context, stdin io.Reader) error {
-	plain, err := record.Decompress(stdin)
-	if err != nil {
-		return r.settle("stdin", unreadable{err})
-	}
-	defer func() { _ = plain.Close() }() // only read from
-	text := bufio.NewReader(plain)
-	if holdsSitemap(text) {
-		return r.settle("stdin", r.newTree("").local(ctx, "stdin", text))
-	}
-	return eachRecord(record.Open(nil, text, r.Skip), func(rec *record.Record) error { return r.remote(ctx, rec) })
-}
-
-// holdsSitemap waits for no more than the first character, so that a list streams.
-func holdsSitemap(text *bufio.Reader) bool {
-	for n := 1; ; n++ {
-		_, err := text.Peek(n)
-		head, _ := text.Peek(text.Buffered())
-		head = bytes.TrimLeft(head, " \t\r\n\uFEFF\uFFFD\x00") // the last two: UTF-16's mark and high bytes
-		if len(head) > 0 || err != nil {
-			return bytes.IndexAny(head, "<\x1f") == 0 && !bytes.HasPrefix(head, []byte("<http"))
-		}
-	}
+	return r.local(ctx, name, f, false)
 }
 
 func (r *reader) remote(ctx context.Context, rec *record.Record) error {
 	r.Client.Note(rec)
 	req := web.Request{URL: rec.URL, From: rec.From}
 	if weburl.Target(req.URL) == "/" {
-		return r.settle(req.URL, r.site(ctx, req))
+		return r.finish(req.URL, r.site(ctx, req))
 	}
 	_, err := r.newTree("").visit(ctx, req, 0)
 	if errors.Is(err, errNotSitemap) {
 		err = fmt.Errorf("%w; to look for the site's sitemaps, give its root, %s/", err, weburl.Origin(req.URL))
 	}
-	return r.settle(req.URL, err)
+	return r.finish(req.URL, err)
 }
 
 // site reads the sitemaps that robots.txt names or, if none of them can be read, /sitemap.xml.
@@ -151,28 +136,28 @@ func (r *reader) site(ctx context.Context, root web.Request) error {
 // declared reads the sitemaps that robots.txt names, each within limits of its own.
 func (r *reader) declared(ctx context.Context, root web.Request) (found bool, _ error) {
 	locs, err := r.Client.Sitemaps(ctx, root)
-	if err = blame(err); err != nil && !(isUnreadable(err) && r.Client.Options().IgnoreRobots) {
+	if err = asUnreadable(err); err != nil && !(isUnreadable(err) && r.Client.Options().IgnoreRobots) {
 		return false, err
 	}
-	robots, barren := root.URL+"robots.txt", 0
+	robots, empty := root.URL+"robots.txt", 0
 	for i, loc := range locs {
-		if barren == maxBarrenNested {
-			r.giveUp(robots, errBarren(barren), len(locs)-i, 0)
+		if empty == maxEmptyNested {
+			r.giveUp(robots, errEmpty(empty), len(locs)-i, 0)
 			break
 		}
 		result, err := r.newTree(root.URL).child(ctx, loc, robots, 0)
 		if err != nil {
 			return found, err
 		}
-		if found, barren = found || result.read, barren+1; result.pages > 0 {
-			barren = 0
+		if found, empty = found || result.read, empty+1; result.pages > 0 {
+			empty = 0
 		}
 	}
 	return found, nil
 }
 
-// settle takes note of how a source ended, and returns only what must end the tool.
-func (r *reader) settle(name string, err error) error {
+// finish takes note of how a source ended, and returns only what must end the tool.
+func (r *reader) finish(name string, err error) error {
 	if more := r.warnings - maxWarnings; more > 0 {
 		r.Warn("%.200s: %s not shown", name, plural(more, "more warning"))
 	}

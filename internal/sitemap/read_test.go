@@ -42,7 +42,7 @@ func TestEndlessIndexesCostOnlyThemselves(t *testing.T) {
 		warning       string
 	}{
 		{1, maxNesting, "nest deeper than the limit"},
-		{200, maxBarrenNested + maxNesting, "more warnings not shown"},
+		{200, maxEmptyNested + maxNesting, "more warnings not shown"},
 	} {
 		mux := http.NewServeMux()
 		mux.Handle("/", testsite.Pages{"/sitemap.xml": index("/endless/", "/nested.xml"), "/nested.xml": index("/good.xml"), "/good.xml": onePage})
@@ -63,7 +63,7 @@ func TestEndlessIndexesCostOnlyThemselves(t *testing.T) {
 func TestIndexOfDeadChildrenIsGivenUp(t *testing.T) {
 	site := testsite.Serve(t, testsite.Pages{"/sitemap.xml": index(numbered("/%d.xml", maxTreeFiles+1)...)})
 	warnings := read(t, site.URL, io.Discard, web.Defaults())
-	if len(site.Log()) != maxBarren+2 || !strings.Contains(warnings, "over the limit of 50000") || !strings.Contains(warnings, "in a row") {
+	if len(site.Log()) != maxEmpty+2 || !strings.Contains(warnings, "over the limit of 50000") || !strings.Contains(warnings, "in a row") {
 		t.Errorf("%d requests; warnings:\n%s", len(site.Log()), warnings)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"strings"
 
 	"pipecrawl/internal/record"
@@ -21,8 +20,8 @@ const (
 
 	// An index is given up after so many sitemaps in a row without a page. A
 	// nested one is given up sooner, so that those listed after it are still read.
-	maxBarren       = 1000
-	maxBarrenNested = 100
+	maxEmpty       = 1000
+	maxEmptyNested = 100
 
 	maxRemembered = 200_000 // entries of one sitemap, to drop repeats by
 )
@@ -61,7 +60,7 @@ func (t *tree) visit(ctx context.Context, req web.Request, depth int) (yield, er
 	if t.site == "" && depth == 0 {
 		t.site = body.url
 	}
-	list, err := t.list(body.url, body)
+	list, err := t.list(body.url, func(visit func(entry) error) error { return parse(body, visit) })
 	_ = body.Close() // only read from
 	if err != nil {
 		return yield{}, err
@@ -70,11 +69,11 @@ func (t *tree) visit(ctx context.Context, req web.Request, depth int) (yield, er
 }
 
 // local reads a sitemap that is a file, and all below it.
-func (t *tree) local(ctx context.Context, name string, content io.Reader) error {
+func (t *tree) local(ctx context.Context, name string, text document) error {
 	if strings.HasPrefix(strings.ToLower(name), "http") {
 		name = "./" + name // as "from", it must not pass for a page on the web
 	}
-	list, err := t.list(name, content)
+	list, err := t.list(name, text.parse)
 	if err == nil {
 		_, err = t.descend(ctx, list, 0)
 	}
@@ -97,9 +96,9 @@ func (t *tree) child(ctx context.Context, loc, from string, depth int) (yield, e
 }
 
 func (t *tree) descend(ctx context.Context, list *contents, depth int) (yield, error) {
-	total, barren := yield{read: true, pages: list.pages}, 0
+	total, empty := yield{read: true, pages: list.pages}, 0
 	for i, loc := range list.children {
-		if limit := t.limit(depth, barren); limit != nil {
+		if limit := t.limit(depth, empty); limit != nil {
 			t.giveUp(list.from, limit, len(list.children)-i, depth)
 			break
 		}
@@ -108,28 +107,28 @@ func (t *tree) descend(ctx context.Context, list *contents, depth int) (yield, e
 		if err != nil {
 			return total, err
 		}
-		if total.pages, barren = total.pages+result.pages, barren+t.files-before; result.pages > 0 {
-			barren = 0
+		if total.pages, empty = total.pages+result.pages, empty+t.files-before; result.pages > 0 {
+			empty = 0
 		}
 	}
 	return total, nil
 }
 
-func (t *tree) limit(depth, barren int) error {
+func (t *tree) limit(depth, empty int) error {
 	switch {
 	case depth >= maxNesting:
 		return fmt.Errorf("indexes nest deeper than the limit of %d", maxNesting)
 	case t.files > maxTreeFiles:
 		return fmt.Errorf("the limit of %d sitemaps under one index is reached", maxTreeFiles)
-	case barren >= maxBarren || depth > 0 && barren >= maxBarrenNested:
-		return errBarren(barren)
+	case empty >= maxEmpty || depth > 0 && empty >= maxEmptyNested:
+		return errEmpty(empty)
 	}
 	return nil
 }
 
-func errBarren(n int) error { return fmt.Errorf("%d sitemaps in a row gave no page", n) }
+func errEmpty(n int) error { return fmt.Errorf("%d sitemaps in a row gave no page", n) }
 
-// giveUp always has its say about a topmost index, however many warnings came before.
+// giveUp always warns about a topmost index, however many warnings came before.
 func (r *reader) giveUp(index string, limit error, left, depth int) {
 	err := fmt.Errorf("%w; %s of its list not read", limit, plural(left, "sitemap"))
 	if depth == 0 {
@@ -149,9 +148,9 @@ type contents struct {
 }
 
 // list writes a sitemap's pages and returns its children. One that breaks halfway gives what it had.
-func (t *tree) list(from string, content io.Reader) (*contents, error) {
+func (t *tree) list(from string, each func(func(entry) error) error) (*contents, error) {
 	c := &contents{from: from, written: digests{}}
-	err := parse(content, func(e entry) error {
+	err := each(func(e entry) error {
 		if e.child {
 			return c.addChild(e.loc)
 		}

@@ -1,7 +1,6 @@
 package sitemap
 
 import (
-	"mime"
 	"os"
 	"path/filepath"
 
@@ -9,7 +8,7 @@ import (
 	"pipecrawl/internal/durable"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/verdict"
 )
 
 // Write turns pages, or plain URLs, into urls.txt and sitemap.xml in dir. It
@@ -24,11 +23,11 @@ func Write(in *record.Reader, dir string, format Format, warn Warn) error {
 
 	found := 0
 	err := eachRecord(in, func(rec *record.Record) error {
-		if !good(rec) {
+		if !verdict.Listed(rec) {
 			return nil
 		}
 		found++
-		if indexable(rec) {
+		if verdict.Indexable(rec) {
 			if err := pages.add(rec.URL, lastmodOf(rec)); err != nil {
 				return err
 			}
@@ -69,34 +68,9 @@ func writeURLList(path string, urls *sortedset.Sorter) error {
 	return list.Commit()
 }
 
-// requested tells a page from a URL that was merely given, which is taken on trust.
-func requested(rec *record.Record) bool { return rec.Status != 0 || rec.Error != "" }
-
-// good reports whether the record belongs in urls.txt.
-func good(rec *record.Record) bool {
-	return rec.Followed() && rec.Kind != record.KindAsset && (rec.OK() || !requested(rec))
-}
-
-// indexable reports whether a good record belongs in the sitemap.
-func indexable(rec *record.Record) bool {
-	if rec.NoIndex || rec.Redirect() || requested(rec) && !isDocument(rec.Type) {
-		return false
-	}
-	if rec.Canonical == "" || rec.Canonical == rec.URL {
-		return true
-	}
-	other, err := weburl.Parse(rec.Canonical)
-	return err != nil || escapeURL(other) == escapeURL(rec.URL)
-}
-
-func isDocument(contentType string) bool {
-	media, _, _ := mime.ParseMediaType(contentType)
-	return media == "text/html" || media == "application/xhtml+xml" || media == "application/pdf"
-}
-
 // lastmodOf prefers no date to a stale one: a page's Lastmod may come from our own last sitemap.
 func lastmodOf(rec *record.Record) string {
-	if requested(rec) {
+	if verdict.Requested(rec) {
 		return w3cTime(rec.Modified)
 	}
 	return w3cTime(rec.Lastmod)

@@ -126,7 +126,7 @@ func TestTwoWritersTakeTurns(t *testing.T) {
 		writers.Go(func() error { return Write(input(urls), dir, Format{}, t.Errorf) })
 	}
 	check(t, writers.Wait())
-	c := census{dir: dir}
+	c := counter{dir: dir}
 	if c.count(filepath.Join(dir, "sitemap.xml")); c.urls != 3 || len(glob(dir, "sitemap-*")) != 3 {
 		t.Errorf("%d URLs, %v, in %q", c.urls, c.err, glob(dir, "*"))
 	}
@@ -140,13 +140,13 @@ func FuzzWrittenURLReadsBack(f *testing.F) {
 		if err != nil {
 			return
 		}
-		loc := escapeURL(url)
+		loc := weburl.Strict(url)
 		text := urlsetStart + "<url><loc>" + escapeXML(loc) + "</loc></url>" + urlsetEnd
 		var strict struct {
 			Loc string `xml:"url>loc"`
 		}
 		check(t, xml.Unmarshal([]byte(text), &strict))
-		if ours := describe(strings.NewReader(text)); strict.Loc != loc || ours != loc+"\n" || escapeURL(loc) != loc {
+		if ours := describe(strings.NewReader(text)); strict.Loc != loc || ours != loc+"\n" || weburl.Strict(loc) != loc {
 			t.Errorf("%q reads back as %q and %q", loc, strict.Loc, ours)
 		}
 	})

@@ -3,12 +3,14 @@ package sitemap
 import (
 	"bufio"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"hash"
 	"io"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/spf13/pflag"
 
 	"pipecrawl/internal/durable"
 	"pipecrawl/internal/weburl"
@@ -36,6 +38,21 @@ var escapeXML = strings.NewReplacer("&", "&amp;", "'", "&apos;").Replace
 type Format struct {
 	Base string // the URL of their directory, ending in "/"; "" is the root of the origin with most pages
 	Gzip bool
+}
+
+// Register defines the flags of a Format.
+func (f *Format) Register(flags *pflag.FlagSet) {
+	flags.Func("base", "the `URL` under which a sitemap's parts will be served (default: the site's root)", f.setBase)
+	flags.BoolVar(&f.Gzip, "gzip", false, "compress a sitemap's parts; its index stays plain")
+}
+
+func (f *Format) setBase(typed string) error {
+	if strings.HasPrefix(typed, "/") || strings.Contains(typed, "?") {
+		return errors.New("want a directory's full URL, such as https://example.com/maps/")
+	}
+	url, _, err := weburl.Typed(typed)
+	f.Base = strings.TrimSuffix(url, "/") + "/"
+	return err
 }
 
 // A writer splits sorted pages into parts. A lone plain part becomes the sitemap itself.
@@ -121,7 +138,7 @@ func (w *writer) writeIndex(out io.Writer) error {
 	}
 	text := []byte(indexStart)
 	for _, name := range w.names {
-		text = fmt.Appendf(text, "<sitemap><loc>%s</loc></sitemap>\n", escapeXML(escapeURL(base+name)))
+		text = fmt.Appendf(text, "<sitemap><loc>%s</loc></sitemap>\n", escapeXML(weburl.Strict(base+name)))
 	}
 	_, err := out.Write(append(text, indexEnd...))
 	return err

@@ -58,7 +58,7 @@ func parseXML(text io.Reader, visit func(entry) error) error {
 			if err := p.endItem(); err != nil { // its loc counts if that was whole
 				return err
 			}
-			return p.verdict(p.tokens.Err())
+			return p.result(p.tokens.Err())
 		case html.TextToken:
 			p.addText(p.tokens.Raw())
 		case html.StartTagToken, html.SelfClosingTagToken:
@@ -76,7 +76,7 @@ func parseXML(text io.Reader, visit func(entry) error) error {
 	}
 }
 
-func (p *xmlParser) verdict(err error) error {
+func (p *xmlParser) result(err error) error {
 	switch {
 	case p.closed:
 		return nil
