@@ -5,7 +5,6 @@ import (
 	"io"
 
 	"pipecrawl/internal/record"
-	"pipecrawl/internal/weburl"
 )
 
 // EachRecord calls visit for every record in the named file of every level. The
@@ -37,25 +36,4 @@ func (c *Crawl) each(name string, next func(*record.Reader) (record.Line, error)
 			}
 		}
 	})
-}
-
-// Domains remembers the domains of recent hosts, since millions of links name
-// the same few and the public suffix list is slow to search.
-type Domains map[string]string
-
-const mostHosts = 1 << 15
-
-// Of returns weburl.Domain(url).
-func (d Domains) Of(url string) string {
-	origin := weburl.Origin(url)
-	domain, known := d[origin]
-	if !known {
-		if len(d) == mostHosts {
-			clear(d)
-		}
-		root := origin + "/" // a copy, which lets go of the record's line
-		domain = weburl.Domain(root)
-		d[root[:len(origin)]] = domain
-	}
-	return domain
 }

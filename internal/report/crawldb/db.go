@@ -144,7 +144,7 @@ func create(ctx context.Context, uri, tempDir string, crawls []*report.Crawl) (*
 // fill needs no journal: the file has no reader until it is whole.
 func (db *DB) fill(ctx context.Context, tempDir string, crawls []*report.Crawl) error {
 	setup := fmt.Sprintf("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA user_version = %d; BEGIN;", version)
-	if err := db.exec(ctx, setup+schema); err != nil {
+	if err := db.exec(ctx, setup+withFacts(schema)); err != nil {
 		return err
 	}
 	var used ids

@@ -1,13 +1,15 @@
 package crawldb
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"pipecrawl/internal/graph"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/outbound"
 	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/weburl"
 )
 
 const (
@@ -33,11 +35,12 @@ type loader struct {
 	parsed   int      // pages that were read for links
 	mentions mentions
 	ranker   *graph.Ranker
+	outbound *outbound.Counter
 }
 
 func (db *DB) load(ctx context.Context, c *report.Crawl, used *ids, tempDir string) error {
 	l := &loader{crawl: c, used: used, firstID: used.url + 1, tempDir: tempDir}
-	l.mentions = mentions{sorter: sortedset.NewSorter(mentionSortMemory, tempDir), domains: report.Domains{}}
+	l.mentions = mentions{sorter: sortedset.NewSorter(mentionSortMemory, tempDir), domains: weburl.Domains{}}
 	defer func() { _ = l.mentions.sorter.Close() }() // only scratch space
 
 	if err := db.insert(ctx, func(in *inserter) error { return l.fill(ctx, in) }); err != nil {
@@ -47,6 +50,10 @@ func (db *DB) load(ctx context.Context, c *report.Crawl, used *ids, tempDir stri
 }
 
 func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
+	if l.outbound, err = outbound.NewCounter(l.tempDir); err != nil {
+		return err
+	}
+	defer l.outbound.Close()
 	if err := l.loadPages(in.table("page")); err != nil {
 		return err
 	}
@@ -54,13 +61,12 @@ func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
 		return err
 	}
 	defer l.ranker.Close()
-	if err := cmp.Or(l.mentionLinks(ctx), l.mentionChecked(), l.mentionListed()); err != nil {
-		return err
+	for _, step := range []func() error{func() error { return l.mentionLinks(ctx) }, l.mentionChecked, l.mentionListed, newMerger(l, in).run} {
+		if err := step(); err != nil {
+			return err
+		}
 	}
-	if err := newMerger(l, in).run(); err != nil {
-		return err
-	}
-	return cmp.Or(l.loadRanks(in.table("rank")), l.loadCrawl(in.table("crawls")))
+	return errors.Join(l.loadRanks(in.table("rank")), l.loadCrawl(in.table("crawls")))
 }
 
 // sitewide is how many pages an outbound URL must be on to count as part of the site's template.

@@ -9,8 +9,9 @@ import (
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
-	"pipecrawl/internal/report"
 	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/weburl"
 )
 
 // A mention is anything that a crawl says about a URL, as an entry for the sort:
@@ -29,7 +30,7 @@ const (
 
 type mentions struct {
 	sorter     *sortedset.Sorter
-	domains    report.Domains
+	domains    weburl.Domains
 	key, value []byte
 }
 
@@ -47,11 +48,14 @@ func (m *mentions) add(what byte, n uint32, r *record.Record, fields ...string) 
 }
 
 func (m *mentions) answer(what byte, n uint32, page *record.Record) error {
-	verdict, location := report.Judge(page), ""
+	judge, location := verdict.Of, ""
+	if what == isChecked {
+		judge = verdict.OfOutbound
+	}
 	if page.Redirect() {
 		location = page.Location
 	}
-	return m.add(what, n, page, strconv.Itoa(page.Status), page.Error, page.Detail, location, verdict)
+	return m.add(what, n, page, strconv.Itoa(page.Status), page.Error, page.Detail, location, judge(page))
 }
 
 // fields are those of a mention that are still to be read.

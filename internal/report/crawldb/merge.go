@@ -5,10 +5,11 @@ import (
 	"cmp"
 	"database/sql/driver"
 	"encoding/binary"
+	"errors"
 	"strconv"
 
 	"pipecrawl/internal/record"
-	"pipecrawl/internal/report"
+	"pipecrawl/internal/verdict"
 )
 
 // A merger turns the sorted mentions into rows.
@@ -20,8 +21,6 @@ type merger struct {
 	url     urlState
 	domain  domainState
 	highest int64 // of the ids in urls
-	// lastDomain holds, for each page, the last domain that it was seen linking to.
-	lastDomain []uint32
 }
 
 type urlState struct {
@@ -37,21 +36,24 @@ type urlState struct {
 type linkRow struct{ source, kind, anchor, rel, skip driver.Value }
 
 type domainState struct {
-	name                                        string
-	id, firstURL, lastURL                       int64
-	references, urls, pages, sitewide, nofollow int64
+	name                  string
+	id, firstURL, lastURL int64
+	sitewide, nofollow    int64
 }
 
 func newMerger(l *loader, in *inserter) *merger {
 	return &merger{
-		loader: l, lastDomain: make([]uint32, len(l.numbers)),
-		urls: in.table("url"), answers: in.table("answer"), entries: in.table("listed"),
+		loader: l,
+		urls:   in.table("url"), answers: in.table("answer"), entries: in.table("listed"),
 		links: in.table("link"), domains: in.table("domain"),
 	}
 }
 
 func (m *merger) run() error {
-	return cmp.Or(m.mentions.sorter.Each(m.add), m.endURL(), m.endDomain())
+	if err := m.mentions.sorter.Each(m.add); err != nil {
+		return err
+	}
+	return errors.Join(m.endURL(), m.endDomain())
 }
 
 func (m *merger) add(key, value []byte) error {
@@ -89,12 +91,12 @@ func (m *merger) beginURL(key []byte, isPage bool, page uint32) (err error) {
 	return err
 }
 
-func (m *merger) addAnswer(status, fault, detail, location, verdict driver.Value) error {
+func (m *merger) addAnswer(status, fault, detail, location, judged driver.Value) error {
 	if m.url.answered {
 		return nil
 	}
 	m.url.answered = true
-	return m.answers.add(m.url.boxedID, m.used.crawl, status, fault, detail, location, verdict, nil, nil, nil, nil, nil)
+	return m.answers.add(m.url.boxedID, m.used.crawl, status, fault, detail, location, judged, nil, nil, nil, nil, nil)
 }
 
 func (m *merger) addEntry(f fields) error {
@@ -118,7 +120,7 @@ func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
 	case u.isPage && source != u.id && len(skip) == 0 && string(kind) != record.KindAsset:
 		m.ranker.Link(page, uint32(u.id-m.firstID))
 	case string(skip) == record.SkipInvalid:
-		err = m.addAnswer(nil, record.ErrorInvalid, nil, nil, report.Dead)
+		err = m.addAnswer(nil, record.ErrorInvalid, nil, nil, verdict.Dead)
 	case external && !u.isPage:
 		m.addReference(page, rel)
 	}
@@ -152,10 +154,7 @@ func (m *merger) addReference(page uint32, rel []byte) {
 		d.id, d.firstURL = m.used.domain, m.url.id
 	}
 	m.url.references++
-	if m.lastDomain[page] != uint32(d.id) {
-		m.lastDomain[page] = uint32(d.id)
-		d.pages++
-	}
+	m.outbound.Add(page)
 	if withheld(rel) {
 		d.nofollow++
 	}
@@ -177,10 +176,8 @@ func (m *merger) endURL() error {
 		return nil
 	}
 	var domain driver.Value
-	if u.references > 0 {
+	if pages, _ := m.outbound.EndURL(); pages > 0 {
 		domain, d.lastURL = d.id, u.id
-		d.urls++
-		d.references += u.references
 		if u.inlinks >= m.sitewide() {
 			d.sitewide += u.references
 		}
@@ -199,5 +196,6 @@ func (m *merger) endDomain() error {
 	if d.id == 0 {
 		return nil
 	}
-	return m.domains.add(d.id, m.used.crawl, d.name, d.firstURL, d.lastURL, d.references, d.urls, d.pages, d.sitewide, d.nofollow)
+	n := m.outbound.EndDomain(d.name)
+	return m.domains.add(d.id, m.used.crawl, d.name, d.firstURL, d.lastURL, int64(n.References), int64(n.URLs), int64(n.Pages), d.sitewide, d.nofollow)
 }

@@ -1,13 +1,15 @@
 package crawldb
 
 import (
-	"cmp"
 	"database/sql/driver"
 	"encoding/binary"
+	"errors"
+	"strings"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/verdict"
 )
 
 // loadPages numbers the pages in order of URL, so that the database does not
@@ -30,7 +32,7 @@ func (l *loader) loadPages(t *table) error {
 
 	l.numbers = make([]uint32, count)
 	var page record.Record
-	return sorter.Each(func(_, value []byte) error {
+	return sorter.Each(func(url, value []byte) error {
 		place, level, line := binary.BigEndian.Uint32(value), binary.BigEndian.Uint32(value[4:]), value[8:]
 		if err := page.Decode(line); err != nil {
 			return err
@@ -40,18 +42,35 @@ func (l *loader) loadPages(t *table) error {
 		if page.OK() && page.HTML() {
 			l.parsed++
 		}
-		return cmp.Or(l.addPage(t, int64(level), &page), l.mentions.answer(isPage, l.numbers[place], &page))
+		return errors.Join(l.addPage(t, int64(level), &page), l.outbound.AddPage(url, page.Depth), l.mentions.answer(isPage, l.numbers[place], &page))
 	})
 }
 
 func (l *loader) addPage(t *table, level int64, p *record.Record) error {
 	var orphan driver.Value // unknown, unless every link was followed
 	if l.crawl.Exhaustive() {
-		orphan = p.Orphan && p.OK() && p.Kind != record.KindAsset
+		orphan = p.Orphan && verdict.Listed(p)
 	}
-	return t.add(l.used.url, l.used.crawl, level, int64(p.Depth),
-		text(p.Kind), text(p.Type), int64(p.Bytes), int64(p.MS), text(p.At),
-		text(p.Title), text(p.Description), text(p.Lang), text(p.Canonical), p.NoIndex, text(p.Hash),
-		int64(p.Links), int64(p.ExternalLinks), orphan,
-		p.NeedsJS, p.Rendered, p.Truncated)
+	row := []driver.Value{l.used.url, l.used.crawl, level, int64(p.Depth), orphan, p.HTML() && verdict.Indexable(p)}
+	for i := range record.Columns {
+		row = append(row, record.Columns[i].Value(p))
+	}
+	return t.add(row...)
+}
+
+// withFacts gives each of record.Columns a column in the table page, and in the view pages if that does not name it.
+func withFacts(schema string) string {
+	view := schema[strings.Index(schema, "VIEW pages"):strings.Index(schema, "{other facts}")]
+	var columns, others string
+	for _, f := range record.Columns {
+		if f.Type == record.Number || f.Type == record.Flag {
+			columns += ", " + f.Name + " INTEGER NOT NULL"
+		} else {
+			columns += ", " + f.Name + " TEXT"
+		}
+		if !strings.Contains(view, "p."+f.Name+",") {
+			others += ", p." + f.Name
+		}
+	}
+	return strings.NewReplacer("{fact columns}", columns, "{other facts}", others).Replace(schema)
 }

@@ -24,10 +24,7 @@ CREATE TABLE url (
 
 CREATE TABLE page (
   id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, level INTEGER NOT NULL, depth INTEGER NOT NULL,
-  kind TEXT, type TEXT, bytes INTEGER NOT NULL, ms INTEGER NOT NULL, at TEXT,
-  title TEXT, description TEXT, lang TEXT, canonical TEXT, noindex INTEGER NOT NULL, hash TEXT,
-  links INTEGER NOT NULL, external_links INTEGER NOT NULL, orphan INTEGER,
-  needs_js INTEGER NOT NULL, rendered INTEGER NOT NULL, truncated INTEGER NOT NULL
+  orphan INTEGER, indexable INTEGER NOT NULL{fact columns}
 );
 
 CREATE TABLE rank (id INTEGER PRIMARY KEY, pagerank REAL NOT NULL);
@@ -59,9 +56,7 @@ CREATE VIEW pages AS
 SELECT u.url, a.status, p.depth, p.title, u.inlinks, r.pagerank, a.verdict, a.error, a.detail, a.location,
   p.type, p.bytes, p.ms, p.at, p.level, p.kind, p.description, p.lang, p.canonical, p.noindex, p.hash,
   p.links, p.external_links, p.orphan, p.needs_js, p.rendered, p.truncated,
-  coalesce(a.status / 100 = 2 AND p.type IN ('text/html', 'application/xhtml+xml') AND p.kind IS NOT 'asset'
-    AND a.verdict = 'ok' AND NOT p.noindex AND coalesce(p.canonical, u.url) = u.url, 0) AS indexable,
-  p.crawl, p.id
+  p.indexable, p.crawl, p.id{other facts}
 FROM page p JOIN url u ON u.id = p.id AND u.domain IS NULL JOIN answer a ON a.id = p.id JOIN rank r ON r.id = p.id;
 
 CREATE VIEW errors AS

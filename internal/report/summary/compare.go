@@ -8,6 +8,7 @@ import (
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/verdict"
 )
 
 // WriteTable compares crawls, a row each, and then says how to go on with those that are not complete.
@@ -36,7 +37,7 @@ func tableRows(all []*Summary) [][]string {
 	}
 	for _, s := range all {
 		row := []string{cli.Printable(s.Site()), s.State()}
-		for _, n := range []int{s.Levels, s.Pages, s.InternalURLs, s.Verdicts[report.Dead], s.Verdicts[report.Refused], s.HeldURLs()} {
+		for _, n := range []int{s.Levels, s.Pages, s.InternalURLs, s.Verdicts[verdict.Dead], s.Verdicts[verdict.Refused], s.HeldURLs()} {
 			row = append(row, report.Number(n))
 		}
 		if l := s.Links; l != nil {

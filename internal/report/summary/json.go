@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/report"
+	"pipecrawl/internal/verdict"
 )
 
 // WriteJSON writes each summary as one flat object on one line.
@@ -28,7 +28,7 @@ func (s *Summary) object() object {
 	o.add("state", s.State()).add("complete", s.State() == crawldir.Complete).add("verdict", s.Verdict()).add("go_on", s.GoOn())
 	o.add("started", stamp(s.Started)).add("finished", stamp(s.Finished)).add("seconds", round(s.Seconds()))
 	o.add("levels", s.Levels).add("pages", s.Pages).add("pending", s.Pending()).add("internal_urls", s.InternalURLs)
-	o.add("redirects", s.Verdicts[report.Redirect]).add("dead", s.Verdicts[report.Dead]).add("refused", s.Verdicts[report.Refused])
+	o.add("redirects", s.Verdicts[verdict.Redirect]).add("dead", s.Verdicts[verdict.Dead]).add("refused", s.Verdicts[verdict.Refused])
 	o.add("held", s.HeldURLs()).add("held_patterns", len(s.Held))
 	o.add("needs_js", s.NeedsJS.Count).add("blocked", s.Blocked.Count).add("truncated", s.Truncated.Count)
 	if l := s.Links; l != nil {

@@ -4,6 +4,7 @@ package summary
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/trap"
+	"pipecrawl/internal/verdict"
 )
 
 // A Summary holds the figures of one crawl.
@@ -44,11 +46,11 @@ func Brief(c *report.Crawl) (*Summary, error) {
 	s := &Summary{
 		Crawl: c, PerLevel: make([]int, c.Levels),
 		Statuses: Counts[int]{}, Errors: Counts[string]{}, Unanswered: Counts[string]{}, Verdicts: Counts[string]{},
-		Checks: Counts[string]{}, Failures: map[string]Counts[string]{report.Dead: {}, report.Refused: {}},
+		Checks: Counts[string]{}, Failures: map[string]Counts[string]{verdict.Dead: {}, verdict.Refused: {}},
 	}
 	routes := make(chan error, 1)
 	go func() { routes <- c.EachRecordWith(crawldir.Links, '#', s.addRoute) }() // other URLs have lost their fragment
-	return s, cmp.Or(c.EachRecord(crawldir.Pages, s.addPage), c.Checked(s.addCheck), s.readHeld(), <-routes)
+	return s, errors.Join(c.EachRecord(crawldir.Pages, s.addPage), c.Checked(s.addCheck), s.readHeld(), <-routes)
 }
 
 // Full reads a crawl's links as well.
@@ -63,10 +65,10 @@ func Full(c *report.Crawl) (*Summary, error) {
 func (s *Summary) addPage(level int, page *record.Record) error {
 	s.Pages++
 	s.PerLevel[level]++
-	verdict := report.Judge(page)
-	s.Verdicts[verdict]++
-	if answers, failed := s.Failures[verdict]; failed {
-		answers[report.Answer(page.Status, page.Error)]++
+	judged := verdict.Of(page)
+	s.Verdicts[judged]++
+	if answers, failed := s.Failures[judged]; failed {
+		answers[verdict.Answer(page.Status, page.Error)]++
 	}
 	if page.Status != 0 {
 		s.Statuses[page.Status]++
@@ -76,7 +78,7 @@ func (s *Summary) addPage(level int, page *record.Record) error {
 	if page.Error != "" {
 		s.Errors[page.Error]++
 	}
-	if report.Listed(page) {
+	if verdict.Listed(page) {
 		s.InternalURLs++
 	}
 	if page.NeedsJS && !page.Rendered {
@@ -96,8 +98,8 @@ func (s *Summary) addPage(level int, page *record.Record) error {
 
 // addCheck counts each checked URL once, by the last of its hops.
 func (s *Summary) addCheck(hop *record.Record) error {
-	if verdict := report.Judge(hop); verdict != report.Redirect {
-		s.Checks[verdict]++
+	if judged := verdict.OfOutbound(hop); judged != verdict.Redirect {
+		s.Checks[judged]++
 	}
 	return nil
 }

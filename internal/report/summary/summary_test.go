@@ -7,29 +7,22 @@ import (
 	"slices"
 	"testing"
 
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/report/outbound"
 )
 
-func TestTallyThatSpillsCountsLikeAMap(t *testing.T) {
+func TestTopDomains(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	counted := tally{size: 7, counts: map[string]int{}, spilled: sortedset.NewSorter(0, t.TempDir())}
-	defer func() { _ = counted.spilled.Close() }()
-	want, got, links := Counts[string]{}, Counts[string]{}, Links{}
+	want, links := Counts[string]{}, Links{}
 	for range 5000 {
-		domain := fmt.Sprint(random.IntN(300), ".test")
-		want[domain]++
-		if err := counted.add(domain); err != nil {
-			t.Fatal(err)
-		}
+		want[fmt.Sprint(random.IntN(300), ".test")]++
 	}
-	err := counted.each(func(d Domain) {
-		got[d.Name] = d.References
-		links.addDomain(d)
-	})
-	if err != nil || !maps.Equal(got, want) || links.Domains != len(want) {
-		t.Errorf("counted %d domains, %v (%v); want %v", links.Domains, got, err, want)
+	for _, name := range slices.Sorted(maps.Keys(want)) {
+		_ = links.addDomain(outbound.Domain{Name: name, References: want[name]})
 	}
-	if !slices.EqualFunc(links.Top, want.Ranked()[:topDomains], func(d Domain, name string) bool { return d.Name == name }) {
+	if links.Domains != len(want) || links.References != 5000 {
+		t.Errorf("counted %d references to %d domains", links.References, links.Domains)
+	}
+	if !slices.EqualFunc(links.Top, want.Ranked()[:topDomains], func(d outbound.Domain, name string) bool { return d.Name == name }) {
 		t.Errorf("the top is %v, want %v", links.Top, want.Ranked()[:topDomains])
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/verdict"
 )
 
 // WriteText writes the summary for a person, with colour if that is asked for.
@@ -33,7 +34,7 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 		t.row("go on", "the outputs are not written yet")
 		t.command("", s.command(""))
 	}
-	if s.Verdicts[report.Dead]+s.Checks[report.Dead] > 0 {
+	if s.Verdicts[verdict.Dead]+s.Checks[verdict.Dead] > 0 {
 		t.command("to fix", "report broken "+cli.ShellWord(s.Path()))
 	}
 	t.row("files", s.files())
@@ -47,17 +48,17 @@ func (s *Summary) writeAnswers(t *text) {
 	}
 	t.row("fetched", s.Extent())
 	t.row("found", report.Count(s.InternalURLs, "internal URL(s)")+
-		when(s.Verdicts[report.Redirect] > 0, ", "+report.Count(s.Verdicts[report.Redirect], "redirect(s)"))+
-		when(s.Verdicts[report.Dead]+s.Verdicts[report.Refused]+len(s.Errors) == 0, ", no errors"))
-	if dead := s.Failures[report.Dead]; len(dead) > 0 {
+		when(s.Verdicts[verdict.Redirect] > 0, ", "+report.Count(s.Verdicts[verdict.Redirect], "redirect(s)"))+
+		when(s.Verdicts[verdict.Dead]+s.Verdicts[verdict.Refused]+len(s.Errors) == 0, ", no errors"))
+	if dead := s.Failures[verdict.Dead]; len(dead) > 0 {
 		t.row("errors", report.Count(dead.Total(), "dead URL(s): ")+list(dead))
 	}
-	if refused := s.Failures[report.Refused]; len(refused) > 0 {
+	if refused := s.Failures[verdict.Refused]; len(refused) > 0 {
 		t.row("refused", report.Count(refused.Total(), "URL(s): ")+list(refused))
 	}
 	if c := s.Checks; len(c) > 0 {
 		t.row("checked", fmt.Sprintf("%s: %s alive, %s dead, %s would not tell us", report.Count(c.Total(), "outbound URL(s)"),
-			report.Number(c[report.OK]), report.Number(c[report.Dead]), report.Number(c[report.Refused])))
+			report.Number(c[verdict.OK]), report.Number(c[verdict.Dead]), report.Number(c[verdict.Refused])))
 	}
 }
 
@@ -85,7 +86,7 @@ func (s *Summary) writeLinks(t *text) {
 	t.row("links", report.Number(l.Internal)+" within the domain")
 	var skipped, top []string
 	for _, skip := range l.Skipped.Ranked() {
-		skipped = append(skipped, fmt.Sprintf("%s %s (%s)", report.Number(l.Skipped[skip]), skip, report.Skipped(skip)))
+		skipped = append(skipped, fmt.Sprintf("%s %s (%s)", report.Number(l.Skipped[skip]), skip, verdict.Skipped(skip)))
 	}
 	t.row("skipped", skipped...)
 	t.row("outbound", fmt.Sprintf("%s to %s, %s per internal URL", report.Count(l.References, "external reference(s)"),
@@ -96,7 +97,7 @@ func (s *Summary) writeLinks(t *text) {
 	t.row("", top...)
 }
 
-var outputs = []string{crawldir.Report, crawldir.URLList, crawldir.Sitemap, "external.csv", "domains.csv", "external-sitemap.xml", crawldir.Database}
+var outputs = []string{crawldir.Report, crawldir.URLList, crawldir.Sitemap, crawldir.OutboundURLs, crawldir.OutboundDomains, crawldir.OutboundSitemap, crawldir.Database}
 
 // files names the outputs once they are written. Until then any that exist are an earlier crawl's.
 func (s *Summary) files() string {

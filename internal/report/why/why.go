@@ -13,6 +13,7 @@ import (
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/trap"
+	"pipecrawl/internal/verdict"
 	"pipecrawl/internal/weburl"
 )
 
@@ -115,7 +116,7 @@ func link(stop crawldb.Stop) (words string) {
 }
 
 func answer(stop crawldb.Stop) string {
-	words := report.Answer(stop.Status, stop.Error)
+	words := verdict.Answer(stop.Status, stop.Error)
 	if stop.Detail != "" {
 		words += " (" + stop.Detail + ")"
 	}
@@ -125,7 +126,7 @@ func answer(stop crawldb.Stop) string {
 	case stop.FinalError == record.ErrorRedirectLoop:
 		words += ", into a redirect loop"
 	case stop.FinalStatus != 0 || stop.FinalError != "":
-		words += fmt.Sprintf(", and ends at %s: %s", stop.FinalURL, report.Answer(stop.FinalStatus, stop.FinalError))
+		words += fmt.Sprintf(", and ends at %s: %s", stop.FinalURL, verdict.Answer(stop.FinalStatus, stop.FinalError))
 	case stop.FinalURL != "":
 		words += fmt.Sprintf(", and leads to %s, which was not requested", stop.FinalURL)
 	}
@@ -139,7 +140,7 @@ func notFetched(ctx context.Context, c *report.Crawl, db *crawldb.DB, stop crawl
 	if followed, err := db.Followed(ctx, stop.URL); err != nil {
 		return "", err
 	} else if !followed && stop.Skip != "" {
-		return fmt.Sprintf("skipped as %s (%s)", stop.Skip, report.Skipped(stop.Skip)), nil
+		return fmt.Sprintf("skipped as %s (%s)", stop.Skip, verdict.Skipped(stop.Skip)), nil
 	}
 	reason, err := waiting(c, stop.URL)
 	if reason == "" {
