@@ -4,7 +4,6 @@ package verdict
 
 import (
 	"net/http"
-	"strings"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
@@ -78,12 +77,9 @@ func NotIndexable(rec *record.Record) string {
 	case rec.NoIndex:
 		return NoIndex
 	case rec.Canonical != "" && rec.Canonical != rec.URL:
-		if other, err := weburl.Parse(rec.Canonical); err == nil && escaped.Replace(other) != escaped.Replace(rec.URL) {
+		if other, err := weburl.Parse(rec.Canonical); err == nil && weburl.Strict(other) != weburl.Strict(rec.URL) {
 			return Canonical
 		}
 	}
 	return ""
 }
-
-// escaped has what browsers send as it is, and other programs escape.
-var escaped = strings.NewReplacer("|", "%7C", "[", "%5B", "]", "%5D", "^", "%5E", "`", "%60", "{", "%7B", "}", "%7D", `\`, "%5C")
