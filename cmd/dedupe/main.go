@@ -7,7 +7,6 @@ import (
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/dedupe"
-	"pipecrawl/internal/trap"
 )
 
 const usage = `dedupe - pass on the URLs that have not been seen before
@@ -35,16 +34,15 @@ Examples:
 func main() { cli.Main("dedupe", usage, run) }
 
 func run(ctx context.Context, env cli.Env) error {
-	opts := dedupe.Options{Memory: 64 << 20, Budget: trap.DefaultBudget, Year: time.Now().UTC().Year()}
+	opts := dedupe.Options{Year: time.Now().UTC().Year()}
 	flags := env.Flags
 	flags.StringVar(&opts.Set, "set", "", "remember URLs in `DIR` (default: dedupe this input only)")
 	flags.StringVar(&opts.Batch, "batch", "", "call this run `NAME`; running the newest name again replaces that batch")
 	flags.BoolVar(&opts.All, "all", false, "keep external and skipped links too")
-	flags.Var(cli.Size(&opts.Memory), "memory", "memory for sorting")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "write what is new, but change neither the set nor the --held file")
 	list := flags.Bool("list", false, "write the set's URLs, one a line, and read no input")
 	flags.StringVar(&opts.Held, "held", "", "hold back endless patterns, and write what this run held to `FILE`")
-	flags.Var(cli.Count(&opts.Budget, 0), "pattern-budget", "with --held, the URLs that each pattern is sure to get; 0 is no limit")
+	opts.Register(flags)
 	files, err := env.Parse()
 	if err != nil {
 		return err

@@ -7,6 +7,9 @@ import (
 	"errors"
 	"io"
 
+	"github.com/spf13/pflag"
+
+	"pipecrawl/internal/cli"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
 	"pipecrawl/internal/trap"
@@ -22,6 +25,13 @@ type Options struct {
 	Held   string // turns the trap policy on
 	Budget int
 	Year   int // the present one, for the trap policy
+}
+
+// Register defines the flags that crawl offers too.
+func (o *Options) Register(flags *pflag.FlagSet) {
+	o.Memory, o.Budget = 64<<20, trap.DefaultBudget
+	flags.Var(cli.Size(&o.Memory), "memory", "memory for sorting")
+	flags.Var(cli.Count(&o.Budget, 0), "pattern-budget", "URLs that a pattern gets before it may be held as endless; 0: no limit")
 }
 
 // Counts says how many records were taken in, and how many passed over as external or skipped.
@@ -41,15 +51,15 @@ func Run(ctx context.Context, in *record.Reader, out io.Writer, opts Options) (C
 		return counts, err
 	}
 	defer store.Close()
-	p := pass{Options: opts, store: store, out: record.NewWriter(out)}
-	if err := p.run(sortedset.Distinct(links.Cursor())); err != nil {
+	b := batch{Options: opts, store: store, out: record.NewWriter(out)}
+	if err := b.run(sortedset.Distinct(links.Cursor())); err != nil {
 		return counts, err
 	}
 	// After Ctrl-C the stage before this one has ended early too, and the input is not all there.
 	if err := ctx.Err(); err != nil {
 		return counts, err
 	}
-	return counts, store.Commit(p.note)
+	return counts, store.Commit(b.note)
 }
 
 // sortMemory leaves half to the trap policy, where that is on.
@@ -60,60 +70,60 @@ func (o Options) sortMemory() int64 {
 	return o.Memory
 }
 
-// A pass takes one batch from sorted links to output.
-type pass struct {
+// A batch takes one run from sorted links to output.
+type batch struct {
 	Options
 	store store
 	out   *record.Writer
 	note  []byte
 }
 
-func (p *pass) run(links sortedset.Cursor) error {
-	if p.Held != "" || p.store.Note != nil {
-		return p.runGated(links)
+func (b *batch) run(links sortedset.Cursor) error {
+	if b.Held != "" || b.store.Note != nil {
+		return b.runGated(links)
 	}
-	err := p.join(links, func(url []byte, link record.Packed, seen bool) error {
+	err := b.join(links, func(url []byte, link record.Packed, seen bool) error {
 		if seen {
 			return nil
 		}
-		return p.admit(url, link)
+		return b.admit(url, link)
 	})
 	if err != nil {
 		return err
 	}
-	return p.out.Flush()
+	return b.out.Flush()
 }
 
 // runGated also serves a run without --held on a set that holds links, since
 // it must keep count of those that it lets through.
-func (p *pass) runGated(links sortedset.Cursor) (err error) {
-	gate, err := trap.NewGate(p.store.Set, trap.Options{Budget: p.Budget, Passive: p.Held == "", Year: p.Year, Memory: p.Memory / 2})
+func (b *batch) runGated(links sortedset.Cursor) (err error) {
+	gate, err := trap.NewGate(b.store.Set, trap.Options{Budget: b.Budget, Passive: b.Held == "", Year: b.Year, Memory: b.Memory / 2})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, gate.Close()) }()
-	if err := p.join(links, gate.Offer); err != nil {
+	if err := b.join(links, gate.Offer); err != nil {
 		return err
 	}
 	if err := gate.Decide(); err != nil {
 		return err
 	}
-	if p.Held != "" && !p.DryRun {
-		if err := writeHeld(p.Held, gate); err != nil {
+	if b.Held != "" && !b.DryRun {
+		if err := writeHeld(b.Held, gate); err != nil {
 			return err
 		}
 	}
-	if err := gate.Admitted(p.admit); err != nil {
+	if err := gate.Admitted(b.admit); err != nil {
 		return err
 	}
-	if p.note, err = gate.Save(p.store.Add); err != nil {
+	if b.note, err = gate.Save(b.store.Add); err != nil {
 		return err
 	}
-	return p.out.Flush()
+	return b.out.Flush()
 }
 
-func (p *pass) join(links sortedset.Cursor, visit func(url []byte, link record.Packed, seen bool) error) error {
-	finder := p.store.Finder()
+func (b *batch) join(links sortedset.Cursor, visit func(url []byte, link record.Packed, seen bool) error) error {
+	finder := b.store.Finder()
 	return sortedset.Each(links, func(url, link []byte) error {
 		seen, err := finder.Has(url)
 		if err != nil {
@@ -123,9 +133,9 @@ func (p *pass) join(links sortedset.Cursor, visit func(url []byte, link record.P
 	})
 }
 
-func (p *pass) admit(url []byte, link record.Packed) error {
-	if err := p.store.Add(url, nil); err != nil {
+func (b *batch) admit(url []byte, link record.Packed) error {
+	if err := b.store.Add(url, nil); err != nil {
 		return err
 	}
-	return p.out.WritePacked(url, link)
+	return b.out.WritePacked(url, link)
 }

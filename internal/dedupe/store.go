@@ -14,7 +14,7 @@ import (
 	"pipecrawl/internal/trap"
 )
 
-// A store is the set that a pass reads, and the batch that it adds to, if it may write.
+// A store is the set that a run reads, and the batch that it adds to, if it may write.
 type store struct {
 	*sortedset.Set
 	batch *sortedset.Batch

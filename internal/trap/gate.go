@@ -17,7 +17,6 @@ type Options struct {
 	Passive bool // admit every link that is offered, and release none
 	Year    int  // the present one: no archive has dates far beyond it
 	Memory  int64
-	TempDir string
 }
 
 // A Gate stands between one batch's links and the frontier. Offer it the links,
@@ -28,16 +27,16 @@ type Gate struct {
 	set        *sortedset.Set
 	seen, held *sortedset.Finder
 
-	newcomers newcomers
-	watching  bool     // some pattern may come to need its reach
-	trials    []*trial // by shape
-	places    []int    // by shape: how many of its queue may go
+	newShapes newShapes
+	watching  bool        // some pattern may come to need its reach
+	decisions []*decision // by shape
+	places    []int       // by shape: how many of its queue may go
 
-	unseen   *sortedset.Sorter // URL → ticket
+	unseen   *sortedset.Sorter // URL → entry
 	weighed  *sortedset.Sorter // the same, with their shapes
-	queued   *sortedset.Sorter // the queue's key → ticket
-	admitted *sortedset.Sorter // URL → ticket
-	kept     *sortedset.Sorter // URL → ticket, for the set's held links
+	queued   *sortedset.Sorter // the queue's key → entry
+	admitted *sortedset.Sorter // URL → entry
+	kept     *sortedset.Sorter // URL → entry, for the set's held links
 	key      []byte
 	value    []byte
 
@@ -53,9 +52,9 @@ func NewGate(set *sortedset.Set, opts Options) (*Gate, error) {
 	if opts.Passive {
 		opts.Budget = 0
 	}
-	g := &Gate{Options: opts, table: t, set: set, seen: set.Finder(), held: set.Finder(), newcomers: newcomers{}}
+	g := &Gate{Options: opts, table: t, set: set, seen: set.Finder(), held: set.Finder(), newShapes: newShapes{}}
 	for _, s := range []**sortedset.Sorter{&g.unseen, &g.weighed, &g.queued, &g.admitted, &g.kept} {
-		*s = sortedset.NewSorter(opts.Memory/4, opts.TempDir)
+		*s = sortedset.NewSorter(opts.Memory/4, "")
 	}
 	for _, s := range t.Shapes {
 		g.watching = g.watching || s.Pattern != nil && g.watched(s.Pattern)
@@ -76,10 +75,7 @@ func exempt(link record.Packed) bool {
 	return len(from) == 0 || inSitemap(link)
 }
 
-func inSitemap(link record.Packed) bool {
-	_, _, fields := link.Unpack()
-	return bytes.HasPrefix(fields, []byte(`,"kind":"`+record.KindSitemap+`"`))
-}
+func inSitemap(link record.Packed) bool { return link.Kind() == record.KindSitemap }
 
 func fromOf(link record.Packed) string {
 	_, from, _ := link.Unpack()
@@ -102,21 +98,21 @@ func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
 	if seen {
 		return nil
 	}
-	old, wasHeld, err := g.heldTicket(url)
+	old, wasHeld, err := g.heldEntry(url)
 	if err != nil {
 		return err
 	}
 	if wasHeld {
-		return g.send(g.unseen, url, ticket{link: link, shape: old.shape, flags: flagHeld})
+		return g.send(g.unseen, url, entry{link: link, shape: old.shape, flags: flagHeld})
 	}
 	if name := nameOf(string(url)); g.named[name] == nil {
 		var supplier *shape
 		if !exempt(link) {
 			supplier = g.shapeOfPage(fromOf(link))
 		}
-		g.newcomers.note(supplier, name)
+		g.newShapes.note(supplier, name)
 	}
-	return g.send(g.unseen, url, ticket{link: link})
+	return g.send(g.unseen, url, entry{link: link})
 }
 
 func (g *Gate) noteReach(from string, url []byte) {
@@ -128,17 +124,17 @@ func (g *Gate) noteReach(from string, url []byte) {
 	}
 }
 
-func (g *Gate) send(to *sortedset.Sorter, key []byte, t ticket) error {
+func (g *Gate) send(to *sortedset.Sorter, key []byte, t entry) error {
 	g.value = t.append(g.value[:0])
 	return to.Add(key, g.value)
 }
 
 // Decide weighs the batch, and parts its links and those held earlier into admitted and held.
 func (g *Gate) Decide() error {
-	g.welcome(g.newcomers)
+	g.addShapes(g.newShapes)
 	supplies := map[edge]*supply{}
 	err := g.unseen.Each(func(url, value []byte) error {
-		return g.send(g.weighed, url, g.weigh(string(url), readTicket(value), supplies))
+		return g.send(g.weighed, url, g.weigh(string(url), readEntry(value), supplies))
 	})
 	if err := errors.Join(err, g.unseen.Close()); err != nil {
 		return err
@@ -146,17 +142,17 @@ func (g *Gate) Decide() error {
 	if g.Budget > 0 {
 		g.joinLoops(g.Budget)
 	}
-	g.trials = g.judge(supplies, g.Budget)
+	g.decisions = g.judge(supplies, g.Budget)
 	arrivals := make([]int, len(g.Shapes))
-	err = g.weighed.Each(func(url, value []byte) error { return g.route(url, readTicket(value), arrivals) })
+	err = g.weighed.Each(func(url, value []byte) error { return g.route(url, readEntry(value), arrivals) })
 	if err := errors.Join(err, g.weighed.Close()); err != nil || g.Passive {
 		return err
 	}
 	return g.serveQueues(arrivals)
 }
 
-// weigh fills in a ticket, and counts its link as evidence if the URL is new.
-func (g *Gate) weigh(url string, t ticket, supplies map[edge]*supply) ticket {
+// weigh fills in an entry, and counts its link as evidence if the URL is new.
+func (g *Gate) weigh(url string, t entry, supplies map[edge]*supply) entry {
 	from := fromOf(t.link)
 	if exempt(t.link) {
 		t.flags |= flagExempt
@@ -183,7 +179,7 @@ func (g *Gate) weigh(url string, t ticket, supplies map[edge]*supply) ticket {
 	}
 	r := &supplies[e].other
 	r.Fresh++
-	r.Unreal = r.Unreal || year != 0 && (year < firstArchiveYear || year > g.Year+1)
+	r.Implausible = r.Implausible || year != 0 && (year < firstArchiveYear || year > g.Year+1)
 	if year != 0 || combines(from, url) {
 		r.Combined++
 	}
@@ -191,16 +187,16 @@ func (g *Gate) weigh(url string, t ticket, supplies map[edge]*supply) ticket {
 }
 
 // route admits a link, or puts it in its shape's queue.
-func (g *Gate) route(url []byte, t ticket, arrivals []int) error {
-	from, to := g.trials[t.supplier], g.trials[t.shape]
-	vouched := t.flags&flagExempt != 0 || !from.suspect && (t.flags&flagPaged != 0 || !from.descends(to))
+func (g *Gate) route(url []byte, t entry, arrivals []int) error {
+	from, to := g.decisions[t.supplier], g.decisions[t.shape]
+	free := t.flags&flagExempt != 0 || !from.holding && (t.flags&flagPaged != 0 || !from.descends(to))
 	switch {
 	case t.flags&flagHeld != 0:
-		return g.meetAgain(url, t, vouched || g.Passive)
-	case vouched:
+		return g.meetAgain(url, t, free || g.Passive)
+	case free:
 		return g.send(g.admitted, url, t)
 	}
-	if t.flags |= flagCharged; to.waiting <= to.room {
+	if t.flags |= flagCounted; to.waiting <= to.room {
 		return g.send(g.admitted, url, t)
 	}
 	arrivals[t.shape]++
@@ -209,8 +205,8 @@ func (g *Gate) route(url []byte, t ticket, arrivals []int) error {
 
 // meetAgain handles another link to a held URL, which keeps the better of the
 // two. A sitemap's is never better: it would make a linked page an orphan.
-func (g *Gate) meetAgain(url []byte, t ticket, admit bool) error {
-	old, _, err := g.heldTicket(url)
+func (g *Gate) meetAgain(url []byte, t entry, admit bool) error {
+	old, _, err := g.heldEntry(url)
 	if err != nil {
 		return err
 	}

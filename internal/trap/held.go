@@ -60,7 +60,7 @@ func EachHeld(setDir string, visit func(*record.Record) error) error {
 		url := links.Key()[1:]
 		released, err := seen.Has(url)
 		if err == nil && !released {
-			err = t.visitHeld(url, readTicket(links.Value()), visit)
+			err = t.visitHeld(url, readEntry(links.Value()), visit)
 		}
 		if err != nil {
 			return err
@@ -69,7 +69,7 @@ func EachHeld(setDir string, visit func(*record.Record) error) error {
 	return links.Err()
 }
 
-func (t *table) visitHeld(url []byte, held ticket, visit func(*record.Record) error) error {
+func (t *table) visitHeld(url []byte, held entry, visit func(*record.Record) error) error {
 	var rec record.Record
 	line := held.link.Append(nil, url)
 	if err := rec.Decode(line[:len(line)-1]); err != nil {

@@ -5,95 +5,95 @@ import "math"
 // A supply is the new URLs that one shape gave another in this batch.
 type supply struct {
 	paged int // later pages of a thread or listing
-	other round
+	other sample
 }
 
 type edge struct{ from, to *shape }
 
-// A trial is one pattern's standing in this batch.
-type trial struct {
+// A decision is what one pattern may do in this batch.
+type decision struct {
 	*pattern
 	shapes   []*shape
-	supplier *trial // the other pattern that gave it most, if any
-	fed      bool   // and that was more than it gave itself
+	supplier *decision // the other pattern that gave it most, if any
+	fed      bool      // and that was more than it gave itself
 
 	waiting int // URLs that want a place in its budget
 	room    int // how many of them get one
 	judged  bool
-	suspect bool // it holds URLs back, so its links vouch for nothing
+	holding bool // it holds URLs back, so its links are never free
 }
 
-// judge weighs the batch, and returns the trial of each shape's pattern.
-func (t *table) judge(supplies map[edge]*supply, budget int) []*trial {
-	trials := t.trials()
+// judge weighs the batch, and returns the decision of each shape's pattern.
+func (t *table) judge(supplies map[edge]*supply, budget int) []*decision {
+	decisions := t.decisions()
 	for e, s := range supplies {
-		from, to := trials[e.from.id], trials[e.to.id]
+		from, to := decisions[e.from.id], decisions[e.to.id]
 		if from.descends(to) {
 			to.Next = to.Next.plus(s.other)
 			to.waiting += s.other.Fresh
 		}
 	}
-	each := func(do func(*trial)) {
+	each := func(do func(*decision)) {
 		for id, s := range t.Shapes {
 			if s.Pattern != nil {
-				do(trials[id])
+				do(decisions[id])
 			}
 		}
 	}
-	each(func(tr *trial) {
-		tr.Next.Known = known(tr.shapes)
-		tr.learn(budget)
+	each(func(d *decision) {
+		d.Next.Known = known(d.shapes)
+		d.learn(budget)
 	})
-	each(func(tr *trial) { tr.decide(budget) })
-	each(func(tr *trial) { tr.suspect, tr.judged = tr.waiting > tr.room, false })
+	each(func(d *decision) { d.decide(budget) })
+	each(func(d *decision) { d.holding, d.judged = d.waiting > d.room, false })
 
-	// Now that the suspects are known, their links want places too.
+	// Now that it is known which patterns hold URLs, their links want places too.
 	for e, s := range supplies {
-		from, to := trials[e.from.id], trials[e.to.id]
-		if from.suspect {
+		from, to := decisions[e.from.id], decisions[e.to.id]
+		if from.holding {
 			to.waiting += s.paged
 		}
-		if from.suspect && !from.descends(to) {
+		if from.holding && !from.descends(to) {
 			to.waiting += s.other.Fresh
 		}
 	}
-	each(func(tr *trial) { tr.decide(budget) })
-	each(func(tr *trial) {
-		if budget > 0 && tr.Spent+tr.room > max(budget, tr.Earned) {
-			tr.Earned = tr.Spent + tr.room
+	each(func(d *decision) { d.decide(budget) })
+	each(func(d *decision) {
+		if budget > 0 && d.Spent+d.room > max(budget, d.Earned) {
+			d.Earned = d.Spent + d.room
 		}
 	})
-	return trials
+	return decisions
 }
 
-func (t *table) trials() []*trial {
-	trials := make([]*trial, len(t.Shapes))
+func (t *table) decisions() []*decision {
+	decisions := make([]*decision, len(t.Shapes))
 	for _, s := range t.Shapes {
-		if trials[s.Leader] == nil {
-			trials[s.Leader] = &trial{pattern: t.patternOf(s)}
+		if decisions[s.Leader] == nil {
+			decisions[s.Leader] = &decision{pattern: t.patternOf(s)}
 		}
-		tr := trials[s.Leader]
-		tr.shapes, tr.waiting = append(tr.shapes, s), tr.waiting+s.Waiting
-		trials[s.id] = tr
+		d := decisions[s.Leader]
+		d.shapes, d.waiting = append(d.shapes, s), d.waiting+s.Waiting
+		decisions[s.id] = d
 	}
 	for id, s := range t.Shapes {
 		if s.Pattern != nil {
-			trials[id].findSupplier(t, trials)
+			decisions[id].findSupplier(t, decisions)
 		}
 	}
-	return trials
+	return decisions
 }
 
-func (tr *trial) findSupplier(t *table, trials []*trial) {
+func (d *decision) findSupplier(t *table, decisions []*decision) {
 	whole := shape{From: map[int]int{}}
-	for _, s := range tr.shapes {
+	for _, s := range d.shapes {
 		for id, n := range s.From {
 			whole.From[t.Shapes[id].Leader] += n
 		}
 	}
 	for rank, id := range whole.suppliers() {
-		if trials[id] != tr {
-			tr.supplier, tr.fed = trials[id], rank == 0
+		if decisions[id] != d {
+			d.supplier, d.fed = decisions[id], rank == 0
 			return
 		}
 	}
@@ -101,32 +101,32 @@ func (tr *trial) findSupplier(t *table, trials []*trial) {
 
 // descends reports whether a pattern is origin, or lives on what origin feeds
 // it. Its links to origin are then origin's own, by a detour.
-func (tr *trial) descends(origin *trial) bool {
+func (d *decision) descends(origin *decision) bool {
 	const longestDetour = 8
 	for range longestDetour {
-		if tr == origin || !tr.fed {
+		if d == origin || !d.fed {
 			break
 		}
-		tr = tr.supplier
+		d = d.supplier
 	}
-	return tr == origin
+	return d == origin
 }
 
 // decide sets the room. A pattern that lives on a held one earns nothing,
 // however soon it would end: it is what hangs on a trap.
-func (tr *trial) decide(budget int) {
-	if tr.judged {
+func (d *decision) decide(budget int) {
+	if d.judged {
 		return
 	}
-	tr.judged, tr.room, tr.Reason = true, math.MaxInt, ""
+	d.judged, d.room, d.Reason = true, math.MaxInt, ""
 	if budget == 0 {
 		return
 	}
-	allowance, reason := tr.allowance(tr.waiting, budget)
-	if have := max(budget, tr.Earned); tr.fed && tr.Spent+tr.waiting > have {
-		if tr.supplier.decide(budget); tr.supplier.waiting > tr.supplier.room {
-			allowance, reason = have, "its links come from "+tr.supplier.Name+", which is held"
+	allowance, reason := d.allowance(d.waiting, budget)
+	if have := max(budget, d.Earned); d.fed && d.Spent+d.waiting > have {
+		if d.supplier.decide(budget); d.supplier.waiting > d.supplier.room {
+			allowance, reason = have, "its links come from "+d.supplier.Name+", which is held"
 		}
 	}
-	tr.room, tr.Reason = max(allowance-tr.Spent, 0), reason
+	d.room, d.Reason = max(allowance-d.Spent, 0), reason
 }

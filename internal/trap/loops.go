@@ -34,7 +34,7 @@ func known(shapes []*shape) (n int) {
 	return n
 }
 
-// dependencies gives each shape an edge to its main suppliers, and ties it to its own pattern and its kin.
+// dependencies gives each shape an edge to its main suppliers, and ties it to its own pattern and related shapes.
 func (t *table) dependencies() [][]int {
 	edges := make([][]int, len(t.Shapes))
 	tie := func(a, b int) { edges[a], edges[b] = append(edges[a], b), append(edges[b], a) }
@@ -52,7 +52,7 @@ func (t *table) dependencies() [][]int {
 				}
 				tie(s.id, id)
 				tie(s.id, filtered[path])
-			case main && t.kin(from, s):
+			case main && t.related(from, s):
 				tie(s.id, id)
 			case main:
 				edges[s.id] = append(edges[s.id], id)
@@ -62,10 +62,10 @@ func (t *table) dependencies() [][]int {
 	return edges
 }
 
-// kin reports whether a supply is a loop in itself: from dates to dates, as from
+// related reports whether a supply is a loop in itself: from dates to dates, as from
 // a month to its days, or a second step to a longer shape, as in a path that
 // nests. A single step, as from a product to its reviews, is not.
-func (t *table) kin(from, to *shape) bool {
+func (t *table) related(from, to *shape) bool {
 	return from.dated() && to.dated() || grows(from.Name, to.Name) && t.grew(from)
 }
 
@@ -79,7 +79,7 @@ func (t *table) grew(s *shape) bool {
 }
 
 // join puts shapes into the pattern of the largest. If that is not most of the
-// whole, its evidence does not speak for the whole, and a new round is due.
+// whole, its evidence does not speak for the whole, and a new sample is due.
 func (t *table) join(shapes []*shape, budget int) {
 	sizes, leader := map[int]int{}, shapes[0].Leader
 	for _, s := range shapes {
@@ -98,7 +98,7 @@ func (t *table) join(shapes []*shape, budget int) {
 		}
 	}
 	if 10*sizes[leader] < 9*known(shapes) || p.Spent == 0 {
-		p.Rounds = nil
+		p.Samples = nil
 		p.Spent = max(p.Spent, min(p.Admitted, budget-budget/4))
 	}
 }

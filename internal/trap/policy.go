@@ -2,7 +2,7 @@
 // the links that it holds back. docs/traps.md explains it.
 //
 // URLs are grouped into patterns. What other patterns feed to a pattern is
-// admitted at once. What it feeds to itself is charged to its budget, and once
+// admitted at once. What it feeds to itself is counted against its budget, and once
 // that is spent it goes on only while the evidence says that it will end.
 package trap
 
@@ -15,13 +15,13 @@ import (
 const DefaultBudget = 4000
 
 const (
-	dying        = 0.98 // new URLs a page, below which a pattern is running out
-	branching    = 1.5  // new URLs a page, above which it is no chain
-	leastFall    = 0.02 // by which that figure must fall from round to round
-	clearFall    = 0.15 // the same, where it is near 1: that of a map or a grid falls too, but never below
-	mostCombined = 0.75 // share of links that add a choice or name a date, above which a fall means nothing
-	leastReach   = 0.7  // URLs outside that a chain must lead to, a page
-	unrealReach  = 2    // the same, where its dates are not those of any archive
+	dying            = 0.98 // new URLs a page, below which a pattern is running out
+	branching        = 1.5  // new URLs a page, above which it is no chain
+	leastFall        = 0.02 // by which that figure must fall from sample to sample
+	clearFall        = 0.15 // the same, where it is near 1: that of a map or a grid falls too, but never below
+	mostCombined     = 0.75 // share of links that add a choice or name a date, above which a fall means nothing
+	leastReach       = 0.7  // URLs outside that a chain must lead to, a page
+	implausibleReach = 2    // the same, where its dates are not those of any archive
 
 	largestWeb   = 125 // budgets
 	longestChain = 8   // budgets
@@ -29,44 +29,44 @@ const (
 
 // A pattern is one or more shapes with one budget.
 type pattern struct {
-	Name     string  `json:"name"`
-	Admitted int     `json:"admitted,omitempty"`
-	Spent    int     `json:"spent,omitempty"`  // of those, how many were charged to the budget
-	Earned   int     `json:"earned,omitempty"` // what evidence has raised the budget to
-	Rounds   []round `json:"rounds,omitempty"` // the last few; the newest is still open
-	Next     round   `json:"next,omitzero"`    // the pages that are out, whose links the next batch brings
-	Reason   string  `json:"reason,omitempty"` // why URLs are held
+	Name     string   `json:"name"`
+	Admitted int      `json:"admitted,omitempty"`
+	Spent    int      `json:"spent,omitempty"`  // of those, how many were counted against the budget
+	Earned   int      `json:"earned,omitempty"` // what evidence has raised the budget to
+	Samples  []sample `json:"rounds,omitempty"` // the last few; the newest is still open
+	Next     sample   `json:"next,omitzero"`    // the pages that are out, whose links the next batch brings
+	Reason   string   `json:"reason,omitempty"` // why URLs are held
 }
 
-// A round is what some of a pattern's pages showed.
-type round struct {
-	Pages    int    `json:"pages,omitempty"`
-	Paged    int    `json:"paged,omitempty"`    // of those, later pages of a thread or listing
-	Fresh    int    `json:"fresh,omitempty"`    // new URLs that they gave their own pattern, such pages aside
-	Combined int    `json:"combined,omitempty"` // of those, how many add a choice or name a date
-	Known    int    `json:"known,omitempty"`    // the pattern's URLs at the round's end
-	Reach    sketch `json:"reach,omitempty"`    // the URLs outside the pattern that they link to
-	Unreal   bool   `json:"unreal,omitempty"`   // some new URL had a date that no archive has
+// A sample is what some of a pattern's pages showed.
+type sample struct {
+	Pages       int    `json:"pages,omitempty"`
+	Paged       int    `json:"paged,omitempty"`    // of those, later pages of a thread or listing
+	Fresh       int    `json:"fresh,omitempty"`    // new URLs that they gave their own pattern, such pages aside
+	Combined    int    `json:"combined,omitempty"` // of those, how many add a choice or name a date
+	Known       int    `json:"known,omitempty"`    // the pattern's URLs at the sample's end
+	Reach       sketch `json:"reach,omitempty"`    // the URLs outside the pattern that they link to
+	Implausible bool   `json:"unreal,omitempty"`   // some new URL had a date that no archive has
 }
 
-func (r round) plus(later round) round {
-	return round{
+func (r sample) plus(later sample) sample {
+	return sample{
 		Pages: r.Pages + later.Pages, Paged: r.Paged + later.Paged,
 		Fresh: r.Fresh + later.Fresh, Combined: r.Combined + later.Combined,
-		Known: max(r.Known, later.Known), Reach: r.Reach.union(later.Reach), Unreal: r.Unreal || later.Unreal,
+		Known: max(r.Known, later.Known), Reach: r.Reach.union(later.Reach), Implausible: r.Implausible || later.Implausible,
 	}
 }
 
 // yield is the new URLs a page.
-func (r round) yield() float64 { return float64(r.Fresh) / float64(max(r.Pages-r.Paged, 1)) }
+func (r sample) yield() float64 { return float64(r.Fresh) / float64(max(r.Pages-r.Paged, 1)) }
 
-// middle is how many URLs were known halfway through the round.
-func (r round) middle() float64 { return float64(r.Known) - float64(r.Fresh)/2 }
+// middle is how many URLs were known halfway through the sample.
+func (r sample) middle() float64 { return float64(r.Known) - float64(r.Fresh)/2 }
 
-func (p *pattern) admit(charged, paged bool) {
+func (p *pattern) admit(counted, paged bool) {
 	p.Admitted++
 	p.Next.Pages++
-	if charged {
+	if counted {
 		p.Spent++
 	}
 	if paged {
@@ -80,27 +80,27 @@ func (p *pattern) absorb(other *pattern) {
 	p.Next = p.Next.plus(other.Next)
 }
 
-// roundSize is how many pages make evidence. A round grows with the pattern, so
+// sampleSize is how many pages make evidence. A sample grows with the pattern, so
 // that chance cannot earn one extension after another.
-func (p *pattern) roundSize(budget int) int { return max(budget/4, p.Spent/5, 1) }
+func (p *pattern) sampleSize(budget int) int { return max(budget/4, p.Spent/5, 1) }
 
 // learn files what the pages that were out have shown.
 func (p *pattern) learn(budget int) {
-	shown, size, last := p.Next, p.roundSize(budget), len(p.Rounds)-1
-	switch p.Next = (round{}); {
+	shown, size, last := p.Next, p.sampleSize(budget), len(p.Samples)-1
+	switch p.Next = (sample{}); {
 	case shown.Pages == 0 && shown.Fresh == 0:
-	case last < 0 || p.Rounds[last].Pages >= size || shown.Pages >= size:
-		p.Rounds = append(p.Rounds[max(last-2, 0):], shown)
+	case last < 0 || p.Samples[last].Pages >= size || shown.Pages >= size:
+		p.Samples = append(p.Samples[max(last-2, 0):], shown)
 	default:
-		p.Rounds[last] = p.Rounds[last].plus(shown)
+		p.Samples[last] = p.Samples[last].plus(shown)
 	}
 }
 
-// evidence returns the latest pages that are enough to judge by, and two rounds before them.
-func (p *pattern) evidence(budget int) (recent round, before []round, enough bool) {
-	for i, r := range slices.Backward(p.Rounds) {
+// evidence returns the latest pages that are enough to judge by, and two samples before them.
+func (p *pattern) evidence(budget int) (recent sample, before []sample, enough bool) {
+	for i, r := range slices.Backward(p.Samples) {
 		if recent = r.plus(recent); recent.Pages >= max(budget/4, 1) {
-			return recent, p.Rounds[max(i-2, 0):i], true
+			return recent, p.Samples[max(i-2, 0):i], true
 		}
 	}
 	return recent, nil, false
@@ -113,17 +113,17 @@ func (p *pattern) allowance(waiting, budget int) (int, string) {
 	if p.Spent+waiting <= have {
 		return have, ""
 	}
-	oneMoreRound := max(have, p.Spent+max(budget, p.Spent, 2)/2)
+	oneMoreSample := max(have, p.Spent+max(budget, p.Spent, 2)/2)
 	recent, before, enough := p.evidence(budget)
 	switch yield := recent.yield(); {
 	case !enough:
 		return max(have, p.Spent+max(budget/4, 1)-recent.Pages), "its pages have yet to show whether it ends"
 	case yield < dying:
-		return max(oneMoreRound, p.Spent+waiting), ""
+		return max(oneMoreSample, p.Spent+waiting), ""
 	case yield < branching && recent.useful() && p.Spent < longestChain*budget:
-		return min(oneMoreRound, max(have, longestChain*budget)), "a long chain, which is followed while it leads to other pages"
-	case slices.ContainsFunc(before, func(r round) bool { return recent.saturates(r, budget) }):
-		return oneMoreRound, "its pages link to ever fewer new ones, so it is followed a part at a time"
+		return min(oneMoreSample, max(have, longestChain*budget)), "a long chain, which is followed while it leads to other pages"
+	case slices.ContainsFunc(before, func(r sample) bool { return recent.saturates(r, budget) }):
+		return oneMoreSample, "its pages link to ever fewer new ones, so it is followed a part at a time"
 	case yield < branching:
 		return have, "a chain of pages with no end in sight"
 	default:
@@ -132,10 +132,10 @@ func (p *pattern) allowance(waiting, budget int) (int, string) {
 }
 
 // useful reports whether a chain is a listing: its pages lead to others, and not all to the same.
-func (r round) useful() bool {
+func (r sample) useful() bool {
 	least := leastReach
-	if r.Unreal {
-		least = unrealReach
+	if r.Implausible {
+		least = implausibleReach
 	}
 	return r.Reach.count() >= least*float64(r.Pages)
 }
@@ -143,7 +143,7 @@ func (r round) useful() bool {
 // saturates reports whether the pattern is a web of moderate size. In a web of
 // N pages a link is new with a chance of 1 - known/N, so two yields give N.
 // Filters run out in the same way, but only after millions.
-func (r round) saturates(before round, budget int) bool {
+func (r sample) saturates(before sample, budget int) bool {
 	if before.Fresh == 0 || float64(r.Combined) > mostCombined*float64(r.Fresh) {
 		return false
 	}

@@ -14,7 +14,7 @@ import (
 // with it. Their keys begin with bytes that UTF-8 does not have, and so come
 // after all URLs:
 //
-//	0xfe URL                     → ticket
+//	0xfe URL                     → entry
 //	0xff shape batch depth URL   → nothing: each shape's queue, first in, first out
 //
 // Nothing is ever taken out. A held link whose URL is in the set has been
@@ -31,9 +31,9 @@ const (
 // IsURL reports whether a key of the set is a URL that has been seen.
 func IsURL(key []byte) bool { return len(key) > 0 && key[0] < heldPrefix }
 
-// A ticket is a link and what the gate knows of it. It is written as the link,
+// An entry is a link and what the gate knows of it. It is written as the link,
 // the shape and supplier in 2 bytes each, and the flags in one.
-type ticket struct {
+type entry struct {
 	link            record.Packed
 	shape, supplier int
 	flags           byte
@@ -41,22 +41,22 @@ type ticket struct {
 
 const (
 	flagHeld    = 1 << iota // by an earlier batch
-	flagCharged             // to the budget
+	flagCounted             // against the budget
 	flagPaged
 	flagExempt
 	flagNew // held by this batch
 
-	ticketSize = 2 + 2 + 1
+	entrySize = 2 + 2 + 1
 )
 
-func (t ticket) append(b []byte) []byte {
+func (t entry) append(b []byte) []byte {
 	b = binary.BigEndian.AppendUint16(append(b, t.link...), uint16(t.shape))
 	return append(binary.BigEndian.AppendUint16(b, uint16(t.supplier)), t.flags)
 }
 
-func readTicket(value []byte) ticket {
-	link, rest := value[:len(value)-ticketSize], value[len(value)-ticketSize:]
-	return ticket{link, int(binary.BigEndian.Uint16(rest)), int(binary.BigEndian.Uint16(rest[2:])), rest[4]}
+func readEntry(value []byte) entry {
+	link, rest := value[:len(value)-entrySize], value[len(value)-entrySize:]
+	return entry{link, int(binary.BigEndian.Uint16(rest)), int(binary.BigEndian.Uint16(rest[2:])), rest[4]}
 }
 
 func (g *Gate) heldKey(url []byte) []byte {
@@ -64,19 +64,19 @@ func (g *Gate) heldKey(url []byte) []byte {
 	return g.key
 }
 
-func (g *Gate) heldTicket(url []byte) (ticket, bool, error) {
+func (g *Gate) heldEntry(url []byte) (entry, bool, error) {
 	value, found, err := g.held.Get(g.heldKey(url))
 	if !found {
-		return ticket{}, false, err
+		return entry{}, false, err
 	}
-	return readTicket(value), true, nil
+	return readEntry(value), true, nil
 }
 
 func queueName(b []byte, shape int) []byte {
 	return binary.BigEndian.AppendUint16(append(b, queuePrefix), uint16(shape))
 }
 
-func (g *Gate) queueKey(url []byte, t ticket) []byte {
+func (g *Gate) queueKey(url []byte, t entry) []byte {
 	depth, _, _ := t.link.Unpack()
 	key := binary.BigEndian.AppendUint32(queueName(g.key[:0], t.shape), uint32(g.Batches))
 	g.key = append(binary.BigEndian.AppendUint32(key, uint32(depth)), url...)
@@ -84,12 +84,12 @@ func (g *Gate) queueKey(url []byte, t ticket) []byte {
 }
 
 // serveQueues gives each pattern's room to those who have waited longest. Its
-// shapes share the room by their need, which makes the next round a fair sample.
+// shapes share the room by their need, which makes the next sample a fair sample.
 func (g *Gate) serveQueues(arrivals []int) error {
 	g.places = make([]int, len(g.Shapes))
 	for id, s := range g.Shapes {
 		if s.Pattern != nil {
-			g.trials[id].share(arrivals, g.places)
+			g.decisions[id].share(arrivals, g.places)
 		}
 	}
 	for _, s := range g.Shapes {
@@ -101,7 +101,7 @@ func (g *Gate) serveQueues(arrivals []int) error {
 	}
 	places := slices.Clone(g.places)
 	return g.queued.Each(func(key, value []byte) error {
-		t, url := readTicket(value), key[queueHeadSize:]
+		t, url := readEntry(value), key[queueHeadSize:]
 		if places[t.shape]--; places[t.shape] >= 0 {
 			return g.send(g.admitted, url, t)
 		}
@@ -114,10 +114,10 @@ func (g *Gate) serveQueues(arrivals []int) error {
 	})
 }
 
-func (tr *trial) share(arrivals, places []int) {
-	room, waiting := min(tr.room, tr.waiting), tr.waiting
-	for _, s := range tr.shapes {
-		if need := s.Waiting + arrivals[s.id]; need > 0 && tr.waiting <= tr.room {
+func (d *decision) share(arrivals, places []int) {
+	room, waiting := min(d.room, d.waiting), d.waiting
+	for _, s := range d.shapes {
+		if need := s.Waiting + arrivals[s.id]; need > 0 && d.waiting <= d.room {
 			places[s.id] = need
 		} else if need > 0 {
 			places[s.id] = (room*need + waiting - 1) / waiting
@@ -151,7 +151,7 @@ func (g *Gate) release(s *shape) error {
 }
 
 func (g *Gate) admitHeld(url []byte) error {
-	t, _, err := g.heldTicket(url)
+	t, _, err := g.heldEntry(url)
 	if err != nil {
 		return err
 	}
@@ -162,13 +162,13 @@ func (g *Gate) admitHeld(url []byte) error {
 // Admitted visits the links that go on, in order of URL. Call it once.
 func (g *Gate) Admitted(visit func(url []byte, link record.Packed) error) error {
 	return sortedset.Each(sortedset.Distinct(g.admitted.Cursor()), func(url, value []byte) error {
-		t := readTicket(value)
+		t := readEntry(value)
 		s := g.Shapes[t.shape]
 		if t.flags&flagHeld != 0 {
 			s.Waiting--
 			s.Stale = s.Stale || s.Example == string(url)
 		}
-		g.patternOf(s).admit(t.flags&flagCharged != 0, t.flags&flagPaged != 0)
+		g.patternOf(s).admit(t.flags&flagCounted != 0, t.flags&flagPaged != 0)
 		return visit(url, t.link)
 	})
 }
@@ -176,7 +176,7 @@ func (g *Gate) Admitted(visit func(url []byte, link record.Packed) error) error 
 // NewlyHeld visits what this batch held, in order of URL, with pattern and reason.
 func (g *Gate) NewlyHeld(visit func(*record.Record) error) error {
 	return g.kept.Each(func(url, value []byte) error {
-		if t := readTicket(value); t.flags&flagNew != 0 {
+		if t := readEntry(value); t.flags&flagNew != 0 {
 			return g.visitHeld(url, t, visit)
 		}
 		return nil
@@ -190,7 +190,7 @@ func (g *Gate) Save(add func(key, value []byte) error) (note []byte, err error) 
 		return nil, err
 	}
 	err = g.queued.Each(func(key, value []byte) error {
-		id := readTicket(value).shape
+		id := readEntry(value).shape
 		if g.places[id]--; g.places[id] >= 0 {
 			return nil
 		}

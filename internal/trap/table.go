@@ -14,7 +14,7 @@ const (
 	format = 1 // of the table, and of the keys in queue.go
 
 	mostShapes    = 1000
-	mostNewcomers = 100 // new shapes in one batch
+	mostNewShapes = 100 // new shapes in one batch
 	anySite       = "**"
 )
 
@@ -109,24 +109,24 @@ func (t *table) shapeNamed(name, url string) *shape {
 	return t.add(name)
 }
 
-// newcomers holds the new shapes of a batch, by the shape that links to them.
+// newShapes holds the new shapes of a batch, by the shape that links to them.
 // A supplier gets its share of places in the table or none at all, so that a
 // space cannot escape by making ever new shapes, nor crowd out the site's own.
-type newcomers map[*shape]map[string]bool
+type newShapes map[*shape]map[string]bool
 
-func (n newcomers) note(supplier *shape, name string) {
+func (n newShapes) note(supplier *shape, name string) {
 	if n[supplier] == nil {
 		n[supplier] = map[string]bool{}
 	}
-	if len(n[supplier]) <= max(mostNewcomers/len(n), 1) {
+	if len(n[supplier]) <= max(mostNewShapes/len(n), 1) {
 		n[supplier][name] = true
 	}
 }
 
-func (t *table) welcome(n newcomers) {
+func (t *table) addShapes(n newShapes) {
 	var names []string
 	for _, brought := range n {
-		if len(brought) <= max(mostNewcomers/len(n), 1) {
+		if len(brought) <= max(mostNewShapes/len(n), 1) {
 			names = slices.AppendSeq(names, maps.Keys(brought))
 		}
 	}

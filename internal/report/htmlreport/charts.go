@@ -10,7 +10,9 @@ import (
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/verdict"
 )
 
 // A chart is horizontal bars.
@@ -81,7 +83,7 @@ func depthChart(depths []bin) chart {
 	return newChart("Depth", "URLs by clicks from the start", bars)
 }
 
-var tones = map[string]string{report.OK: "good", report.Dead: fix, report.Refused: "unknown", report.Redirect: improve}
+var tones = map[string]string{verdict.OK: "good", verdict.Dead: audit.Fix, verdict.Refused: "unknown", verdict.Redirect: audit.Improve}
 
 func (s *site) statusChart() chart {
 	var bars []bar
@@ -89,15 +91,15 @@ func (s *site) statusChart() chart {
 	shown = shown[:min(len(shown), mostBars)]
 	rest := s.Statuses.Total()
 	for _, status := range slices.Sorted(slices.Values(shown)) {
-		verdict := report.Judge(&record.Record{Status: status, Location: "/"})
-		bars = append(bars, bar{Label: strconv.Itoa(status), Tone: tones[verdict], Count: s.Statuses[status]})
+		judged := verdict.Of(&record.Record{Status: status, Location: "/"})
+		bars = append(bars, bar{Label: strconv.Itoa(status), Tone: tones[judged], Count: s.Statuses[status]})
 		rest -= s.Statuses[status]
 	}
 	if rest > 0 {
 		bars = append(bars, bar{Label: "other", Tone: "unknown", Count: rest})
 	}
 	for _, fault := range slices.Sorted(maps.Keys(s.Unanswered)) {
-		bars = append(bars, bar{Label: fault, Tone: tones[report.Judge(&record.Record{Error: fault})], Count: s.Unanswered[fault]})
+		bars = append(bars, bar{Label: fault, Tone: tones[verdict.Of(&record.Record{Error: fault})], Count: s.Unanswered[fault]})
 	}
 	return newChart("Status", "URLs by their answer", bars)
 }
@@ -106,7 +108,7 @@ func timeChart(times []bin) chart {
 	limits := []int{50, 100, 250, 500, 1000, 2500}
 	bars := []bar{
 		{Label: "< 50 ms"}, {Label: "< 100 ms"}, {Label: "< 250 ms"}, {Label: "< 500 ms"}, {Label: "< 1 s"},
-		{Label: "< 2.5 s", Tone: improve}, {Label: "slower", Tone: fix},
+		{Label: "< 2.5 s", Tone: audit.Improve}, {Label: "slower", Tone: audit.Fix},
 	}
 	total := 0
 	for _, t := range times {

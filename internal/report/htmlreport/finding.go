@@ -5,8 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
 )
 
@@ -14,7 +17,7 @@ const mostRelated = 5
 
 // A finding is a check with what it found.
 type finding struct {
-	check
+	*audit.Check
 	Count   int // rows, shown or not
 	Results int
 	Rows    []row
@@ -40,11 +43,35 @@ type related struct {
 	Anchor string
 }
 
-// run counts all that a check finds, and keeps the first rows.
-func (c check) run(ctx context.Context, db *crawldb.DB, origin string, rows int) (*finding, error) {
-	f, h, last := &finding{check: c}, &hit{origin: origin}, ""
-	err := db.EachByName(ctx, crawldb.Q(c.Query), h.fields(), func() error {
-		key, r := c.row(h)
+// rowOf describes a finding. Those that follow each other with one key make one row.
+func rowOf(f *audit.Finding, origin string) (key string, r row) {
+	if r.Tag = f.Label; f.Pages > 0 {
+		r.Subject.Text, r.Related = "(no title)", []related{{link: linkTo(f.URL, origin)}}
+		if f.Title != "" {
+			r.Subject.Text = "“" + clip(f.Title) + "”"
+		}
+		return cmp.Or(f.Hash, f.Title), r
+	}
+	if r.Subject, r.Note = linkTo(f.URL, origin), clip(f.Title); f.Error == record.ErrorInvalid {
+		r.Subject.Href = ""
+	}
+	if f.From != "" {
+		r.Related = []related{{linkTo(f.From, origin), clip(f.Anchor)}}
+	}
+	if f.FinalURL != "" && f.Error != record.ErrorRedirectLoop {
+		r.Note = "after redirecting to " + linkTo(f.FinalURL, origin).Text
+	}
+	for url := range strings.FieldsSeq(f.Path) {
+		r.Note = strings.TrimSpace(r.Note + " → " + linkTo(url, origin).Text)
+	}
+	return f.URL, r
+}
+
+// runCheck counts all that a check finds, and keeps the first rows.
+func runCheck(ctx context.Context, c *audit.Check, db *crawldb.DB, origin string, rows int) (*finding, error) {
+	f, last := &finding{Check: c}, ""
+	err := c.Each(ctx, db, func(found *audit.Finding) error {
+		key, r := rowOf(found, origin)
 		if f.Results++; key != last {
 			f.Count++
 		}
@@ -90,8 +117,8 @@ func (f *finding) findHotspot(ctx context.Context, db *crawldb.DB, origin string
 
 // heldFinding comes from the summary, since the database does not know what is held.
 func (s *site) heldFinding(rows int) *finding {
-	f := &finding{Count: len(s.Held), check: check{
-		ID: "held", Severity: look, Title: "Held patterns", Unit: "pattern(s)", Relation: "For example",
+	f := &finding{Count: len(s.Held), Check: &audit.Check{
+		ID: "held", Severity: audit.Look, Title: "Held patterns", Unit: "pattern(s)", Relation: "For example",
 		Advice: fmt.Sprintf("These look like endless sets of URLs, such as a calendar or a filter, and were not fetched. "+
 			"If they are real pages, --pattern-budget %d releases them; if not, robots.txt can spare other crawlers.", s.Budget()),
 	}}

@@ -8,6 +8,7 @@ import (
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/report/summary"
 	"pipecrawl/internal/weburl"
@@ -51,11 +52,11 @@ func (s *site) readFindings(ctx context.Context, db *crawldb.DB, rows int) error
 	if err := db.Row(ctx, "SELECT (SELECT count(*) FROM listed), (SELECT count(*) FROM broken_links)", &s.entries, &s.BrokenLinks); err != nil {
 		return err
 	}
-	for _, c := range checks {
-		if s.Pages == 0 || c.applies != nil && !c.applies(s) {
+	for _, c := range audit.Checks {
+		if s.Pages == 0 || c.NeedsOutbound && !s.Checked() || c.NeedsSitemap && !s.hasSitemap() || c.NeedsAllLinks && !s.Exhaustive() {
 			continue
 		}
-		f, err := c.run(ctx, db, s.origin(), rows)
+		f, err := runCheck(ctx, &c, db, s.origin(), rows)
 		switch {
 		case err != nil:
 			return err
@@ -137,10 +138,10 @@ func (s *site) tally(severity string) (n int) {
 // Tone is the severity of the worst finding that calls for a change, else "good" or "unknown".
 func (s *site) Tone() string {
 	switch {
-	case s.tally(fix) > 0:
-		return fix
-	case s.tally(improve) > 0:
-		return improve
+	case s.tally(audit.Fix) > 0:
+		return audit.Fix
+	case s.tally(audit.Improve) > 0:
+		return audit.Improve
 	case s.InternalURLs == 0:
 		return "unknown"
 	}
@@ -154,10 +155,10 @@ func (s *site) Headline() string {
 		soFar = " so far"
 	}
 	switch s.Tone() {
-	case fix:
+	case audit.Fix:
 		return s.faults(soFar)
-	case improve:
-		return "Nothing is broken" + soFar + "; " + report.Count(s.tally(improve), "thing(s) could be better")
+	case audit.Improve:
+		return "Nothing is broken" + soFar + "; " + report.Count(s.tally(audit.Improve), "thing(s) could be better")
 	case "good":
 		return "Nothing to fix" + soFar
 	}
@@ -168,7 +169,7 @@ func (s *site) Headline() string {
 func (s *site) faults(soFar string) string {
 	others := 0
 	for _, f := range s.Findings {
-		if f.Severity != look && !f.brokenLinks() {
+		if f.Severity != audit.Look && !f.brokenLinks() {
 			others++
 		}
 	}
