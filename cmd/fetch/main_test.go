@@ -128,8 +128,11 @@ func TestProcessesShareADelay(t *testing.T) {
 	}
 	all.Wait()
 	log := site.Log()
+	if len(log) != 11 {
+		t.Errorf("%d requests, want robots.txt and ten pages", len(log))
+	}
 	for i := 1; i < len(log); i++ {
-		if gap := log[i].At.Sub(log[i-1].At); gap < 100*time.Millisecond || len(log) != 11 {
+		if gap := log[i].At.Sub(log[i-1].At); gap < 100*time.Millisecond {
 			t.Errorf("request %d of %d came after %v", i, len(log), gap)
 		}
 	}

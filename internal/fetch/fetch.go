@@ -31,8 +31,8 @@ const (
 	// A lane has this many workers beyond --per-host: to wait for the next
 	// slot, and to keep the host busy while others wait to retry.
 	spareWorkers = 4
-	// lastCall is how long requests under way may take past the deadline.
-	lastCall = 2 * time.Second
+	// overtime is how long requests under way may take past the deadline.
+	overtime = 2 * time.Second
 )
 
 // A run is one call of Run.
@@ -52,7 +52,7 @@ type run struct {
 	workers int
 	ended   bool  // nothing more will be added
 	unread  error // why some input has not been seen
-	pending error // the weightiest reason why some URL has no record
+	pending error // the most serious reason why some URL has no record
 }
 
 // Run writes a page record for each record of in. If some must stay without,
@@ -99,7 +99,7 @@ func (r *run) watchTime(ctx context.Context, deadline time.Time) {
 		return
 	}
 	r.end()
-	if sleep(ctx, lastCall) && r.out.wrote.Load() {
+	if sleep(ctx, overtime) && r.out.wrote.Load() {
 		r.stop(errLate)
 	}
 }

@@ -235,7 +235,7 @@ func TestASlowHostHoldsNoOtherBack(t *testing.T) {
 func TestSignIn(t *testing.T) {
 	toLogin := answer(302, "", "Location", "/login?next=x")
 	for name, c := range map[string]struct {
-		rebuff      http.HandlerFunc
+		deny        http.HandlerFunc
 		from, to    string // the pages that are turned away
 		expires     bool   // and from then on all others
 		credentials bool
@@ -254,7 +254,7 @@ func TestSignIn(t *testing.T) {
 			site := serve(t, func(w http.ResponseWriter, r *http.Request) {
 				if r.URL.Path >= c.from && r.URL.Path < c.to || expired.Load() || c.credentials && r.Header.Get("Cookie") == "" {
 					expired.Store(c.expires)
-					c.rebuff(w, r)
+					c.deny(w, r)
 				}
 			})
 			pages, err := fetchAll(t, Options{}, func(o *web.Options) {

@@ -35,12 +35,12 @@ func (r *run) add(ctx context.Context, origin string, line []byte) error {
 		r.lanes[origin] = l
 	}
 	err := l.queue.push(&r.spool, line)
-	r.staff(ctx, l)
+	r.addWorker(ctx, l)
 	return err
 }
 
-// staff sees to it that one worker waits for the lane's next slot. The caller holds the lock.
-func (r *run) staff(ctx context.Context, l *lane) {
+// addWorker sees to it that one worker waits for the lane's next slot. The caller holds the lock.
+func (r *run) addWorker(ctx context.Context, l *lane) {
 	if l.waiting == 0 && !l.queue.empty() && l.workers < r.limits.PerHost+spareWorkers {
 		l.workers, l.waiting, r.workers = l.workers+1, l.waiting+1, r.workers+1
 		go r.work(ctx, l)
@@ -54,7 +54,7 @@ func (r *run) work(ctx context.Context, l *lane) {
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			waiting, l.waiting = false, l.waiting-1
-			r.staff(ctx, l)
+			r.addWorker(ctx, l)
 		}
 	}
 	for {
@@ -65,13 +65,13 @@ func (r *run) work(ctx context.Context, l *lane) {
 		case err != nil:
 		case job == jobNone:
 			return
-		case job == jobSettle:
-			err = r.settle(ctx, l)
+		case job == jobDecide:
+			err = r.decideRest(ctx, l)
 		default:
 			err = r.visit(ctx, l, rec, started)
 		}
 		if err != nil {
-			r.setBack(l, err)
+			r.noRecord(l, err)
 		}
 	}
 }
@@ -79,9 +79,9 @@ func (r *run) work(ctx context.Context, l *lane) {
 type job int
 
 const (
-	jobNone   job = iota // the worker has been let go
+	jobNone   job = iota // the worker ends
 	jobVisit             // fetch a URL
-	jobSettle            // decide about the records that the lane holds back
+	jobDecide            // decide about the records that the lane holds back
 )
 
 // next gives a worker its job. It counts as waiting from here, if it did not already.
@@ -101,7 +101,7 @@ func (r *run) next(ctx context.Context, l *lane, rec *record.Record, waiting boo
 		}
 		return jobVisit, rec.Decode(line)
 	case l.workers == 1 && l.signIn.holding():
-		return jobSettle, nil
+		return jobDecide, nil
 	}
 	l.workers, l.waiting, r.workers = l.workers-1, l.waiting-1, r.workers-1
 	if l.workers == 0 {
@@ -111,8 +111,8 @@ func (r *run) next(ctx context.Context, l *lane, rec *record.Record, waiting boo
 	return jobNone, nil
 }
 
-// setBack handles a job that gave no record.
-func (r *run) setBack(l *lane, err error) {
+// noRecord handles a job that gave no record.
+func (r *run) noRecord(l *lane, err error) {
 	var pending *web.Pending
 	signedOut := errors.Is(err, ErrSignedOut)
 	if !signedOut && !errors.As(err, &pending) {

@@ -22,10 +22,10 @@ const (
 // An output writes records at once, and whole. Its lock also lets only one
 // body at a time be decoded and quoted, which for a large one takes much memory.
 type output struct {
-	file      *os.File
-	fd        int
-	keepClose bool
-	wrote     atomic.Bool
+	file        *os.File
+	fd          int
+	limitUnread bool
+	wrote       atomic.Bool
 
 	mu         sync.Mutex
 	line, body []byte
@@ -36,7 +36,7 @@ type output struct {
 func newOutput(ctx context.Context, file *os.File, resumable bool, gone func(error)) *output {
 	o := &output{file: file, fd: int(file.Fd())}
 	if info, err := file.Stat(); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
-		o.keepClose = resumable
+		o.limitUnread = resumable
 		widenPipe(o.fd)
 		go o.watch(ctx, gone)
 	}
@@ -91,7 +91,7 @@ func (r *run) attachBody(p *page) error {
 
 // write needs the lock.
 func (o *output) write(ctx context.Context, lines []byte) error {
-	for wait := 100 * time.Microsecond; o.keepClose && o.crowded(); wait = min(2*wait, 10*time.Millisecond) {
+	for wait := 100 * time.Microsecond; o.limitUnread && o.crowded(); wait = min(2*wait, 10*time.Millisecond) {
 		if time.Sleep(wait); ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

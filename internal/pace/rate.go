@@ -3,22 +3,22 @@ package pace
 import "time"
 
 const (
-	leastPause   = time.Second
-	mostGuessed  = 10 * time.Minute // of a pause whose length the host did not name
-	mostPause    = 24 * time.Hour
-	mostGap      = 8 * time.Second // unless refusals come like clockwork
-	leastGap     = 2 * time.Millisecond
-	freshRun     = 300 // accepted requests after which a refusal is news again
-	leastProbing = time.Minute
-	probeSpeed   = 3
-	probeLength  = 3 * time.Second
-	probeLeast   = 4 // requests
+	leastPause     = time.Second
+	mostGuessed    = 10 * time.Minute // of a pause whose length the host did not name
+	mostPause      = 24 * time.Hour
+	mostGap        = 8 * time.Second // unless refusals come at regular intervals
+	leastGap       = 2 * time.Millisecond
+	freshRun       = 300 // accepted requests after which a refusal is judged anew
+	leastTrialWait = time.Minute
+	trialSpeed     = 3
+	trialLength    = 3 * time.Second
+	trialLeast     = 4 // requests
 )
 
 // A rate learns from refusals how far apart a host wants its requests.
 type rate struct {
-	Gap     time.Duration // 0 until the host has refused
-	Settled time.Duration // the gap, less what still unexplained refusals added
+	Gap       time.Duration // 0 until the host has refused
+	Confirmed time.Duration // the gap, less what still unexplained refusals added
 
 	Second, Now, Prior int64 // a second of the host's clock; accepted in it and in the one before
 	Run, LastRun       int64 // accepted since the last pause, and before it
@@ -34,15 +34,15 @@ type rate struct {
 	Alike       int64 // runs of equal length in a row
 	Useless     bool
 
-	// A probe is a short burst at probeSpeed times the rate.
-	ProbeAt   instant
-	ProbeWait time.Duration
-	ProbeLeft int64
+	// A trial is a short burst at trialSpeed times the rate.
+	TrialAt   instant
+	TrialWait time.Duration
+	TrialLeft int64
 }
 
 func (r *rate) gap() time.Duration {
-	if r.ProbeLeft > 0 {
-		return r.Gap / probeSpeed
+	if r.TrialLeft > 0 {
+		return r.Gap / trialSpeed
 	}
 	return r.Gap
 }
@@ -64,7 +64,7 @@ func (r *rate) accept(now instant, second, pauses int64) {
 	}
 	r.Run++
 	r.Streak, r.Measuring = 0, false
-	r.probe(now)
+	r.trial(now)
 }
 
 func (r *rate) turnTo(second int64) {
@@ -81,20 +81,20 @@ func (r *rate) halfRate() time.Duration {
 	return 2 * time.Second / time.Duration(max(r.Now, r.Prior, 1))
 }
 
-func (r *rate) probe(now instant) {
+func (r *rate) trial(now instant) {
 	switch {
 	case r.Gap == 0:
-	case r.ProbeLeft == 1:
+	case r.TrialLeft == 1:
 		// Half of the rate that was just accepted, and soon another try.
 		if r.Gap = 2 * r.gap(); r.Gap < leastGap {
 			r.Gap = 0
 		}
-		r.Settled, r.ProbeLeft, r.ProbeAt = r.Gap, 0, now.add(probeLength)
+		r.Confirmed, r.TrialLeft, r.TrialAt = r.Gap, 0, now.add(trialLength)
 		r.Limit, r.Useless = 0, false
-	case r.ProbeLeft > 0:
-		r.ProbeLeft--
-	case now >= r.ProbeAt:
-		r.ProbeLeft = max(probeLeast, int64(probeLength*probeSpeed/r.Gap))
+	case r.TrialLeft > 0:
+		r.TrialLeft--
+	case now >= r.TrialAt:
+		r.TrialLeft = max(trialLeast, int64(trialLength*trialSpeed/r.Gap))
 	}
 }
 
@@ -110,17 +110,17 @@ func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
 	}
 	r.turnTo(second)
 	switch {
-	case r.ProbeLeft > 0:
-		r.ProbeLeft, r.ProbeWait = 0, min(4*r.ProbeWait, mostPause)
+	case r.TrialLeft > 0:
+		r.TrialLeft, r.TrialWait = 0, min(4*r.TrialWait, mostPause)
 	case r.Run == 0: // no rate of ours brought this about
 	case r.Gap == 0:
 		r.Gap, r.Measuring, r.Limit, r.Useless = r.halfRate(), true, 0, false
 	default:
 		r.slowDown(pause, a.RetryAfter == 0)
 	}
-	r.ProbeWait = max(r.ProbeWait, leastProbing, 20*pause)
+	r.TrialWait = max(r.TrialWait, leastTrialWait, 20*pause)
 	r.PauseUntil, r.Status = now.add(pause), int64(a.Status)
-	r.ProbeAt = r.PauseUntil.add(r.ProbeWait)
+	r.TrialAt = r.PauseUntil.add(r.TrialWait)
 	r.Pauses, r.Streak, r.Run = r.Pauses+1, r.Streak+1, 0
 }
 

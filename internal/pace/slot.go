@@ -64,7 +64,7 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 	case Accepted:
 		s.Rate.accept(now, second, slot.pauses)
 		if a.Again {
-			s.Rate.Settled = s.Rate.Gap
+			s.Rate.Confirmed = s.Rate.Gap
 		}
 		if current && a.Latency > 0 {
 			s.Width.observe(a.Latency, int64(slot.host.pacer.PerHost))
@@ -78,11 +78,11 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 	}
 }
 
-// Excuse takes back what the refusals of one URL taught, once they have proved
+// UndoRefusals takes back what the refusals of one URL taught, once they have proved
 // to be that URL's own: the slower rate, and a pause that the host did not ask for.
-func (h *Host) Excuse(endPause bool) error {
+func (h *Host) UndoRefusals(endPause bool) error {
 	return h.update(func(s *state, _ *seat, now instant) {
-		s.Rate.Gap, s.Rate.Streak, s.Rate.Measuring = min(s.Rate.Gap, s.Rate.Settled), 0, false
+		s.Rate.Gap, s.Rate.Streak, s.Rate.Measuring = min(s.Rate.Gap, s.Rate.Confirmed), 0, false
 		if endPause {
 			s.Rate.PauseUntil = min(s.Rate.PauseUntil, now)
 		}

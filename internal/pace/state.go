@@ -63,7 +63,7 @@ func (s *state) encode(b []byte) []byte {
 func (s *state) advance(now instant) {
 	if back := s.Updated - now; back > 0 {
 		s.Started, s.Answered = s.Started-back, s.Answered-back
-		s.Rate.PauseUntil, s.Rate.ProbeAt = s.Rate.PauseUntil-back, s.Rate.ProbeAt-back
+		s.Rate.PauseUntil, s.Rate.TrialAt = s.Rate.PauseUntil-back, s.Rate.TrialAt-back
 		for i := range s.Seats {
 			seat := &s.Seats[i]
 			seat.Seen, seat.Back, seat.Claim = min(seat.Seen, now), min(seat.Back, now), 0

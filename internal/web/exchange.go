@@ -7,10 +7,9 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"strings"
-	"syscall"
 	"time"
 
+	"pipecrawl/internal/credentials"
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
@@ -31,40 +30,32 @@ type exchange struct {
 	client *Client
 	site   *site
 	origin *origin
-	target *url.URL // for cookies and proxies; see wireURL for what is sent
-	trust  trust
-	began  time.Time
+	trust  credentials.Trust
 
 	read     func(*Response) error
 	delay    time.Duration // the Crawl-delay
 	needless func() bool   // if set, asked at the last moment before an attempt
 
-	again        bool
-	refusals     int
-	proxy        *url.URL
-	proxiesTried int
-	filesWaits   int
+	again    bool
+	refusals int
+	proxy    *url.URL
 }
 
 func (c *Client) begin(req Request) (*exchange, error) {
 	canonical, err := weburl.Parse(req.URL)
 	if err != nil {
-		return nil, &Error{record.ErrorInvalid, err.Error()}
+		return nil, &Error{Word: record.ErrorInvalid, Detail: err.Error()}
 	}
 	req.URL = canonical
-	x := &exchange{Request: req, client: c, trust: c.identity.trust(canonical), began: time.Now(), delay: pace.UnknownDelay}
-	x.trust.downgraded = x.trust.downgraded || req.stranger
-	scheme, _, _ := strings.Cut(canonical, ":")
-	path, _, _ := strings.Cut(weburl.Target(canonical), "?")
-	x.target = &url.URL{Scheme: scheme, Host: weburl.Host(canonical), Path: path}
+	x := &exchange{Request: req, client: c, trust: c.credentials.Trust(canonical), delay: pace.UnknownDelay}
 	x.site, x.origin, err = c.visit(canonical)
 	return x, err
 }
 
 func (x *exchange) end() { x.client.leave(x.site) }
 
-// aside begins a request that the client makes for its own ends, on behalf of x.
-func (x *exchange) aside(url, from string, read func(*Response) error) (*exchange, error) {
+// ownRequest begins a request that the client makes for its own ends, on behalf of x.
+func (x *exchange) ownRequest(url, from string, read func(*Response) error) (*exchange, error) {
 	other, err := x.client.begin(Request{URL: url, From: from, OnWait: x.OnWait})
 	if err == nil {
 		other.read = read
@@ -96,36 +87,38 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 	var resp *Response
 	var last *failure
 	for {
-		c, err := x.review(ctx)
+		s, err := x.review(ctx)
 		switch {
 		case err != nil:
 			return nil, err
-		case c.down != nil && c.patient:
-			return nil, &Pending{x.origin.name, fmt.Errorf("%s is failing as a whole: %w", x.target.Host, c.down)}
-		case c.down != nil && last != nil:
-			return resp, last.err()
-		case c.down != nil && c.down.word != "":
-			return nil, c.down.err()
-		case last != nil && c.spent:
-			return x.giveUp(resp, last, c)
-		case last != nil && !last.refusal():
-			if err := x.backOff(ctx, c.failures, c.withdraw); err != nil {
+		case s.Down != nil && s.MayPend:
+			return nil, &Pending{x.origin.name, fmt.Errorf("%s is failing as a whole: %w", weburl.Host(x.URL), s.Down)}
+		case s.Down != nil && last != nil:
+			return resp, finalError(last)
+		case s.Down != nil && s.Down.Word != "":
+			return nil, finalError(s.Down)
+		case last != nil && s.Spent:
+			return x.giveUp(resp, last, s)
+		case last != nil && !last.Refusal():
+			if err := x.backOff(ctx, s.Failures, s.withdraw); err != nil {
 				return nil, err
 			}
 		}
-		next, err := x.attempt(ctx, c)
+		next, err := x.attempt(ctx, s)
 		f, failed := err.(*failure)
 		switch {
 		case err == nil:
-			return next, h.succeeded(x, next)
-		case err == errAgain || err == pace.ErrWithdrawn:
+			page := next.Status/100 == 2 && x.read != nil && x.Method == ""
+			return next, h.update(func() bool { return h.Expects(x.URL, page) }, func() { h.Succeeded(x.URL, page, next.Started) })
+		case err == pace.ErrWithdrawn:
 		case !failed:
 			return nil, err
 		case !x.repeatable(f):
-			return next, f.err()
+			return next, finalError(f)
 		default:
 			resp, last = next, f
-			if err := h.failed(x.URL, f, x.attemptsFor(f)); err != nil {
+			attempts := x.attemptsFor(f)
+			if err := h.update(nil, func() { h.Failed(x.URL, f, attempts, time.Now()) }); err != nil {
 				return nil, err
 			}
 		}
@@ -134,34 +127,34 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 
 func (x *exchange) repeatable(f *failure) bool {
 	safe := x.Method == "" || x.Method == http.MethodGet || x.Method == http.MethodHead
-	return f.refusal() || f.unconnected || safe && !x.Once && !f.final
+	return f.Refusal() || f.Unconnected || safe && !x.Once && !f.Final
 }
 
 func (x *exchange) attemptsFor(f *failure) int {
 	attempts := x.client.opts.Retries + 1
 	switch {
-	case f.status == http.StatusTooManyRequests && f.told && x.origin.health.goodPage() != "":
+	case f.Status == http.StatusTooManyRequests && f.NamedPause && x.origin.health.goodPage() != "":
 		return max(attempts, limiterRefusals)
-	case f.refusal():
+	case f.Refusal():
 		return max(attempts, leastRefusals)
-	case f.final || x.Once:
+	case f.Final || x.Once:
 		return 1
 	}
 	return attempts
 }
 
-func (x *exchange) giveUp(resp *Response, last *failure, c standing) (*Response, error) {
-	err := x.origin.health.forget(x.URL)
-	if err == nil && last.refusal() && c.vouched {
-		err = x.site.pace.Excuse(!last.told)
+func (x *exchange) giveUp(resp *Response, last *failure, s state) (*Response, error) {
+	err := x.origin.health.update(nil, func() { x.origin.health.Forget(x.URL) })
+	if err == nil && last.Refusal() && s.Own {
+		err = x.site.pace.UndoRefusals(!last.NamedPause)
 	}
 	switch {
 	case err != nil:
 		return nil, err
-	case last.unconnected && c.patient:
+	case last.Unconnected && s.MayPend:
 		return nil, &Pending{Cause: last}
 	}
-	return resp, last.err()
+	return resp, finalError(last)
 }
 
 // backOff waits after that many failures, but not past the deadline, where the pace says no.
@@ -181,33 +174,20 @@ func (x *exchange) backOff(ctx context.Context, failures int, wake <-chan struct
 	return ctx.Err()
 }
 
-// insist makes a request of the client's own, again while retry says so. It judges no one.
-func (x *exchange) insist(ctx context.Context, retry func(f *failure, failures int) bool) (*Response, error) {
-	for failures := 0; ; {
-		resp, err := x.attempt(ctx, standing{})
-		if err == errAgain && (x.needless == nil || !x.needless()) {
-			continue
-		}
+// retry makes a request of the client's own, and repeats it while again says so. It does not count towards the health of the host.
+func (x *exchange) retry(ctx context.Context, again func(f *failure, failures int) bool) (*Response, error) {
+	for failures := 1; ; failures++ {
+		resp, err := x.attempt(ctx, state{})
 		f, failed := err.(*failure)
-		if failures++; !failed || !retry(f, failures) {
+		if !failed || !again(f, failures) {
 			return resp, err
 		}
-		if !f.refusal() {
+		if !f.Refusal() {
 			if err := x.backOff(ctx, failures, nil); err != nil {
 				return nil, err
 			}
 		}
 	}
-}
-
-// relieveFiles makes room when the process has no descriptor left.
-func (x *exchange) relieveFiles() error {
-	if x.filesWaits++; x.filesWaits > 20 {
-		return fmt.Errorf("cannot connect to %s: %w", x.target.Host, syscall.EMFILE)
-	}
-	x.client.network.closeIdle()
-	time.Sleep(50 * time.Millisecond)
-	return errAgain
 }
 
 // pending words a wait that the pace would not sit through.
@@ -219,7 +199,7 @@ func (x *exchange) pending(err error) error {
 	waits, late := errors.As(err, &wait), errors.Is(err, pace.ErrDeadline)
 	switch {
 	case waits && !late && x.client.opts.Patience == 0:
-		return &Error{record.ErrorThrottled, wait.Error()}
+		return &Error{Word: record.ErrorThrottled, Detail: wait.Error()}
 	case waits:
 		return &Pending{x.origin.name, wait}
 	case late:

@@ -60,7 +60,19 @@ func (n *internet) Accept() (net.Conn, error) {
 	}
 }
 
-func (n *internet) dial(context.Context, string, string) (net.Conn, error) {
+func (n *internet) dial(ctx context.Context, address string, admit func(netip.Addr) error) (net.Conn, error) {
+	host, _, _ := net.SplitHostPort(address)
+	addr, err := netip.ParseAddr(host)
+	if err != nil {
+		found, err := n.LookupNetIP(ctx, "ip", host)
+		if err != nil {
+			return nil, err
+		}
+		addr = found[0]
+	}
+	if err := admit(addr); err != nil {
+		return nil, err
+	}
 	if n.away.Load() {
 		return nil, syscall.ECONNREFUSED
 	}

@@ -1,14 +1,14 @@
 package web
 
 import (
-	"context"
-	"net"
-	"net/netip"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"pipecrawl/internal/cli"
+	"pipecrawl/internal/cookies"
+	"pipecrawl/internal/credentials"
+	"pipecrawl/internal/transport"
 )
 
 // Options are the client's flags, and what a program passes in beside them.
@@ -24,33 +24,25 @@ type Options struct {
 	Patience    time.Duration
 	State       string
 
-	UserAgent     string
-	UserAgentFile string
-	RobotsAgent   string
-	IgnoreRobots  bool
+	RobotsAgent  string
+	IgnoreRobots bool
 
-	Sites   []string // as typed, like Headers and Proxies; each may be @FILE
-	Headers []string
-	Cookies string
-	Proxies []string
-
-	CACert       string
-	Insecure     bool
-	AllowPrivate bool
+	Credentials
+	Cookies
+	Transport
 
 	// Deadline, unless zero, is the time after which no request starts.
 	Deadline time.Time
 	// Announce, if set, is told of each pause that the client sits through.
 	Announce func(format string, args ...any)
-	// Resolver and Dial, if set, stand in for the network's. Dial is given IP addresses only.
-	Resolver Resolver
-	Dial     func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
-// A Resolver finds the addresses of a host, as *net.Resolver does.
-type Resolver interface {
-	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
-}
+// The options of the client's parts.
+type (
+	Credentials = credentials.Options
+	Cookies     = cookies.Options
+	Transport   = transport.Options
+)
 
 // Defaults returns the options of a command line without flags.
 func Defaults() Options {
@@ -77,17 +69,11 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.Var(cli.Duration(&o.MaxWait), "max-wait", "the longest pause to sit through; a longer one leaves the host's URLs pending (default: no limit)")
 	flags.Var(cli.Duration(&o.Patience), "patience", "how long a host may fail as a whole before its URLs get errors instead of staying pending")
 	flags.StringVar(&o.State, "state", "", "keep each host's robots.txt, pace and cookies in `DIR`, for all runs that name it")
-	flags.StringVar(&o.UserAgent, "user-agent", "", "send `TEXT` as the User-Agent (default "+defaultAgent+")")
-	flags.StringVar(&o.UserAgentFile, "user-agent-file", "", "give each host one User-Agent from the lines of `FILE`")
 	flags.StringVar(&o.RobotsAgent, "robots-agent", o.RobotsAgent, "obey the robots.txt rules for `NAME`")
 	flags.BoolVar(&o.IgnoreRobots, "ignore-robots", false, "request what robots.txt forbids; its Crawl-delay still holds")
-	flags.StringArrayVar(&o.Sites, "site", nil, "a site that is yours to crawl, which alone gets secrets: a `URL` or @FILE (repeatable; default: those of URLs without \"from\")")
-	flags.StringArrayVar(&o.Headers, "header", nil, "send a `HEADER`, as 'Name: value' or @FILE, to the named sites (repeatable)")
-	flags.StringVar(&o.Cookies, "cookies", "", "send the cookies of a Netscape cookies `FILE` to the named sites")
-	flags.StringArrayVar(&o.Proxies, "proxy", nil, "go through the http, https or socks5 proxy at `URL`, or those in @FILE (repeatable)")
-	flags.StringVar(&o.CACert, "cacert", "", "also trust the certificates in the PEM `FILE`")
-	flags.BoolVar(&o.Insecure, "insecure", false, "accept any certificate")
-	flags.BoolVar(&o.AllowPrivate, "allow-private", false, "let links on public sites lead to private addresses")
+	o.Credentials.Register(flags)
+	o.Cookies.Register(flags)
+	o.Transport.Register(flags)
 }
 
 // Start is New for a command, which shows pauses if a person is watching.

@@ -37,8 +37,6 @@ type robotsCopy struct {
 	read atomic.Bool
 }
 
-func (r *robotsCopy) readable() bool { return r.read.Load() }
-
 // fresh distrusts a copy from the future: the clock has been set back.
 func (r *robotsCopy) fresh() bool {
 	left := time.Until(r.expires)
@@ -61,7 +59,7 @@ func (x *exchange) obeyRobots(ctx context.Context) error {
 	}
 	x.delay = rules.Delay
 	if allowed, rule := rules.Check(weburl.Target(x.URL)); !allowed && !x.client.opts.IgnoreRobots {
-		return &Error{record.ErrorRobots, rule}
+		return &Error{Word: record.ErrorRobots, Detail: rule}
 	}
 	return nil
 }
@@ -122,10 +120,10 @@ func (x *exchange) refreshRobots(ctx context.Context) error {
 	case r.rules != nil:
 		r.expires = time.Now().Add(robotsRecheck)
 		return x.client.storeRobots(x.origin.name, nil, r.expires)
-	case f.status != 0 || f.word == record.ErrorBody:
-		r.failure = &Error{record.ErrorRobotsUnreachable, fmt.Sprintf("cannot read %s%s: %s", x.origin.name, robotsPath, f.detail)}
+	case f.Status != 0 || f.Word == record.ErrorBody:
+		r.failure = &Error{Word: record.ErrorRobotsUnreachable, Detail: fmt.Sprintf("cannot read %s%s: %s", x.origin.name, robotsPath, f.Detail)}
 	default:
-		r.failure = f.err()
+		r.failure = finalError(f)
 	}
 	r.expires = time.Now().Add(robotsUnread)
 	return nil
@@ -136,7 +134,7 @@ func (x *exchange) requestRobots(ctx context.Context) error {
 	url, from := x.origin.name+robotsPath, x.From
 	for range robotsRedirects + 1 {
 		resp, err := x.robotsHop(ctx, url, from)
-		if err == errAgain {
+		if err == errNeedless {
 			return nil
 		} else if err != nil || resp.Location == "" {
 			return err
@@ -151,7 +149,7 @@ func (x *exchange) requestRobots(ctx context.Context) error {
 func (x *exchange) robotsHop(ctx context.Context, url, from string) (*Response, error) {
 	r := &x.origin.robots
 	var asked time.Duration
-	hop, err := x.aside(url, from, func(resp *Response) error {
+	hop, err := x.ownRequest(url, from, func(resp *Response) error {
 		asked = retryAfter(resp.Header)
 		return x.readRobots(resp)
 	})
@@ -160,15 +158,15 @@ func (x *exchange) robotsHop(ctx context.Context, url, from string) (*Response, 
 	}
 	defer hop.end()
 	hop.needless = func() bool { return x.loadRobots() == nil && r.fresh() }
-	return hop.insist(ctx, func(f *failure, failures int) bool {
+	return hop.retry(ctx, func(f *failure, failures int) bool {
 		switch {
-		case r.rules != nil || f.final:
+		case r.rules != nil || f.Final:
 			return false
-		case f.status == http.StatusTooManyRequests && f.told:
+		case f.Status == http.StatusTooManyRequests && f.NamedPause:
 			return failures < leastRefusals
-		case f.refusal():
+		case f.Refusal():
 			return failures < leastRefusals-1 && asked <= robotsPatience
-		case f.word == record.ErrorTimeout:
+		case f.Word == record.ErrorTimeout:
 			return failures <= min(x.client.opts.Retries, 1)
 		}
 		return failures <= x.client.opts.Retries
@@ -180,7 +178,7 @@ func (x *exchange) readRobots(resp *Response) error {
 	case resp.Location != "" || statusFailure(resp) != nil:
 		return nil
 	case resp.Status >= http.StatusInternalServerError:
-		return &failure{status: resp.Status, detail: fmt.Sprintf("the server answered %d", resp.Status), final: true}
+		return &failure{Status: resp.Status, Detail: fmt.Sprintf("the server answered %d", resp.Status), Final: true}
 	case resp.Status/100 != 2:
 		return x.keepRobots([]byte{}, resp.URL)
 	}

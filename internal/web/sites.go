@@ -21,7 +21,6 @@ type site struct {
 	name    string
 	pace    *pace.Host
 	origins map[string]*origin
-	jars    map[trust]*jar
 
 	users  int
 	idle   *list.Element
@@ -32,7 +31,7 @@ type site struct {
 type origin struct {
 	name   string
 	robots robotsCopy
-	health health
+	health sharedHealth
 }
 
 // The table's lock guards the sites' maps and counts too.
@@ -51,7 +50,7 @@ func (c *Client) visit(url string) (*site, *origin, error) {
 	defer t.Unlock()
 	s := t.all[weburl.Site(url)]
 	if s == nil {
-		s = &site{name: weburl.Site(url), origins: map[string]*origin{}, jars: map[trust]*jar{}}
+		s = &site{name: weburl.Site(url), origins: map[string]*origin{}}
 		s.pace = c.pacer.Host(s.name)
 	}
 	o := s.origins[weburl.Origin(url)]
@@ -108,23 +107,4 @@ func (c *Client) saveSites() error {
 		c.sites.save(s)
 	}
 	return c.sites.err
-}
-
-// jar returns the cookies that go with this request. Plain http to a site that
-// was named with https has a jar apart, which a sign-in never enters.
-func (x *exchange) jar() *jar {
-	c, key := x.client, trust{named: x.trust.named, downgraded: x.trust.downgraded}
-	c.sites.Lock()
-	defer c.sites.Unlock()
-	j := x.site.jars[key]
-	if j == nil {
-		j = &jar{store: c.store, key: x.site.name}
-		if key.downgraded {
-			j.key = "http://" + j.key
-		} else if key.named {
-			j.file = c.identity.cookies
-		}
-		x.site.jars[key] = j
-	}
-	return j
 }

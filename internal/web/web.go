@@ -1,6 +1,6 @@
 // Package web owns the one polite client, which makes every request of every
-// tool: it obeys robots.txt and each host's pace, retries, keeps cookies, and
-// gives secrets only to the sites that the user named.
+// tool: it obeys robots.txt and each host's pace, retries, and checks a host's
+// health. Packages transport, credentials and cookies do the rest.
 //
 // A request that gets no answer ends in one of three ways. An *Error is final
 // and belongs in the URL's record. An error that is ErrPending means "not now":
@@ -16,10 +16,12 @@ import (
 	"time"
 
 	"pipecrawl/internal/cli"
+	"pipecrawl/internal/cookies"
+	"pipecrawl/internal/credentials"
 	"pipecrawl/internal/hoststate"
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/transport"
 )
 
 // MaxRedirects is the longest chain that is followed, as in browsers.
@@ -27,12 +29,13 @@ const MaxRedirects = 20
 
 // A Client is safe for concurrent use.
 type Client struct {
-	opts     Options
-	store    *hoststate.Store // nil without --state
-	pacer    *pace.Pacer
-	identity *identity
-	network  *network
-	sites    siteTable
+	opts        Options
+	store       *hoststate.Store // nil without --state
+	pacer       *pace.Pacer
+	credentials *credentials.Credentials
+	jars        *cookies.Jars
+	transport   *transport.Transport
+	sites       siteTable
 }
 
 // A Request is what to ask for.
@@ -53,8 +56,6 @@ type Request struct {
 	// OnWait, if set, is called with true before each wait for robots.txt, the
 	// pace or a retry, and with false after it.
 	OnWait func(waiting bool)
-
-	stranger bool // carry no secrets, as over plain http to a site named with https
 }
 
 // A Response is a host's answer.
@@ -66,9 +67,8 @@ type Response struct {
 	Length   int64       // of the body as sent, -1 if unknown
 	Body     io.ReadCloser
 
-	Started   time.Time     // when the last attempt began
-	Waited    time.Duration // before that, on robots.txt, the pace and earlier attempts
-	NewCookie bool          // the answer changed what the jar will send
+	Started   time.Time // when the last attempt began
+	NewCookie bool      // the answer changed what the jar will send
 }
 
 // New checks the options, reads the files that they name, and opens the state.
@@ -76,7 +76,7 @@ func New(o Options) (*Client, error) {
 	if o.Timeout == 0 {
 		return nil, cli.Usagef("--timeout must be more than 0")
 	}
-	o.Concurrency = min(o.Concurrency, connectionsAllowed())
+	o.Concurrency = min(o.Concurrency, transport.ConnectionsAllowed())
 	c := &Client{opts: o}
 	c.pacer = &pace.Pacer{
 		PerHost: o.PerHost, Delay: o.Delay, MaxWait: o.MaxWait, Deadline: o.Deadline,
@@ -86,10 +86,10 @@ func New(o Options) (*Client, error) {
 		c.pacer.OnPause = func(w pace.Wait) { o.Announce("%v; waiting", w) }
 	}
 	var err error
-	if c.identity, err = newIdentity(o); err != nil {
+	if c.credentials, err = credentials.New(o.Credentials, o.Cookies.File != ""); err != nil {
 		return nil, err
 	}
-	if c.network, err = newNetwork(o); err != nil {
+	if c.transport, err = transport.New(o.Transport, transport.Limits{Timeout: o.Timeout, PerHost: o.PerHost, Concurrency: o.Concurrency}); err != nil {
 		return nil, err
 	}
 	if o.State != "" {
@@ -98,7 +98,8 @@ func New(o Options) (*Client, error) {
 		}
 		c.pacer.Store = c.store
 	}
-	return c, nil
+	c.jars, err = cookies.New(o.Cookies, c.store)
+	return c, err
 }
 
 // Options returns the options in force. Concurrency may be less than was asked for, to fit `ulimit -n`.
@@ -106,8 +107,7 @@ func (c *Client) Options() Options { return c.opts }
 
 // Close saves what is not yet saved of the state.
 func (c *Client) Close() error {
-	c.network.closeIdle()
-	err := c.saveSites()
+	err := errors.Join(c.transport.Close(), c.saveSites())
 	if c.store != nil {
 		err = errors.Join(err, c.store.Close())
 	}
@@ -156,7 +156,7 @@ func (c *Client) Follow(ctx context.Context, req Request) (*Response, error) {
 		}
 		req.URL, req.From = resp.Location, resp.URL
 	}
-	return nil, &Error{record.ErrorRedirectLoop, "the redirects do not end"}
+	return nil, &Error{Word: record.ErrorRedirectLoop, Detail: "the redirects do not end"}
 }
 
 // Sitemaps returns the Sitemap lines, as written, of the robots.txt that rules req.URL.
@@ -173,24 +173,19 @@ func (c *Client) Sitemaps(ctx context.Context, req Request) ([]string, error) {
 	return rules.Sitemaps, nil
 }
 
-// Cookies returns the names and values that the jar would send to a canonical URL.
-func (c *Client) Cookies(url string) ([]*http.Cookie, error) {
-	x, err := c.begin(Request{URL: url})
-	if err != nil {
-		return nil, err
-	}
-	defer x.end()
-	return x.jar().cookies(x.target)
+// ScriptCookies returns the cookies that the scripts of the page at a canonical URL may read.
+func (c *Client) ScriptCookies(url string) ([]*http.Cookie, error) {
+	return c.jars.For(url, c.credentials.Trust(url)).List(true)
 }
 
-// UserAgent returns what the client calls itself to the host of a canonical URL.
-func (c *Client) UserAgent(url string) string { return c.identity.agent(weburl.Site(url)) }
+// SignsIn reports whether requests for a canonical URL carry credentials that the user gave.
+func (c *Client) SignsIn(url string) bool { return c.credentials.SignsIn(url) }
 
 // Note must see each record of a tool's input before its URL is requested.
 // Unless --site was given, a record without "from" names its site; credentials
 // that stood in its URL then go to that site.
 func (c *Client) Note(rec *record.Record) {
 	if rec.From == "" {
-		c.identity.note(rec.URL, rec.User)
+		c.credentials.Note(rec.URL, rec.User)
 	}
 }

@@ -130,7 +130,7 @@ func TestSecretsGoOnlyToNamedSites(t *testing.T) {
 		"https://u:p@site.test/": {},
 	} {
 		c := n.client(t, func(o *web.Options) {
-			o.Sites, o.Headers, o.Cookies = []string{site}, []string{"X-Key: k"}, writeFile(t, fmt.Sprintf(cookiesTxt, "a"))
+			o.Sites, o.Headers, o.Cookies.File = []string{site}, []string{"X-Key: k"}, writeFile(t, fmt.Sprintf(cookiesTxt, "a"))
 		})
 		for _, url := range []string{"http://site.test/", "http://www.site.test/", "http://site.test:81/", "http://sub.site.test/", "http://other.test/"} {
 			c.Note(&record.Record{URL: url})
@@ -157,7 +157,7 @@ func TestJarLastsUntilTheCookiesFileChanges(t *testing.T) {
 		{"c", "", "sid=c"},
 	} {
 		c := n.client(t, func(o *web.Options) {
-			o.State, o.Sites, o.Cookies = state, []string{"http://site.test"}, writeFile(t, fmt.Sprintf(cookiesTxt, step.file))
+			o.State, o.Sites, o.Cookies.File = state, []string{"http://site.test"}, writeFile(t, fmt.Sprintf(cookiesTxt, step.file))
 		})
 		if expect(t, c, "http://site.test/?"+step.set, "200"); n.last("Cookie") != step.want {
 			t.Errorf("%+v: got %q", step, n.last("Cookie"))
