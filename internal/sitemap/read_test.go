@@ -105,16 +105,6 @@ func TestBodyThatDripsGivesWhatItHad(t *testing.T) {
 	}
 }
 
-// madeUpNames gives "inner.test" a private address and any other name a public one. Neither is dialled.
-type madeUpNames struct{}
-
-func (madeUpNames) LookupNetIP(_ context.Context, _, host string) ([]netip.Addr, error) {
-	if host == "inner.test" {
-		return []netip.Addr{netip.MustParseAddr("10.0.0.1")}, nil
-	}
-	return []netip.Addr{netip.MustParseAddr("203.0.113.1")}, nil
-}
-
 func TestSitemapsThatASiteNamesAreNotTrusted(t *testing.T) {
 	site := testsite.Serve(t, testsite.Pages{
 		"/robots.txt": "Sitemap: http://inner.test/inner.xml\nSitemap: http://cdn.test/index.xml",
@@ -122,9 +112,16 @@ func TestSitemapsThatASiteNamesAreNotTrusted(t *testing.T) {
 		"/cdn.xml":    "http://example.test/page",
 	})
 	options, out := web.Defaults(), &strings.Builder{}
-	options.Headers, options.Resolver = []string{"X-Key: secret"}, madeUpNames{}
-	options.Dial = func(ctx context.Context, network, _ string) (net.Conn, error) {
-		return new(net.Dialer).DialContext(ctx, network, site.Listener.Addr().String())
+	options.Headers = []string{"X-Key: secret"}
+	options.Dial = func(ctx context.Context, address string, admit func(netip.Addr) error) (net.Conn, error) {
+		claimed := "203.0.113.1" // public; neither address is dialled
+		if strings.HasPrefix(address, "inner.test:") {
+			claimed = "10.0.0.1"
+		}
+		if err := admit(netip.MustParseAddr(claimed)); err != nil {
+			return nil, err
+		}
+		return new(net.Dialer).DialContext(ctx, "tcp", site.Listener.Addr().String())
 	}
 	warnings := read(t, "http://example.test/", out, options)
 	if strings.Count(warnings, "private address") != 2 || !strings.HasSuffix(out.String(), `"kind":"sitemap"}`+"\n") {
