@@ -3,8 +3,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"strconv"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -56,20 +57,30 @@ func step(name string, words int, run func(context.Context, cli.Env, *driver.Cra
 
 func next(_ context.Context, env cli.Env, crawl *driver.Crawl) error {
 	plan, err := crawl.Next(env.Args[0])
-	switch {
-	case err == driver.ErrPending: // stop says so, unless this is cron
-		return cli.Exit(cli.ExitPending, nil)
-	case errors.Is(err, driver.ErrPending):
-		return cli.Exit(cli.ExitPending, err)
-	case err != nil:
+	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(env.Stdout, plan)
 	return err
 }
 
+// stop ends a run that did not finish the crawl. It takes the exit status of the step that ended it, or "signal".
 func stop(_ context.Context, env cli.Env, crawl *driver.Crawl) error {
-	return crawl.Stop(env.Args[0], env.Terminal())
+	code := cli.ExitPending
+	switch status, _ := strconv.Atoi(env.Args[0]); {
+	case env.Args[0] == "signal":
+		return cli.Pending(crawl.Unfinished("interrupted"))
+	case status > 128:
+		return crawl.Unfinished(fmt.Sprintf("a stage was ended by a signal (%v)", syscall.Signal(status-128)))
+	case status != cli.ExitPending:
+		return cli.Exit(cli.ExitFailed, nil) // the stage has named the cause
+	case crawl.Run.Step:
+		code = 0
+	}
+	if crawl.Run.Quiet || crawl.Run.Step && !env.Terminal() {
+		return cli.Exit(code, nil)
+	}
+	return cli.Exit(code, crawl.Unfinished("stopped"))
 }
 
 func progress(ctx context.Context, env cli.Env, crawl *driver.Crawl) error {

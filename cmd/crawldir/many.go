@@ -3,12 +3,9 @@ package main
 import (
 	"context"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"pipecrawl/internal/cli"
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/manual"
 	"pipecrawl/internal/many"
 )
 
@@ -39,7 +36,7 @@ Examples:
   crawl-many -d crawls --status
 `
 
-// manyCommands are the verbs behind scripts/crawl-many, scripts/install and scripts/dist.
+// manyCommands are the verbs behind scripts/crawl-many.
 var manyCommands = []cli.Command{
 	{Name: "many-open", Usage: usage, Run: manyOpen},
 	manyStep("many-crawl", 2, func(ctx context.Context, env cli.Env, dir many.Dir) error {
@@ -49,7 +46,6 @@ var manyCommands = []cli.Command{
 	manyStep("many-await", 0, func(ctx context.Context, env cli.Env, dir many.Dir) error { return dir.Await(ctx, env) }),
 	manyStep("many-end", 0, func(_ context.Context, env cli.Env, dir many.Dir) error { return dir.End(env) }),
 	manyStep("many-interrupted", 0, func(_ context.Context, _ cli.Env, dir many.Dir) error { return dir.Interrupted() }),
-	{Name: "manual", Usage: usage, Run: writeManual},
 }
 
 // manyStep is a verb that takes the directory of crawls and some more words, and speaks as crawl-many.
@@ -106,25 +102,4 @@ func manyStatus(env cli.Env, dir many.Dir) error {
 	}
 	_, err = dir.NameFailures(env)
 	return err
-}
-
-// writeManual takes a directory and programs, and writes a manual page for each there.
-func writeManual(_ context.Context, env cli.Env) error {
-	args, err := env.Parse()
-	if err != nil {
-		return err
-	}
-	if len(args) < 2 {
-		return cli.Usagef("manual is a step of scripts/install; it takes a directory and programs")
-	}
-	for _, program := range args[1:] {
-		page, err := manual.Page(program, args[1:])
-		if err != nil {
-			return err
-		}
-		if err := durable.WriteFile(filepath.Join(args[0], filepath.Base(program)+".1"), []byte(page), 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
 }

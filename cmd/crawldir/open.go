@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
 
 	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/driver"
 )
 
@@ -54,14 +56,16 @@ func open(_ context.Context, env cli.Env) error {
 		return status(request.Dir)
 	}
 	crawl, lock, err := driver.Open(&request)
-	if err != nil {
+	if errors.Is(err, crawldir.ErrBusy) && request.Run.Step {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	run, err := crawl.Run.Variable()
 	if err != nil {
 		return err
 	}
-	return script.back(lock, append([]string{request.Dir}, crawl.Arguments()...), run)
+	return script.back(lock, []string{request.Dir}, run)
 }
 
 func status(dir string) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"syscall"
 )
 
@@ -29,10 +30,16 @@ func (e *exitError) Error() string {
 	return e.cause.Error()
 }
 
-// Exit returns an error that ends the tool with code, silently if cause is nil.
+// Exit returns an error that ends the tool with code, silently if cause is nil. It is for commands only.
 func Exit(code int, cause error) error { return &exitError{code, cause} }
 
-// Usagef returns an error that ends the tool with exit 2.
+// Pending marks an error as "work is left for another run". It is silent if cause is nil.
+func Pending(cause error) error { return Exit(ExitPending, cause) }
+
+// LeftPending reports whether a tool that has ended left work for another run.
+func LeftPending(tool *os.ProcessState) bool { return tool.ExitCode() == ExitPending || !tool.Exited() }
+
+// Usagef returns an error of wrong usage.
 func Usagef(format string, args ...any) error {
 	return Exit(ExitUsage, fmt.Errorf(format, args...))
 }

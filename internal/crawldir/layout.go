@@ -30,6 +30,7 @@ const (
 const (
 	Levels         = "levels"
 	Seen           = "seen"
+	Sites          = "sites" // Position.Sites, for the tools' --site
 	Outbound       = "outbound"
 	SitemapEntries = "sitemaps.jsonl"        // what the site's own sitemaps list, once they are read
 	SitemapsUnread = "sitemaps-unread.jsonl" // a page record for each that could not be read
@@ -51,6 +52,13 @@ const (
 	Database        = "crawl.db"
 	Report          = "report.html"
 	Done            = "done"
+)
+
+// Scratch files, which mean nothing once their step is committed.
+const (
+	Next      = "next.jsonl"      // what the step wrote
+	NextHeld  = "next-held.jsonl" // where a batch that belongs to no level may hold links
+	NextInput = "next-input"      // what the step reads, if that is no other file
 )
 
 // What outlasts a round.

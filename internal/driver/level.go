@@ -28,14 +28,23 @@ func (c *Crawl) quota() int {
 // prepareLevel repairs the journal before fetch reads it, so that fetch and
 // extract agree on what is recorded.
 func (c *Crawl) prepareLevel(plan *Plan) error {
-	if _, err := journal.Repair(c.file(crawldir.Pages), c.file(crawldir.Links)); err != nil {
+	plan.pages, plan.links, plan.held = c.file(crawldir.Pages), c.file(crawldir.Links), c.file(crawldir.Held)
+	if c.options.On("keep-bodies") {
+		plan.add(toExtract, "bodies", c.file(crawldir.Bodies))
+	}
+	if _, err := journal.Repair(plan.pages, plan.links); err != nil {
 		return err
 	}
 	if c.quota() == c.at.Size {
-		plan.Input = filepath.Join(plan.Level, crawldir.Frontier)
+		plan.input = c.file(crawldir.Frontier)
 		return nil
 	}
 	return c.writeInput(func(w io.Writer) error { return copyLines(w, c.file(crawldir.Frontier), c.quota()) })
+}
+
+func (c *Crawl) prepareRelease(plan *Plan) error {
+	plan.input = os.DevNull
+	return nil
 }
 
 func (c *Crawl) commitLevel() error {
@@ -43,12 +52,12 @@ func (c *Crawl) commitLevel() error {
 	if err := touch(c.file(crawldir.Held), 0, 0o666); err != nil {
 		return err
 	}
-	recorded, err := countLines(c.file(crawldir.Pages), 0)
+	recorded, err := countLines(c.file(crawldir.Pages))
 	switch {
 	case err != nil:
 		return err
-	case recorded.lines < c.quota():
-		return fmt.Errorf("level %d ended with %d of %d pages recorded; run the same command again", c.level(), recorded.lines, c.quota())
+	case recorded < c.quota():
+		return fmt.Errorf("level %d ended with %d of %d pages recorded; run the same command again", c.level(), recorded, c.quota())
 	case c.quota() == c.at.Size:
 		return c.commitFrontier()
 	}
@@ -60,16 +69,16 @@ func (c *Crawl) commitLevel() error {
 
 // commitFrontier makes a level of what dedupe wrote, if it wrote anything.
 func (c *Crawl) commitFrontier() error {
-	frontier, err := countLines(c.dir.Path(outputFile), 0)
+	frontier, err := countLines(c.dir.Path(crawldir.Next))
 	if err != nil {
 		return err
 	}
 	c.at.Batch++
-	if frontier.lines == 0 {
+	if frontier == 0 {
 		return c.outOfLinks()
 	}
 	c.at.Step, c.at.Levels = crawldir.StepLevel, c.at.Levels+1
-	c.at.Before, c.at.Size = c.at.Before+c.at.Size, frontier.lines
+	c.at.Before, c.at.Size = c.at.Before+c.at.Size, frontier
 	return c.keepOutput(c.file(crawldir.Frontier))
 }
 
@@ -79,7 +88,7 @@ func (c *Crawl) keepOutput(path string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	if err := durable.Rename(c.dir.Path(outputFile), path); err != nil {
+	if err := durable.Rename(c.dir.Path(crawldir.Next), path); err != nil {
 		return err
 	}
 	return durable.Sync(filepath.Dir(dir))
@@ -109,15 +118,15 @@ func (c *Crawl) outOfLinks() (err error) {
 	return err
 }
 
-// settleLevels leaves each level's records in one file, for the outputs to
+// prepareList leaves each level's records in one file, for the outputs to
 // read. The level at which --max-pages stopped may yet grow, and stays plain.
-func (c *Crawl) settleLevels() error {
+func (c *Crawl) prepareList(*Plan) error {
 	for level := range c.at.Levels {
-		settle := c.dir.Tidy
+		store := c.dir.Tidy
 		if c.options.On("compress") && (level < c.level() || c.at.Outcome != crawldir.MaxPages) {
-			settle = c.dir.Compress
+			store = c.dir.Compress
 		}
-		if err := settle(level); err != nil {
+		if err := store(level); err != nil {
 			return err
 		}
 	}

@@ -6,15 +6,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"strings"
 
+	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
 )
 
 // writeInput writes what the coming step reads. It needs no sync: the next run would write it again.
 func (c *Crawl) writeInput(fill func(io.Writer) error) error {
-	f, err := os.Create(c.dir.Path(inputFile))
+	f, err := os.Create(c.dir.Path(crawldir.NextInput))
 	if err != nil {
 		return err
 	}
@@ -57,4 +59,27 @@ func touch(path string, flags int, perm fs.FileMode) error {
 		return err
 	}
 	return f.Close()
+}
+
+// eachLine visits the complete lines of a file that may be growing, from an offset. A missing file is an empty one.
+func eachLine(path string, from int64, visit func([]byte)) error {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = f.Close() }() // only read from
+	lines := bufio.NewScanner(io.NewSectionReader(f, from, math.MaxInt64-from))
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	lines.Split(func(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) })
+	for lines.Scan() {
+		visit(lines.Bytes())
+	}
+	return lines.Err()
+}
+
+func countLines(path string) (n int, err error) {
+	err = eachLine(path, 0, func([]byte) { n++ })
+	return n, err
 }

@@ -11,7 +11,6 @@ import (
 func (r *Request) For(dir string, starts []record.Record) (*Request, error) {
 	other := *r
 	other.Dir, other.given, other.lists = dir, maps.Clone(r.given), maps.Clone(r.lists)
-	other.run = Run{} // so that a busy directory is an error, also with --step
 	delete(other.given, crawldir.Starts)
 	delete(other.lists, crawldir.StartList)
 

@@ -17,19 +17,17 @@ import (
 // Open locks the request's directory and saves its options there. The lock
 // lasts as long as the returned file is open in any process.
 func Open(r *Request) (*Crawl, *os.File, error) {
-	r.run.Began = time.Now()
+	r.Run.Began = time.Now()
 	dir, lock, err := crawldir.Claim(r.Dir)
 	switch {
-	case errors.Is(err, crawldir.ErrBusy) && r.run.Step:
-		return nil, nil, cli.Exit(0, nil)
 	case errors.Is(err, crawldir.ErrBusy):
-		return nil, nil, cli.Exit(cli.ExitPending, fmt.Errorf("%s: %w; follow it with --status", r.Dir, err))
+		return nil, nil, cli.Pending(fmt.Errorf("%s: %w; follow it with --status", r.Dir, err))
 	case errors.Is(err, fs.ErrPermission):
 		return nil, nil, fmt.Errorf("%w; choose a directory that you may write to with -d", err)
 	case err != nil:
 		return nil, nil, err
 	}
-	c, err := load(dir, r.run)
+	c, err := load(dir, r.Run)
 	if err == nil {
 		err = c.apply(r)
 	}
@@ -77,22 +75,17 @@ func (c *Crawl) apply(r *Request) error {
 
 // resumeAt returns the step at which the crawl goes on under its new options.
 func (c *Crawl) resumeAt(saved crawldir.Options, fresh bool) (string, error) {
-	changed := func(name string) bool { return !slices.Equal(saved[name], c.options[name]) }
 	age, finished := c.age()
 	if fresh || c.at.Levels == 0 || c.at.Step == crawldir.StepProbe || finished && c.due(age) {
 		return crawldir.StepProbe, nil
 	}
-	if i := slices.IndexFunc(shaping, changed); i >= 0 {
-		what := "--" + shaping[i]
-		if shaping[i] == crawldir.Starts {
-			what = "the start URL"
-		}
+	if what := c.changed(saved, needsFresh); what != "" {
 		return "", cli.Usagef("%s differs from that of the crawl in %s; add --fresh to start anew, or use another directory", what, c.dir)
 	}
 	if i := slices.IndexFunc(c.at.Sites, func(site string) bool { return c.signedIn() && !c.named(site) }); i >= 0 {
 		return "", cli.Usagef("the start URL led to %s, which may not have your credentials; start there, with --fresh", c.at.Sites[i])
 	}
-	switch reopened := c.at.Outcome != "" && slices.ContainsFunc(reopening, changed); {
+	switch reopened := c.at.Outcome != "" && c.changed(saved, reopens) != ""; {
 	case reopened && c.at.Outcome == crawldir.MaxPages:
 		return crawldir.StepLevel, nil
 	case reopened:
@@ -101,6 +94,19 @@ func (c *Crawl) resumeAt(saved crawldir.Options, fresh bool) (string, error) {
 		return crawldir.StepList, nil
 	}
 	return c.at.Step, nil
+}
+
+// changed names an option with that kind of change whose value is not the saved one, if there is any.
+func (c *Crawl) changed(saved crawldir.Options, kind change) string {
+	if kind == needsFresh && !slices.Equal(saved[crawldir.Starts], c.options[crawldir.Starts]) {
+		return "the start URL"
+	}
+	for _, o := range options {
+		if o.change == kind && !slices.Equal(saved[o.name], c.options[o.name]) {
+			return "--" + o.name
+		}
+	}
+	return ""
 }
 
 // age returns how long ago the crawl finished, if it has.

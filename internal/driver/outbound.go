@@ -1,10 +1,10 @@
 package driver
 
 import (
-	"errors"
 	"io"
 
 	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
 	"pipecrawl/internal/journal"
 	"pipecrawl/internal/record"
 )
@@ -32,30 +32,42 @@ func (c *Crawl) links(visit func(*record.Record) error) error {
 	return crawl.Records(crawldir.Links, visit)
 }
 
+func (c *Crawl) commitListOutbound() error {
+	c.at.Step = crawldir.StepOutbound
+	return c.keepOutput(c.dir.Path(crawldir.Outbound, crawldir.Frontier))
+}
+
+func (c *Crawl) prepareOutbound(plan *Plan) error {
+	plan.input, plan.pages = c.dir.Path(crawldir.Outbound, crawldir.Frontier), c.dir.Path(crawldir.Outbound, crawldir.Pages)
+	return repairChains(plan.pages)
+}
+
+func (c *Crawl) commitOutbound() error {
+	c.at.Step = crawldir.StepList
+	return durable.Sync(c.dir.Path(crawldir.Outbound, crawldir.Pages))
+}
+
 // repairChains cuts the outbound check's records back to the end of the last
 // whole chain of redirects: a first hop alone would pass for a checked URL.
 func repairChains(path string) error {
 	hops, whole := 0, 0
-	extent, err := journal.Walk(path, "", func(hop *record.Record) error {
+	_, err := journal.Walk(path, "", func(hop *record.Record) error {
 		if hops++; !hop.Redirect() || hop.Error != "" {
 			whole = hops
 		}
 		return nil
 	})
-	if err == nil && whole < hops {
-		enough := errors.New("enough")
-		extent, err = journal.Walk(path, "", func(*record.Record) error {
-			if whole--; whole < 0 {
-				return enough
-			}
-			return nil
-		})
-		if err == enough {
-			err = nil
-		}
-	}
 	if err != nil {
 		return err
 	}
-	return journal.Cut(path, extent.Pages)
+	var size int64
+	err = eachLine(path, 0, func(line []byte) {
+		if whole--; whole >= 0 {
+			size += int64(len(line)) + 1
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return journal.Cut(path, size)
 }

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
 )
 
 const (
@@ -18,23 +20,13 @@ const (
 	rateWindow = 20 * time.Second
 )
 
-var doing = map[string]string{
-	crawldir.StepProbe:        "trying the start URL",
-	crawldir.StepSeed:         "starting",
-	crawldir.StepRelease:      "releasing held URLs",
-	crawldir.StepSitemaps:     "reading the site's sitemaps",
-	crawldir.StepListOutbound: "listing outbound links",
-	crawldir.StepList:         "writing urls.txt and the sitemap",
-	crawldir.StepReport:       "writing the reports",
-}
-
 // A meter follows the file that the current step appends to.
 type meter struct {
-	path    string
-	done    tally
-	total   int
-	fetched int // in this run, over all levels
-	samples []sample
+	path                string
+	offset              int64
+	done, errors, total int
+	fetched             int // in this run, over all levels
+	samples             []sample
 }
 
 type sample struct {
@@ -68,21 +60,25 @@ func (c *Crawl) progress(m *meter, now time.Time) string {
 		return fmt.Sprintf("level %d: %s", c.level(), m)
 	case crawldir.StepOutbound:
 		m.follow(c.dir.Path(crawldir.Outbound, crawldir.Pages), now, func() int {
-			frontier, _ := countLines(c.dir.Path(crawldir.Outbound, crawldir.Frontier), 0)
-			return frontier.lines
+			frontier, _ := countLines(c.dir.Path(crawldir.Outbound, crawldir.Frontier))
+			return frontier
 		})
 		return fmt.Sprintf("outbound links: %s", m)
 	}
-	return doing[c.at.Step]
+	return steps[c.at.Step].doing
 }
 
 func (m *meter) follow(path string, now time.Time, total func() int) {
 	if path != m.path {
-		m.path, m.done, m.total = path, tally{}, total()
+		*m = meter{path: path, total: total(), fetched: m.fetched, samples: m.samples}
 	}
-	more, _ := countLines(path, m.done.end) // on an error, the line stands still
-	m.done = tally{lines: m.done.lines + more.lines, errors: m.done.errors + more.errors, end: more.end}
-	m.fetched += more.lines
+	var page record.Record
+	_ = eachLine(path, m.offset, func(line []byte) { // on an error, the line stands still
+		m.offset, m.done, m.fetched = m.offset+int64(len(line))+1, m.done+1, m.fetched+1
+		if page.Decode(line) == nil && (page.Status >= 400 || page.Error != "") {
+			m.errors++
+		}
+	})
 	m.samples = append(m.samples, sample{now, m.fetched})
 	for now.Sub(m.samples[0].at) > rateWindow {
 		m.samples = m.samples[1:]
@@ -90,13 +86,26 @@ func (m *meter) follow(path string, now time.Time, total func() int) {
 }
 
 func (m *meter) String() string {
-	done := min(m.done.lines, m.total) // redirects of outbound links add records
+	done := min(m.done, m.total) // redirects of outbound links add records
 	line := fmt.Sprintf("%s of %s", humanize.Comma(int64(done)), humanize.Comma(int64(m.total)))
 	first, last := m.samples[0], m.samples[len(m.samples)-1]
 	if last.fetched == first.fetched {
-		return fmt.Sprintf("%s, %d errors", line, m.done.errors)
+		return fmt.Sprintf("%s, %d errors", line, m.errors)
 	}
 	rate := float64(last.fetched-first.fetched) / last.at.Sub(first.at).Seconds()
 	left := time.Duration(float64(m.total-done)/rate) * time.Second
-	return fmt.Sprintf("%s, %.1f pages/s, %d errors, %s left", line, rate, m.done.errors, left)
+	return fmt.Sprintf("%s, %.1f pages/s, %d errors, %s left", line, rate, m.errors, left)
+}
+
+// Unfinished says where a run has ended that did not finish the crawl, and how.
+func (c *Crawl) Unfinished(how string) error {
+	where := "while " + steps[c.at.Step].doing
+	switch c.at.Step {
+	case crawldir.StepDone:
+		return errors.New(how)
+	case crawldir.StepLevel:
+		recorded, _ := countLines(c.file(crawldir.Pages))
+		where = fmt.Sprintf("in level %d, after %d of its %d URLs", c.level(), recorded, c.quota())
+	}
+	return fmt.Errorf("%s %s; the crawl is not complete, go on with: crawl -d %s", how, where, cli.ShellWord(string(c.dir)))
 }

@@ -22,8 +22,7 @@ func (r *Request) Check(urls []string, input func([]string) *record.Reader) erro
 		func() error { return r.takeStarts(urls) },
 		r.takeSites,
 		func() error { return r.takeSeeds(input) },
-		func() error { return r.takeSecret("header", crawldir.HeaderList) },
-		func() error { return r.takeSecret("proxy", crawldir.ProxyList) },
+		r.takeSecrets,
 		r.checkTools,
 		r.chooseDir,
 	} {
@@ -79,12 +78,7 @@ func (r *Request) takeSites() error {
 
 func (r *Request) checkTools() error {
 	if _, err := r.scope.Scope(nil); err != nil {
-		return cli.Exit(cli.ExitUsage, err)
-	}
-	if base := r.given.Value("base"); base != "" {
-		if _, _, err := weburl.Typed(base); err != nil {
-			return cli.Usagef("--base: %v", err)
-		}
+		return cli.Usagef("%w", err)
 	}
 	if root := r.given.Value("publish"); root != "" {
 		info, err := os.Stat(root)
@@ -120,11 +114,13 @@ func (r *Request) takeSeeds(input func([]string) *record.Reader) (err error) {
 	return nil
 }
 
-// takeSecret moves a flag's values to a file of their own, and leaves a switch among the options.
-func (r *Request) takeSecret(flag, file string) (err error) {
-	if values, given := r.given[flag]; given {
-		if r.lists[file], err = cli.Expand(values); len(values) > 0 {
-			r.given[flag] = []string{"true"}
+// takeSecrets moves each secret to a file of its own, and leaves a switch among the options.
+func (r *Request) takeSecrets() (err error) {
+	for _, o := range options {
+		if values, given := r.given[o.name]; given && o.secret != "" && err == nil {
+			if r.lists[o.secret], err = cli.Expand(values); len(values) > 0 {
+				r.given[o.name] = []string{"true"}
+			}
 		}
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
 	"pipecrawl/internal/hoststate"
@@ -18,20 +19,22 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// sitesFile lists Position.Sites for the tools' --site.
-const sitesFile = "sites"
-
 // A chain is where one start URL led.
 type chain struct {
 	start string
 	end   record.Record
 }
 
+func (c *Crawl) prepareProbe(plan *Plan) error {
+	plan.input = c.dir.Path(crawldir.StartList)
+	return nil
+}
+
 // commitProbe judges where the start URLs led. Only once they lead somewhere
 // does the position forget an earlier round.
 func (c *Crawl) commitProbe() error {
 	var chains []chain
-	err := record.OpenFiles(c.dir.Path(outputFile)).Each(func(hop *record.Record) error {
+	err := record.OpenFiles(c.dir.Path(crawldir.Next)).Each(func(hop *record.Record) error {
 		if hop.From == "" || len(chains) == 0 {
 			chains = append(chains, chain{start: hop.URL})
 		}
@@ -61,7 +64,7 @@ func (c *Crawl) commitProbe() error {
 func (c *Crawl) judge(ch chain) error {
 	switch end := ch.end; {
 	case end.Error == record.ErrorThrottled:
-		return fmt.Errorf("%w: the start URL %s is refused for now (%s)", ErrPending, end.URL, end.Detail)
+		return cli.Pending(fmt.Errorf("the start URL %s is refused for now (%s)", end.URL, end.Detail))
 	case end.Error != "" && !end.OK():
 		return fmt.Errorf("cannot start at %s: %s: %s; %s", end.URL, end.Error, end.Detail, advice(end))
 	case c.strays(ch):
@@ -112,14 +115,14 @@ func (c *Crawl) named(url string) bool {
 }
 
 // prepareSeed clears an earlier round away and lists the URLs of level 0.
-func (c *Crawl) prepareSeed() error {
+func (c *Crawl) prepareSeed(*Plan) error {
 	scripts := filepath.Join(crawldir.State, hoststate.ScriptCache) // the site may have been deployed since
 	for _, name := range []string{crawldir.Levels, crawldir.Seen, crawldir.Outbound, crawldir.SitemapEntries, scripts} {
 		if err := os.RemoveAll(c.dir.Path(name)); err != nil {
 			return err
 		}
 	}
-	if err := durable.WriteFile(c.dir.Path(sitesFile), asLines(c.at.Sites), 0o666); err != nil {
+	if err := durable.WriteFile(c.dir.Path(crawldir.Sites), asLines(c.at.Sites), 0o666); err != nil {
 		return err
 	}
 	return c.writeInput(func(w io.Writer) error {
@@ -132,7 +135,8 @@ func (c *Crawl) prepareSeed() error {
 
 // prepareSitemaps lists the root of each site that answered at level 0. A dead
 // host among the seeds has its record there, and must not keep the crawl from ending.
-func (c *Crawl) prepareSitemaps() error {
+func (c *Crawl) prepareSitemaps(plan *Plan) error {
+	plan.links = c.dir.Path(crawldir.SitemapEntries)
 	roots := map[string]bool{}
 	err := record.OpenFiles(crawldir.Stored(c.dir.Level(0, crawldir.Pages))).Each(func(page *record.Record) error {
 		if page.Status != 0 {
@@ -143,5 +147,13 @@ func (c *Crawl) prepareSitemaps() error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(c.dir.Path(inputFile), asLines(slices.Sorted(maps.Keys(roots))), 0o666)
+	return os.WriteFile(plan.input, asLines(slices.Sorted(maps.Keys(roots))), 0o666)
+}
+
+func (c *Crawl) commitSitemaps() error {
+	if err := durable.Sync(c.dir.Path(crawldir.SitemapEntries)); err != nil {
+		return err
+	}
+	c.at.SitemapsRead = true
+	return c.commitFrontier()
 }

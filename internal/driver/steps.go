@@ -3,12 +3,32 @@ package driver
 import (
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
+	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
 )
+
+// A step is a case of the script, with what the driver does before and after it.
+type step struct {
+	doing    string // for the progress line, and for a run that ends here
+	requests bool   // --max-time bounds it
+	prepare  func(*Crawl, *Plan) error
+	commit   func(*Crawl) error // takes over what the step wrote, and sets the next one
+}
+
+var steps = map[string]step{
+	crawldir.StepProbe:        {"trying the start URL", true, (*Crawl).prepareProbe, (*Crawl).commitProbe},
+	crawldir.StepSeed:         {"starting", false, (*Crawl).prepareSeed, (*Crawl).commitFrontier},
+	crawldir.StepLevel:        {"fetching a level", true, (*Crawl).prepareLevel, (*Crawl).commitLevel},
+	crawldir.StepRelease:      {"releasing held URLs", false, (*Crawl).prepareRelease, (*Crawl).commitFrontier},
+	crawldir.StepSitemaps:     {"reading the site's sitemaps", true, (*Crawl).prepareSitemaps, (*Crawl).commitSitemaps},
+	crawldir.StepListOutbound: {"listing outbound links", false, nil, (*Crawl).commitListOutbound},
+	crawldir.StepOutbound:     {"checking outbound links", true, (*Crawl).prepareOutbound, (*Crawl).commitOutbound},
+	crawldir.StepList:         {"writing urls.txt and the sitemap", false, (*Crawl).prepareList, (*Crawl).commitList},
+	crawldir.StepReport:       {"writing the reports", false, nil, (*Crawl).commitReport},
+}
 
 // The steps that are never saved as a position. The script begins as if it had finished one called "start".
 const (
@@ -17,126 +37,50 @@ const (
 	stepEnd     = "end"
 )
 
-// Scratch files, which mean nothing once their step is committed.
-const (
-	outputFile = "next.jsonl"      // what the step wrote
-	heldFile   = "next-held.jsonl" // where a batch that belongs to no level may hold links
-	inputFile  = "next-input"      // what the step reads, if that is no file of the layout
-)
-
-// ErrPending means that the run must end although work is left.
-var ErrPending = errors.New("work is pending")
-
-// A Plan is one step for the script to run. Its paths are within the crawl directory.
-type Plan struct {
-	Step       string
-	Level      string
-	Input      string
-	Batch      int
-	Time, Wait time.Duration // for --max-time and --max-wait
-}
-
-// String is the line that the script reads.
-func (p Plan) String() string {
-	return fmt.Sprintf("%s %s %s %d %dms %dms", p.Step, p.Level, p.Input, p.Batch, p.Time.Milliseconds(), p.Wait.Milliseconds())
-}
-
 // Next commits the step that the script has finished, and prepares the one to come.
-func (c *Crawl) Next(finished string) (Plan, error) {
-	if finished == c.at.Step {
+func (c *Crawl) Next(finished string) (*Plan, error) {
+	for ; finished == c.at.Step || c.at.Step == crawldir.StepLevel && c.quota() == 0; finished = "" {
 		if err := c.commit(); err != nil {
-			return Plan{}, err
+			return nil, err
 		}
 	}
-	for c.at.Step == crawldir.StepLevel && c.quota() == 0 {
-		if err := c.commit(); err != nil {
-			return Plan{}, err
-		}
-	}
-	plan := Plan{Step: c.at.Step, Level: crawldir.Dir("").Level(c.level(), ""), Input: inputFile, Batch: c.at.Batch}
 	if c.at.Step == crawldir.StepDone {
-		var err error
-		plan.Step, err = c.afterDone(finished)
-		return plan, err
+		name, err := c.afterDone(finished)
+		return c.plan(name), err
 	}
-	if err := c.limit(&plan); err != nil {
-		return plan, err
+	s, known := steps[c.at.Step]
+	if !known {
+		return nil, fmt.Errorf("%s stands at the unknown step %q; start anew with --fresh", c.dir, c.at.Step)
 	}
-	return plan, c.prepare(&plan)
+	plan := c.plan(c.at.Step)
+	if s.requests && !c.limit(plan) {
+		return nil, cli.Pending(nil)
+	}
+	if s.prepare == nil {
+		return plan, nil
+	}
+	return plan, s.prepare(c, plan)
 }
 
-// limit gives a step that makes requests its share of the run, or ends the run.
-func (c *Crawl) limit(plan *Plan) error {
-	switch plan.Step {
-	case crawldir.StepProbe, crawldir.StepLevel, crawldir.StepSitemaps, crawldir.StepOutbound:
-	default:
-		return nil
-	}
+// limit gives a step that makes requests its share of the run, if any is left.
+func (c *Crawl) limit(plan *Plan) bool {
 	left, any := c.Run.left()
-	if !any || c.Run.Step && plan.Step == crawldir.StepLevel && c.level() > c.Run.Level {
-		return ErrPending
+	wait := left
+	if plan.step == crawldir.StepOutbound || c.Run.Step && left == 0 {
+		wait = stepWait // another site's long pause counts as a refusal
 	}
-	plan.Time, plan.Wait = left, left
-	if plan.Step == crawldir.StepOutbound || c.Run.Step && left == 0 {
-		plan.Wait = stepWait // a stranger's long pause is an answer: "would not tell us"
-	}
-	return nil
-}
-
-func (c *Crawl) prepare(plan *Plan) error {
-	switch plan.Step {
-	case crawldir.StepProbe:
-		plan.Input = crawldir.StartList
-	case crawldir.StepSeed:
-		return c.prepareSeed()
-	case crawldir.StepLevel:
-		return c.prepareLevel(plan)
-	case crawldir.StepRelease:
-		return os.WriteFile(c.dir.Path(inputFile), nil, 0o666)
-	case crawldir.StepSitemaps:
-		return c.prepareSitemaps()
-	case crawldir.StepOutbound:
-		plan.Input = crawldir.Dir("").Path(crawldir.Outbound, crawldir.Frontier)
-		return repairChains(c.dir.Path(crawldir.Outbound, crawldir.Pages))
-	case crawldir.StepList:
-		return c.settleLevels()
-	case crawldir.StepListOutbound, crawldir.StepReport:
-	default:
-		return fmt.Errorf("%s stands at the unknown step %q; start anew with --fresh", c.dir, plan.Step)
-	}
-	return nil
+	plan.add(toFetch, "max-time", left)
+	plan.add(toClients, "max-wait", wait)
+	return any && !(c.Run.Step && plan.step == crawldir.StepLevel && c.level() > c.Run.Level)
 }
 
 // commit takes over what the current step wrote, and saves the position after it.
-func (c *Crawl) commit() (err error) {
+func (c *Crawl) commit() error {
 	levels := c.at.Levels
-	switch c.at.Step {
-	case crawldir.StepProbe:
-		err = c.commitProbe()
-	case crawldir.StepSeed, crawldir.StepRelease:
-		err = c.commitFrontier()
-	case crawldir.StepLevel:
-		err = c.commitLevel()
-	case crawldir.StepSitemaps:
-		c.at.SitemapsRead = true
-		if err = durable.Sync(c.dir.Path(crawldir.SitemapEntries)); err == nil {
-			err = c.commitFrontier()
-		}
-	case crawldir.StepListOutbound:
-		c.at.Step, err = crawldir.StepOutbound, c.keepOutput(c.dir.Path(crawldir.Outbound, crawldir.Frontier))
-	case crawldir.StepOutbound:
-		c.at.Step, err = crawldir.StepList, durable.Sync(c.dir.Path(crawldir.Outbound, crawldir.Pages))
-	case crawldir.StepList:
-		if c.at.Step = crawldir.StepReport; c.options.On("no-report") {
-			c.at.Step = crawldir.StepDone
-		}
-	case crawldir.StepReport:
-		c.at.Step = crawldir.StepDone
+	if err := steps[c.at.Step].commit(c); err != nil {
+		return err
 	}
-	if err == nil {
-		err = c.dir.SetPosition(c.at)
-	}
-	switch {
+	switch err := c.dir.SetPosition(c.at); {
 	case err != nil:
 		return err
 	case c.at.Step == crawldir.StepDone:
@@ -144,6 +88,18 @@ func (c *Crawl) commit() (err error) {
 	case levels > 0 && c.at.Levels > levels && c.options.On("compress"):
 		return c.dir.Compress(levels - 1)
 	}
+	return nil
+}
+
+func (c *Crawl) commitList() error {
+	if c.at.Step = crawldir.StepReport; c.options.On("no-report") {
+		c.at.Step = crawldir.StepDone
+	}
+	return nil
+}
+
+func (c *Crawl) commitReport() error {
+	c.at.Step = crawldir.StepDone
 	return nil
 }
 
@@ -156,7 +112,7 @@ func (c *Crawl) conclude(outcome string) {
 }
 
 func (c *Crawl) markDone() error {
-	for _, name := range []string{outputFile, heldFile, inputFile} {
+	for _, name := range []string{crawldir.Next, crawldir.NextHeld, crawldir.NextInput} {
 		if err := durable.Remove(c.dir.Path(name)); err != nil {
 			return err
 		}

@@ -1,8 +1,11 @@
-// Package manual makes manual pages from the tools' --help, so that the two cannot disagree.
-package manual
+// Manual makes manual pages from the tools' --help, so that the two cannot
+// disagree. It takes a directory for the pages, and the programs. It is not shipped.
+package main
 
 import (
 	"fmt"
+	"log"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -14,9 +17,21 @@ import (
 
 var listedVerb = regexp.MustCompile(`(?m)^  ([a-z][a-z-]*)  `)
 
-// Page returns the manual page of the program at path, with a section for each
+func main() {
+	for _, program := range os.Args[2:] {
+		text, err := manualPage(program, os.Args[2:])
+		if err == nil {
+			err = os.WriteFile(filepath.Join(os.Args[1], filepath.Base(program)+".1"), []byte(text), 0o666)
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// manualPage returns the manual page of the program at path, with a section for each
 // of its commands. It refers to the other programs among all.
-func Page(path string, all []string) (string, error) {
+func manualPage(path string, all []string) (string, error) {
 	name := filepath.Base(path)
 	title, body, err := help(path)
 	if err != nil {

@@ -63,7 +63,7 @@ func whileParentLives(ctx context.Context) (context.Context, context.CancelFunc)
 // note keeps the cause of a failure, which is the last thing that the crawl said.
 func (d Dir) note(site string, ended error) error {
 	var exit *exec.ExitError
-	if ended == nil || errors.As(ended, &exit) && (exit.ExitCode() == cli.ExitPending || !exit.Exited()) {
+	if ended == nil || errors.As(ended, &exit) && cli.LeftPending(exit.ProcessState) {
 		return nil
 	}
 	said, _ := os.ReadFile(d.work(site + logEnding)) // the exit status has to do then

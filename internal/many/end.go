@@ -52,11 +52,11 @@ func (d Dir) End(env cli.Env) error {
 	case !compared:
 		return d.notCompared(p)
 	case len(left) > 0 && p.Quiet:
-		return cli.Exit(cli.ExitPending, nil)
+		return cli.Pending(nil)
 	case len(left) > 0:
-		return cli.Exit(cli.ExitPending, fmt.Errorf("%d of %d sites are unfinished (%s); %s goes on", len(left), len(p.Sites), some(left), p.again()))
+		return cli.Pending(fmt.Errorf("%d of %d sites are unfinished (%s); %s goes on", len(left), len(p.Sites), some(left), p.again()))
 	case p.Skipped > 0:
-		return cli.Exit(cli.ExitMalformed, fmt.Errorf("the sites are done, but %d of the file's lines named none and were skipped", p.Skipped))
+		env.Skip(fmt.Errorf("the sites are done, but %d of the file's lines named none and were skipped", p.Skipped))
 	}
 	return nil
 }
@@ -114,5 +114,5 @@ func (d Dir) Interrupted() error {
 	if err != nil {
 		return err
 	}
-	return cli.Exit(cli.ExitPending, fmt.Errorf("interrupted; %s goes on", p.again()))
+	return cli.Pending(fmt.Errorf("interrupted; %s goes on", p.again()))
 }

@@ -69,7 +69,7 @@ func (r *Request) wide(name string) bool {
 // claimIdle also sees that no job of an earlier run is left, since jobs hold no lock.
 func (d Dir) claimIdle(ctx context.Context) (*os.File, error) {
 	busy := func(what string) error {
-		return cli.Exit(cli.ExitPending, fmt.Errorf("%s is busy: %s; follow it with --status", d, what))
+		return cli.Pending(fmt.Errorf("%s is busy: %s; follow it with --status", d, what))
 	}
 	lock, err := d.claim()
 	if errors.Is(err, crawldir.ErrBusy) {
@@ -92,7 +92,7 @@ func (r *Request) prepare(ctx context.Context, p plan, sites []site) (int, error
 	for _, s := range sites {
 		p.Sites = append(p.Sites, s.name)
 	}
-	if err := cmp.Or(r.Dir.forget(), r.Dir.setPlan(p)); err != nil {
+	if err := errors.Join(r.Dir.forget(), r.Dir.setPlan(p)); err != nil {
 		return 0, err
 	}
 	var queue []string
@@ -108,7 +108,7 @@ func (r *Request) prepare(ctx context.Context, p plan, sites []site) (int, error
 			}
 		}
 	}
-	return len(queue), cmp.Or(r.Dir.setList(crawlsFile, r.Dir.crawls(p)), r.Dir.setList(queueFile, queue))
+	return len(queue), errors.Join(r.Dir.setList(crawlsFile, r.Dir.crawls(p)), r.Dir.setList(queueFile, queue))
 }
 
 // save gives a site's crawl its options, and reports whether running it would do anything.

@@ -1,0 +1,87 @@
+package driver
+
+import (
+	"fmt"
+	"strings"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
+)
+
+// A tool is a set of the commands that the script runs.
+type tool uint
+
+const (
+	toFetch tool = 1 << iota
+	toRender
+	toExtract
+	toDedupe
+	toRead // sitemap read
+	toWrite
+	toPublish
+
+	toClients = toFetch | toRender | toRead
+	toScopes  = toExtract | toRead
+)
+
+// arrays are the script's names for the tools' flags, in the order above.
+var arrays = [...]string{"fetch", "render", "extract", "dedupe", "read", "write", "publish"}
+
+// A Plan is one step for the script to run: its files, and each tool's flags.
+type Plan struct {
+	step                            string
+	input, pages, links, held, next string
+	rendering                       bool
+	flags                           [len(arrays)][]string
+}
+
+func (p *Plan) add(tools tool, name string, value any) {
+	for i := range arrays {
+		if tools&(1<<i) != 0 {
+			p.flags[i] = append(p.flags[i], fmt.Sprintf("--%s=%v", name, value))
+		}
+	}
+}
+
+// String returns the plan as assignments for bash.
+func (p *Plan) String() string {
+	q := cli.ShellWord
+	text := fmt.Sprintf("step=%s rendering=%t input=%s pages=%s links=%s held=%s next=%s", p.step, p.rendering, q(p.input), q(p.pages), q(p.links), q(p.held), q(p.next))
+	for i, name := range arrays {
+		var words []string
+		for _, flag := range p.flags[i] {
+			words = append(words, q(flag))
+		}
+		text += fmt.Sprintf("\n%s=(%s)", name, strings.Join(words, " "))
+	}
+	return text
+}
+
+// plan returns what all steps have in common.
+func (c *Crawl) plan(step string) *Plan {
+	d := c.dir
+	p := &Plan{step: step, input: d.Path(crawldir.NextInput), held: d.Path(crawldir.NextHeld), next: d.Path(crawldir.Next)}
+	// Secrets go to the sites that the user named; the scope also has those that they led to.
+	p.add(toClients|toScopes, "site", "@"+d.Path(crawldir.StartList))
+	p.add(toClients|toScopes, "site", "@"+d.Path(crawldir.SeedSites))
+	p.add(toScopes, "site", "@"+d.Path(crawldir.Sites))
+	p.add(toClients, "state", d.Path(crawldir.State))
+	p.add(toDedupe, "set", d.Path(crawldir.Seen))
+	p.add(toDedupe, "batch", c.at.Batch)
+	p.add(toWrite, "out", d)
+	p.add(toPublish, "to", c.options.Value("publish"))
+	p.add(toPublish, "force", c.Run.Force)
+	for _, o := range options {
+		for _, value := range c.options[o.name] {
+			if o.secret != "" {
+				value = "@" + d.Path(o.secret)
+			}
+			p.add(o.tools, o.name, value)
+		}
+	}
+	if c.options.On("render-all") {
+		p.add(toRender, "when", "always")
+	}
+	p.rendering = c.options.On("render") || c.options.On("render-all")
+	return p
+}
