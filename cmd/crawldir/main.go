@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"golang.org/x/term"
@@ -28,30 +29,26 @@ Examples:
 func main() {
 	cli.Main("crawldir", usage, cli.Commands(append([]cli.Command{
 		{Name: "open", Usage: usage, Run: open},
-		step("next", 1, next),
-		step("stop", 1, stop),
-		step("progress", 0, progress),
-		step("outbound", 0, outbound),
+		verb("crawl", "next", 1, driver.Resume, next),
+		verb("crawl", "stop", 1, driver.Resume, stop),
+		verb("crawl", "progress", 0, driver.Resume, progress),
+		verb("crawl", "outbound", 0, driver.Resume, outbound),
 	}, manyCommands...)...))
 }
 
-// step is a verb that takes the crawl's directory and some more words, and speaks as crawl.
-func step(name string, words int, run func(context.Context, cli.Env, *driver.Crawl) error) cli.Command {
+// verb is a command that takes a directory and some more words, and speaks as the script that calls it.
+func verb[T any](script, name string, words int, open func(string) (T, error), run func(context.Context, cli.Env, T) error) cli.Command {
 	return cli.Command{Name: name, Usage: usage, Run: func(ctx context.Context, env cli.Env) error {
-		args, err := env.Parse()
+		if len(env.Args) != 1+words || strings.HasPrefix(env.Args[0], "-") {
+			return cli.Usagef("%s is a step of %s; see %[2]s --help", name, script)
+		}
+		env.Rename(script)
+		dir, err := open(env.Args[0])
 		if err != nil {
 			return err
 		}
-		if len(args) != 1+words {
-			return cli.Usagef("%s is a step of crawl; see crawl --help", name)
-		}
-		env.Rename("crawl")
-		crawl, err := driver.Resume(args[0])
-		if err != nil {
-			return err
-		}
-		env.Args = args[1:]
-		return run(ctx, env, crawl)
+		env.Args = env.Args[1:]
+		return run(ctx, env, dir)
 	}}
 }
 

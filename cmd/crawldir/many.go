@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os/exec"
-	"strings"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/many"
@@ -48,17 +47,8 @@ var manyCommands = []cli.Command{
 	manyStep("many-interrupted", 0, func(_ context.Context, _ cli.Env, dir many.Dir) error { return dir.Interrupted() }),
 }
 
-// manyStep is a verb that takes the directory of crawls and some more words, and speaks as crawl-many.
 func manyStep(name string, words int, run func(context.Context, cli.Env, many.Dir) error) cli.Command {
-	return cli.Command{Name: name, Usage: usage, Run: func(ctx context.Context, env cli.Env) error {
-		if len(env.Args) != 1+words || strings.HasPrefix(env.Args[0], "-") {
-			return cli.Usagef("%s is a step of crawl-many; see crawl-many --help", name)
-		}
-		env.Rename("crawl-many")
-		dir := many.Dir(env.Args[0])
-		env.Args = env.Args[1:]
-		return run(ctx, env, dir)
-	}}
+	return verb("crawl-many", name, words, func(path string) (many.Dir, error) { return many.Dir(path), nil }, run)
 }
 
 // manyOpen takes the interpreter and the script, and becomes that script again.

@@ -3,7 +3,6 @@ package crawldir
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/klauspost/compress/zstd"
@@ -11,34 +10,24 @@ import (
 	"pipecrawl/internal/durable"
 )
 
-// Compress replaces the plain files of a finished level with compressed ones.
-// Where a crash left both, the plain one counts and is compressed again.
-func (d Dir) Compress(level int) error {
+// Tidy leaves each record of a level on disk once, and compressed if packed is set.
+// Where a crash left both forms of a file, the plain one counts.
+func (d Dir) Tidy(level int, packed bool) (err error) {
 	for _, name := range []string{Frontier, Pages, Links, Held} {
-		if err := compress(d.Level(level, name)); err != nil {
-			return err
+		switch path := d.Level(level, name); {
+		case err != nil || Stored(path) != path:
+		case packed:
+			err = compress(path)
+		default:
+			err = durable.Remove(path + ".zst")
 		}
 	}
-	return nil
-}
-
-// Tidy removes the compressed twin of a plain file, so that each record of the level is on disk once.
-func (d Dir) Tidy(level int) error {
-	for _, name := range []string{Frontier, Pages, Links, Held} {
-		if path := d.Level(level, name); Stored(path) == path {
-			if err := durable.Remove(path + ".zst"); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return err
 }
 
 func compress(path string) error {
 	plain, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	defer func() { _ = plain.Close() }() // only read from

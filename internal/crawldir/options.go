@@ -24,14 +24,12 @@ const Starts = "start"
 // Options returns the saved options.
 func (d Dir) Options() (Options, error) {
 	o := Options{}
-	err := d.load(optionsFile, &o)
+	err := Load(d.Path(optionsFile), &o)
 	return o, err
 }
 
 // SetOptions saves the options. The caller holds the lock.
-func (d Dir) SetOptions(o Options) error {
-	return d.save(optionsFile, o, 0o666)
-}
+func (d Dir) SetOptions(o Options) error { return Save(d.Path(optionsFile), o) }
 
 // Value returns a flag's value, or "" if it is not set.
 func (o Options) Value(name string) string {

@@ -61,30 +61,32 @@ func (p Position) Exhaustive() bool { return p.Outcome == Complete && !p.DepthCu
 
 // Position returns the crawl's position, which is zero before its first step.
 func (d Dir) Position() (p Position, err error) {
-	err = d.load(positionFile, &p)
+	err = Load(d.Path(positionFile), &p)
 	return p, err
 }
 
 // SetPosition moves the crawl on. The caller holds the lock.
-func (d Dir) SetPosition(p Position) error { return d.save(positionFile, p, 0o666) }
+func (d Dir) SetPosition(p Position) error { return Save(d.Path(positionFile), p) }
 
-func (d Dir) load(name string, into any) error {
-	text, err := os.ReadFile(d.Path(name))
+// Load reads a JSON file into a value. A missing file leaves that as it is.
+func Load(path string, into any) error {
+	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	if err := json.Unmarshal(text, into); err != nil {
-		return fmt.Errorf("%s is damaged (%w); restore it, or crawl into a new directory", d.Path(name), err)
+		return fmt.Errorf("%s is damaged (%w); restore it, or crawl into a new directory", path, err)
 	}
 	return nil
 }
 
-func (d Dir) save(name string, value any, perm fs.FileMode) error {
+// Save replaces a JSON file.
+func Save(path string, value any) error {
 	text, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	return durable.WriteFile(d.Path(name), append(text, '\n'), perm)
+	return durable.WriteFile(path, append(text, '\n'), 0o666)
 }

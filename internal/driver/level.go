@@ -49,7 +49,7 @@ func (c *Crawl) prepareRelease(plan *Plan) error {
 
 func (c *Crawl) commitLevel() error {
 	// dedupe makes no file where it holds nothing, but a glob over the levels should always work.
-	if err := touch(c.file(crawldir.Held), 0, 0o666); err != nil {
+	if err := touch(c.file(crawldir.Held), 0o666); err != nil {
 		return err
 	}
 	recorded, err := countLines(c.file(crawldir.Pages))
@@ -122,11 +122,8 @@ func (c *Crawl) outOfLinks() (err error) {
 // read. The level at which --max-pages stopped may yet grow, and stays plain.
 func (c *Crawl) prepareList(*Plan) error {
 	for level := range c.at.Levels {
-		store := c.dir.Tidy
-		if c.options.On("compress") && (level < c.level() || c.at.Outcome != crawldir.MaxPages) {
-			store = c.dir.Compress
-		}
-		if err := store(level); err != nil {
+		packed := c.options.On("compress") && (level < c.level() || c.at.Outcome != crawldir.MaxPages)
+		if err := c.dir.Tidy(level, packed); err != nil {
 			return err
 		}
 	}

@@ -52,9 +52,9 @@ func asLines(lines []string) []byte {
 	return []byte(strings.Join(lines, "\n") + "\n")
 }
 
-// touch sees that a file exists, opening it with the further flags given.
-func touch(path string, flags int, perm fs.FileMode) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flags, perm)
+// touch sees that a file exists.
+func touch(path string, perm fs.FileMode) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, perm)
 	if err != nil {
 		return err
 	}

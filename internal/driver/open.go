@@ -135,7 +135,8 @@ func (c *Crawl) save(r *Request, saved crawldir.Options) error {
 		}
 	}
 	for _, name := range []string{crawldir.StartList, crawldir.SeedList, crawldir.SeedSites, crawldir.HeaderList, crawldir.ProxyList} {
-		if err := c.saveList(name, r.lists); err != nil {
+		lines, given := r.lists[name]
+		if err := saveList(c.dir.Path(name), asLines(lines), given); err != nil {
 			return err
 		}
 	}
@@ -146,17 +147,9 @@ func (c *Crawl) save(r *Request, saved crawldir.Options) error {
 }
 
 // saveList replaces a list that was given, and otherwise sees that its file exists.
-func (c *Crawl) saveList(name string, lists map[string][]string) error {
-	path := c.dir.Path(name)
-	lines, given := lists[name]
-	if len(lines) > 0 {
-		if old, _ := os.ReadFile(path); slices.Equal(old, asLines(lines)) {
-			return nil
-		}
-		return durable.WriteFile(path, asLines(lines), 0o600)
+func saveList(path string, text []byte, given bool) error {
+	if old, _ := os.ReadFile(path); !given || slices.Equal(old, text) {
+		return touch(path, 0o600)
 	}
-	if given {
-		return touch(path, os.O_TRUNC, 0o600)
-	}
-	return touch(path, 0, 0o600)
+	return durable.WriteFile(path, text, 0o600)
 }

@@ -86,7 +86,7 @@ func (c *Crawl) commit() error {
 	case c.at.Step == crawldir.StepDone:
 		return c.markDone()
 	case levels > 0 && c.at.Levels > levels && c.options.On("compress"):
-		return c.dir.Compress(levels - 1)
+		return c.dir.Tidy(levels-1, true)
 	}
 	return nil
 }

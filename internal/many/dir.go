@@ -7,7 +7,6 @@
 package many
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -68,27 +67,15 @@ func (d Dir) crawl(site string) string { return string(d) + "/" + site }
 func (d Dir) work(name string) string { return filepath.Join(string(d), workDir, name) }
 
 func (d Dir) plan() (p plan, err error) {
-	text, err := os.ReadFile(d.work(planFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return p, fmt.Errorf("no sites have been crawled in %s yet", d)
-	} else if err != nil {
+	switch err := crawldir.Load(d.work(planFile), &p); {
+	case err != nil:
 		return p, err
-	}
-	if err := json.Unmarshal(text, &p); err != nil {
-		return p, fmt.Errorf("%s: %w", d.work(planFile), err)
-	}
-	if p.Format > format {
+	case p.Format == 0:
+		return p, fmt.Errorf("no sites have been crawled in %s yet", d)
+	case p.Format > format:
 		return p, fmt.Errorf("%s has format %d, and this version knows only format %d; use a newer pipecrawl", d, p.Format, format)
 	}
 	return p, nil
-}
-
-func (d Dir) setPlan(p plan) error {
-	text, err := json.Marshal(p)
-	if err != nil {
-		return err
-	}
-	return durable.WriteFile(d.work(planFile), text, 0o666)
 }
 
 // claim makes the directory and locks it.

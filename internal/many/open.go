@@ -92,7 +92,7 @@ func (r *Request) prepare(ctx context.Context, p plan, sites []site) (int, error
 	for _, s := range sites {
 		p.Sites = append(p.Sites, s.name)
 	}
-	if err := errors.Join(r.Dir.forget(), r.Dir.setPlan(p)); err != nil {
+	if err := errors.Join(r.Dir.forget(), crawldir.Save(r.Dir.work(planFile), p)); err != nil {
 		return 0, err
 	}
 	var queue []string
