@@ -10,7 +10,7 @@ import (
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/dedupe"
 	"pipecrawl/internal/extract"
-	"pipecrawl/internal/render"
+	"pipecrawl/internal/render/renderflags"
 	"pipecrawl/internal/sitemap"
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
@@ -64,7 +64,7 @@ func (r *Request) toolFlags() *pflag.FlagSet {
 	r.client.Register(flags)
 	r.scope.Register(flags)
 	new(extract.Options).Register(flags)
-	new(render.Options).Register(flags)
+	new(renderflags.Options).Register(flags)
 	new(dedupe.Options).Register(flags)
 	new(sitemap.Format).Register(flags)
 	return flags
