@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
 )
 
 // writeInput writes what the coming step reads. It needs no sync: the next run would write it again.
@@ -27,22 +26,14 @@ func (c *Crawl) writeInput(fill func(io.Writer) error) error {
 	return errors.Join(err, f.Close())
 }
 
-// copyLines copies the first n lines of a file, or all if n is negative.
+// copyLines copies the first n lines of a file, or all if n is negative. An error of w shows when it is flushed.
 func copyLines(w io.Writer, path string, n int) error {
-	r := record.OpenFiles(path)
-	defer r.Close()
-	for ; n != 0; n-- {
-		line, err := r.Line()
-		if err == io.EOF {
-			break
-		} else if err != nil {
-			return err
+	return eachLine(path, 0, func(line []byte) {
+		if n != 0 {
+			n--
+			_, _ = fmt.Fprintf(w, "%s\n", line)
 		}
-		if _, err := fmt.Fprintf(w, "%s\n", line.Text); err != nil {
-			return err
-		}
-	}
-	return nil
+	})
 }
 
 func asLines(lines []string) []byte {

@@ -32,7 +32,7 @@ const (
 // options is in the order of the help.
 var options = []option{
 	{name: "seeds", change: needsFresh, define: text("also start from the URLs in `FILE`")},
-	{name: "max-pages", change: reopens, define: count(0, "stop after the first N URLs; a higher N goes on")},
+	{name: "max-pages", change: reopens, define: count("stop after the first N URLs; a higher N goes on")},
 	{name: "pattern-budget", tools: toDedupe, change: reopens},
 	{name: "no-sitemaps", change: reopens, define: toggle("do not read the site's sitemaps")},
 	{name: "check-external", change: reopens, define: toggle("request each outbound link once")},
@@ -92,8 +92,8 @@ func texts(help string) func(*pflag.FlagSet, string) {
 	return func(flags *pflag.FlagSet, name string) { flags.StringArray(name, nil, help) }
 }
 
-func count(standard int, help string) func(*pflag.FlagSet, string) {
-	return func(flags *pflag.FlagSet, name string) { flags.Var(cli.Count(new(standard), 0), name, help) }
+func count(help string) func(*pflag.FlagSet, string) {
+	return func(flags *pflag.FlagSet, name string) { flags.Var(cli.Count(new(int), 0), name, help) }
 }
 
 func duration(help string) func(*pflag.FlagSet, string) {

@@ -18,14 +18,8 @@ import (
 // tool would accept, before anything is written. Input opens a list of URLs.
 func (r *Request) Check(urls []string, input func([]string) *record.Reader) error {
 	r.lists = map[string][]string{}
-	for _, check := range []func() error{
-		func() error { return r.takeStarts(urls) },
-		r.takeSites,
-		func() error { return r.takeSeeds(input) },
-		r.takeSecrets,
-		r.checkTools,
-		r.chooseDir,
-	} {
+	takeStarts, takeSeeds := func() error { return r.takeStarts(urls) }, func() error { return r.takeSeeds(input) }
+	for _, check := range []func() error{takeStarts, r.takeSites, takeSeeds, r.takeSecrets, r.checkTools, r.chooseDir} {
 		if err := check(); err != nil {
 			return err
 		}
