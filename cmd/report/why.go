@@ -28,28 +28,26 @@ func runWhy(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	var stories []*why.Story
+	var known, unknown []string
 	for _, c := range crawls {
 		err := crawldb.With(ctx, c, func(db *crawldb.DB) error {
 			story, err := why.Tell(ctx, c, db, args[0])
-			stories = append(stories, story)
+			if err == nil && story.Known {
+				known = append(known, story.String())
+			} else if err == nil {
+				unknown = append(unknown, story.String())
+			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
 	}
-	var texts []string
-	for _, story := range stories {
-		if story.Known {
-			texts = append(texts, strings.Join(story.Lines, "\n")+"\n")
-		}
-	}
-	if len(texts) == 0 {
-		texts = []string{strings.Join(stories[0].Lines, "\n") + "\n"}
+	if len(known) == 0 {
+		known = unknown[:1]
 	}
 	return output(env, *out, func(w io.Writer) error {
-		_, err := io.WriteString(w, strings.Join(texts, "\n"))
+		_, err := io.WriteString(w, strings.Join(known, "\n"))
 		return err
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"iter"
 	"strconv"
 
 	"pipecrawl/internal/crawldir"
@@ -68,22 +67,18 @@ func (f *fields) next() []byte {
 	return field
 }
 
-// mentionLinks needs no index of the pages: the journal keeps links in the
-// order of their pages, so the two files are read side by side.
+// mentionLinks needs no index of the pages: the journal keeps links in the order of their pages.
 func (l *loader) mentionLinks(ctx context.Context) error {
-	nextPage, stop := iter.Pull2(l.pageURLs)
-	defer stop()
 	place, from := -1, ""
-	return l.crawl.EachRecord(crawldir.Links, func(level int, link *record.Record) (err error) {
-		for more := true; link.From != from || place < 0; place++ {
-			if from, err, more = nextPage(); err != nil {
-				return err
-			} else if !more || place+1 == len(l.numbers) {
+	return l.crawl.EachRecord(crawldir.Links, func(level int, link *record.Record) error {
+		for link.From != from || place < 0 {
+			if place++; place == len(l.numbers) {
 				return fmt.Errorf("%s holds links of %q, which is not among its pages; crawl again with --fresh",
 					l.crawl.Level(level, crawldir.Links), link.From)
 			} else if ctx.Err() != nil {
 				return ctx.Err()
 			}
+			from = l.outbound.Page(l.numbers[place])
 		}
 		what := isInternal
 		if link.External {
@@ -91,19 +86,6 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 		}
 		return l.mentions.add(what, l.numbers[place], link, link.Kind, link.Anchor, link.Rel, link.Skip)
 	})
-}
-
-func (l *loader) pageURLs(yield func(string, error) bool) {
-	stopped := false
-	err := l.crawl.EachRecord(crawldir.Pages, func(_ int, page *record.Record) error {
-		if stopped = !yield(page.URL, nil); stopped {
-			return context.Canceled
-		}
-		return nil
-	})
-	if err != nil && !stopped {
-		yield("", err)
-	}
 }
 
 // mentionChecked lets the last answer of a URL count: one that redirects to

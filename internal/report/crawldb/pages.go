@@ -32,7 +32,7 @@ func (l *loader) loadPages(t *table) error {
 
 	l.numbers = make([]uint32, count)
 	var page record.Record
-	return sorter.Each(func(url, value []byte) error {
+	err = sorter.Each(func(url, value []byte) error {
 		place, level, line := binary.BigEndian.Uint32(value), binary.BigEndian.Uint32(value[4:]), value[8:]
 		if err := page.Decode(line); err != nil {
 			return err
@@ -44,6 +44,7 @@ func (l *loader) loadPages(t *table) error {
 		}
 		return errors.Join(l.addPage(t, int64(level), &page), l.outbound.AddPage(url, page.Depth), l.mentions.answer(isPage, l.numbers[place], &page))
 	})
+	return errors.Join(err, l.outbound.EndPages())
 }
 
 func (l *loader) addPage(t *table, level int64, p *record.Record) error {

@@ -49,12 +49,25 @@ func (c *Counter) Close() {
 	_, _ = unix.Munmap(c.text), c.file.Close() // only scratch space
 }
 
-// AddPage gives the next number to a page. All pages come before the first reference.
+// AddPage gives the next number to a page.
 func (c *Counter) AddPage(url []byte, depth int) error {
 	c.pages = append(c.pages, page{start: c.size, size: uint32(len(url)), depth: uint32(depth)})
 	c.size += int64(len(url))
 	_, err := c.out.Write(url)
 	return err
+}
+
+// EndPages comes after the last page, and before the first reference.
+func (c *Counter) EndPages() (err error) {
+	if err = c.out.Flush(); err == nil && c.size > 0 {
+		c.text, err = unix.Mmap(int(c.file.Fd()), 0, int(c.size), unix.PROT_READ, unix.MAP_SHARED)
+	}
+	return err
+}
+
+// Page returns a page's URL.
+func (c *Counter) Page(number uint32) string {
+	return string(c.text[c.pages[number].start:][:c.pages[number].size])
 }
 
 // Add counts a page's link to the current URL, unless it has been counted.
@@ -92,24 +105,11 @@ func (c *Counter) EndDomain(name string) (d Domain) {
 }
 
 // EachPage calls visit for each page that links out, in order.
-func (c *Counter) EachPage(visit func(url string) error) error {
-	err := c.mapURLs()
+func (c *Counter) EachPage(visit func(url string) error) (err error) {
 	for n := 0; n < len(c.pages) && err == nil; n++ {
 		if c.pages[n].lastURL != 0 {
-			err = visit(c.url(uint32(n)))
+			err = visit(c.Page(uint32(n)))
 		}
 	}
 	return err
-}
-
-func (c *Counter) mapURLs() (err error) {
-	if err = c.out.Flush(); err == nil && c.text == nil && c.size > 0 {
-		c.text, err = unix.Mmap(int(c.file.Fd()), 0, int(c.size), unix.PROT_READ, unix.MAP_SHARED)
-	}
-	return err
-}
-
-func (c *Counter) url(number uint32) string {
-	p := c.pages[number]
-	return string(c.text[p.start:][:p.size])
 }

@@ -3,6 +3,7 @@ package outbound
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
@@ -41,7 +42,7 @@ func (c *Counter) Count(links Links, tempDir string, url func(url, domain []byte
 	if err != nil {
 		return err
 	}
-	if err := c.numberPages(runs, numbers); err != nil {
+	if err := errors.Join(c.numberPages(runs, numbers), c.EndPages()); err != nil {
 		return err
 	}
 	var last []byte

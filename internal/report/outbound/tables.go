@@ -40,13 +40,10 @@ func (t *Tables) AddDomain(d Domain) error {
 
 // Write replaces the two files in dir.
 func (t *Tables) Write(dir string) error {
-	if err := t.counter.mapURLs(); err != nil {
-		return err
-	}
 	err := table.WriteFile(filepath.Join(dir, crawldir.OutboundURLs), "url,domain,pages,first_page", func(out *table.Writer) error {
 		return t.urls.Each(func(url, value []byte) error {
 			pages, first := binary.BigEndian.Uint32(value), binary.BigEndian.Uint32(value[4:])
-			return out.Row(string(url), string(value[8:]), strconv.Itoa(int(pages)), t.counter.url(first))
+			return out.Row(string(url), string(value[8:]), strconv.Itoa(int(pages)), t.counter.Page(first))
 		})
 	})
 	if err != nil {

@@ -19,12 +19,12 @@ import (
 
 // A Story is the lines that explain a URL.
 type Story struct {
-	Lines []string
+	strings.Builder
 	Known bool // the crawl has met the URL
 }
 
 func (s *Story) add(format string, args ...any) {
-	s.Lines = append(s.Lines, cli.Printable(fmt.Sprintf(format, args...)))
+	s.WriteString(cli.Printable(fmt.Sprintf(format, args...)) + "\n")
 }
 
 // Tell explains a URL as a person typed it: whole, without its scheme, or as a path on the crawl's site.
