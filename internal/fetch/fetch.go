@@ -68,7 +68,12 @@ func Run(ctx context.Context, in *record.Reader, out *os.File, client *web.Clien
 	r.out = newOutput(ctx, out, opts.SkipRecorded != "", r.stop)
 	context.AfterFunc(ctx, r.end)
 	if deadline := r.limits.Deadline; !deadline.IsZero() {
-		go r.watchTime(ctx, deadline)
+		defer time.AfterFunc(time.Until(deadline), r.end).Stop()
+		defer time.AfterFunc(time.Until(deadline)+overtime, func() {
+			if r.out.wrote.Load() { // or a page slower than --max-time would never be had
+				r.stop(errLate)
+			}
+		}).Stop()
 	}
 	go r.feed(ctx, in) // not waited for: it may be blocked on its input
 
@@ -90,27 +95,6 @@ var errLate = &web.Pending{Cause: pace.ErrDeadline}
 // Routine reports whether Run stopped only because it was told not to wait any longer.
 func Routine(err error) bool {
 	return errors.Is(err, pace.ErrDeadline) || errors.As(err, new(pace.Wait))
-}
-
-// watchTime cuts off what is still under way, unless nothing has been written:
-// a page slower than --max-time would else never be had.
-func (r *run) watchTime(ctx context.Context, deadline time.Time) {
-	if !sleep(ctx, time.Until(deadline)) {
-		return
-	}
-	r.end()
-	if sleep(ctx, overtime) && r.out.wrote.Load() {
-		r.stop(errLate)
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func (r *run) end() {

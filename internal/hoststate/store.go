@@ -52,9 +52,6 @@ func Open(dir string) (*Store, error) {
 	return s, s.announce(filepath.Join(dir, "running"))
 }
 
-// Dir returns the directory's path.
-func (s *Store) Dir() string { return s.dir }
-
 // Close ends this process's presence in the directory.
 func (s *Store) Close() error {
 	s.mu.Lock()

@@ -1,6 +1,6 @@
 // Package pace owns when a request to a host may start: how many at once, how
 // far apart, and not during a pause. It learns all three from the host's
-// answers, and shares them with other processes through a Store.
+// answers, and shares them with other processes through the state directory.
 package pace
 
 import (
@@ -10,23 +10,18 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-)
 
-// A Store keeps hosts' paces for all the processes that use it; see hoststate.
-type Store interface {
-	Update(kind, key string, change func(value []byte) []byte) error
-	ID() int64
-	Running(id int64) bool
-}
+	"pipecrawl/internal/hoststate"
+)
 
 // A Pacer holds what is the same for all hosts. Set its fields before the first use.
 type Pacer struct {
 	PerHost  int
 	Delay    time.Duration
-	MaxWait  time.Duration // the longest wait to sit through; 0 is no limit
-	Deadline time.Time     // no request starts later; zero is no limit
-	Slots    chan struct{} // its capacity is the most requests under way, to all hosts together
-	Store    Store         // nil keeps each pace in memory
+	MaxWait  time.Duration    // the longest wait to sit through; 0 is no limit
+	Deadline time.Time        // no request starts later; zero is no limit
+	Slots    chan struct{}    // its capacity is the most requests under way, to all hosts together
+	Store    *hoststate.Store // nil keeps each pace in memory
 	Now      func() time.Time
 	OnPause  func(Wait) // if set, told once of each pause that is sat through
 }
@@ -86,6 +81,7 @@ type Request struct {
 }
 
 // Acquire waits until one request may start, which must then be ended with Release.
+// After an error of the store the Host is of no further use.
 func (h *Host) Acquire(ctx context.Context, req Request) (*Slot, error) {
 	if req.First {
 		h.first.Add(1)
@@ -113,7 +109,7 @@ func (h *Host) acquire(ctx context.Context, req Request) (*Slot, error) {
 		}
 		slot, wait, err := h.try(req, reserved)
 		if slot != nil {
-			return slot, nil
+			return slot, err
 		}
 		h.unreserve(reserved)
 		if err == nil {
@@ -175,13 +171,6 @@ func (h *Host) try(req Request, reserved bool) (slot *Slot, wait time.Duration, 
 	})
 	if pause != nil && h.pacer.OnPause != nil {
 		h.pacer.OnPause(*pause)
-	}
-	if err != nil && slot != nil {
-		h.mu.Lock()
-		h.busy--
-		h.mu.Unlock()
-		h.unreserve(!reserved)
-		slot = nil
 	}
 	return slot, wait, errors.Join(err, refusal)
 }

@@ -34,17 +34,11 @@ type Answer struct {
 // pauses in a row the host has asked for, with nothing accepted between them.
 func (slot *Slot) Release(a Answer) (streak int, err error) {
 	h := slot.host
-	released := false
 	err = h.update(func(s *state, _ *seat, now instant) {
-		h.busy, released = h.busy-1, true
+		h.busy--
 		slot.learn(s, now, a)
 		streak = int(s.Rate.Streak)
 	})
-	if !released {
-		h.mu.Lock()
-		h.busy--
-		h.mu.Unlock()
-	}
 	<-h.pacer.Slots
 	select {
 	case h.freed <- struct{}{}:
