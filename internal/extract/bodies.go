@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"pipecrawl/internal/journal"
 	"pipecrawl/internal/record"
 )
 
@@ -127,5 +128,5 @@ func (b *bodies) write(frame []byte, page int) error {
 		return err
 	}
 	b.synced = time.Now()
-	return syncFile(b.file)
+	return journal.Sync(b.file)
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"sync"
-	"syscall"
 
 	"pipecrawl/internal/journal"
 )
@@ -57,7 +56,7 @@ func openAlone(path string) (*os.File, journal.Extent, error) {
 	if err != nil {
 		return nil, found, err
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	f, err := journal.OpenToAppend(path)
 	return f, found, err
 }
 
@@ -101,11 +100,4 @@ func (o *output) close() (err error) {
 	return err
 }
 
-func closeSynced(f *os.File) error { return errors.Join(syncFile(f), f.Close()) }
-
-func syncFile(f *os.File) error {
-	if err := f.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, syscall.ENOTSUP) { // a device or pipe
-		return err
-	}
-	return nil
-}
+func closeSynced(f *os.File) error { return errors.Join(journal.Sync(f), f.Close()) }

@@ -32,17 +32,18 @@ func Open(pages, links string) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{Found: found, stop: make(chan struct{})}
-	if w.links, err = openToAppend(links); err != nil {
+	if w.links, err = OpenToAppend(links); err != nil {
 		return nil, err
 	}
-	if w.pages, err = openToAppend(pages); err != nil {
+	if w.pages, err = OpenToAppend(pages); err != nil {
 		return nil, errors.Join(err, w.links.Close())
 	}
 	w.syncing.Go(w.keepSynced)
 	return w, nil
 }
 
-func openToAppend(path string) (*os.File, error) {
+// OpenToAppend creates the file if need be.
+func OpenToAppend(path string) (*os.File, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 }
 
@@ -72,15 +73,21 @@ func (w *Writer) keepSynced() error {
 		case <-w.stop:
 			last = true
 		}
-		errs := []error{w.links.Sync(), w.pages.Sync()}
-		if !named {
-			errs = append(errs, durable.Sync(filepath.Dir(w.pages.Name())))
+		err := errors.Join(Sync(w.links), Sync(w.pages))
+		if err == nil && !named {
+			err = durable.Sync(filepath.Dir(w.pages.Name()))
 		}
-		for _, err := range errs {
-			if err != nil && !errors.Is(err, syscall.EINVAL) { // EINVAL: a device or pipe
-				return err
-			}
+		if err != nil && !errors.Is(err, syscall.EINVAL) { // as for the directory of a device
+			return err
 		}
+	}
+	return nil
+}
+
+// Sync syncs a file, unless it is a device or a pipe.
+func Sync(f *os.File) error {
+	if err := f.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, syscall.ENOTSUP) {
+		return err
 	}
 	return nil
 }

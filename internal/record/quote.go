@@ -24,7 +24,8 @@ func view(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // appendQuoted adds s as a JSON string, escaping only what JSON demands.
 func appendQuoted(b, s []byte) []byte {
-	if b = append(b, '"'); simd.PlainASCII(s) { // as a URL nearly always is
+	b = append(b, '"')
+	if n, ascii := simd.Ordinary(s); ascii && n == len(s) { // as a URL nearly always is
 		return append(append(b, s...), '"')
 	}
 	if !utf8.Valid(s) {

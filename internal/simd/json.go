@@ -33,21 +33,6 @@ func Ordinary(s []byte) (n int, ascii bool) {
 	return n, seen&highs == 0
 }
 
-// PlainASCII reports whether s is all ordinary and all ASCII.
-func PlainASCII(s []byte) bool {
-	if len(s) < 8 {
-		n, ascii := Ordinary(s)
-		return n == len(s) && ascii
-	}
-	word := wordAt(s, len(s)-8)
-	found := specials(word) | word
-	for ; len(s) > 8 && found&highs == 0; s = s[8:] {
-		word = wordAt(s, 0)
-		found |= specials(word) | word
-	}
-	return found&highs == 0
-}
-
 // specials has the high bit set in each byte of word that is not ordinary.
 func specials(word uint64) uint64 {
 	low := word &^ highs

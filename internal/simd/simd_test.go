@@ -89,9 +89,6 @@ func (c checker) ordinary(t failer, text []byte) {
 	if n, ascii := Ordinary(text); n != want || ascii && !isASCII(text[:n]) || !ascii && isASCII(text) {
 		t.Fatalf("%q starts with %d ordinary bytes, not %d, %v", text, want, n, ascii)
 	}
-	if got := PlainASCII(text); got != (want == len(text) && isASCII(text)) {
-		t.Fatalf("%q is plain: %v", text, got)
-	}
 }
 
 // latin1 makes any bytes valid text, which encoding/json then leaves alone.

@@ -64,15 +64,7 @@ func (b *Base) Resolve(href string) (string, error) {
 	return url, err
 }
 
-func trim(href string) string {
-	for href != "" && href[0] <= ' ' {
-		href = href[1:]
-	}
-	for href != "" && href[len(href)-1] <= ' ' {
-		href = href[:len(href)-1]
-	}
-	return href
-}
+func trim(href string) string { return strings.TrimFunc(href, func(r rune) bool { return r <= ' ' }) }
 
 // Route returns the fragment of a link, "#" included, if that names a view of
 // a scripted application, as "#/about" and "#!/about" do. A bare "#/" is the page itself.

@@ -35,23 +35,17 @@ func (p parameters) from(url string) string {
 		stripped := p.fromPath(path)
 		path, url = stripped, stripped+url[len(path):]
 	}
-	if !hasQuery || !p.anyIn(query) {
+	if !hasQuery {
 		return url
 	}
 	kept := strings.Join(slices.DeleteFunc(strings.Split(query, "&"), p.match), "&")
+	if kept == query {
+		return url
+	}
 	if kept == "" {
 		return path
 	}
 	return path + "?" + kept
-}
-
-func (p parameters) anyIn(query string) bool {
-	for pair := range strings.SplitSeq(query, "&") {
-		if p.match(pair) {
-			return true
-		}
-	}
-	return false
 }
 
 func (p parameters) fromPath(url string) string {
