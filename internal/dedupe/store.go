@@ -67,11 +67,8 @@ func List(dir string, out io.Writer) error {
 	}
 	defer set.Close()
 	w, keys := bufio.NewWriterSize(out, 64<<10), set.From(nil)
-	for keys.Next() && trap.IsURL(keys.Key()) {
-		_, _ = w.Write(keys.Key()) // the error stays for the next write
-		if err := w.WriteByte('\n'); err != nil {
-			return err
-		}
+	for err == nil && keys.Next() && trap.IsURL(keys.Key()) {
+		_, err = w.Write(append(append(w.AvailableBuffer(), keys.Key()...), '\n'))
 	}
 	if err := keys.Err(); err != nil {
 		return err

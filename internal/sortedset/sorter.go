@@ -5,9 +5,7 @@
 // order of the key and then of the value.
 package sortedset
 
-import (
-	"errors"
-)
+import "errors"
 
 const (
 	leastMemory = 4 << 10

@@ -32,27 +32,20 @@ type spillFile struct {
 type extent struct{ start, end int64 }
 
 // add writes the entries of c as a new part.
-func (f *spillFile) add(c Cursor) error {
-	if err := f.open(); err != nil {
-		return fmt.Errorf("no temporary file for sorting: %w", err)
-	}
-	start := f.size
-	for c.Next() {
-		if f.block.add(c.Key(), c.Value()); len(f.block.data) >= spillBlockSize {
-			if err := f.flush(); err != nil {
-				return err
-			}
+func (f *spillFile) add(c Cursor) (err error) {
+	if f.file == nil {
+		if f.file, err = durable.Scratch(f.dir); err != nil {
+			return fmt.Errorf("no temporary file for sorting: %w", err)
 		}
 	}
-	err := errors.Join(c.Err(), f.flush())
-	f.parts = append(f.parts, extent{start, f.size})
-	return err
-}
-
-func (f *spillFile) open() (err error) {
-	if f.file == nil {
-		f.file, err = durable.Scratch(f.dir)
+	start := f.size
+	for err == nil && c.Next() {
+		if f.block.add(c.Key(), c.Value()); len(f.block.data) >= spillBlockSize {
+			err = f.flush()
+		}
 	}
+	err = errors.Join(err, c.Err(), f.flush())
+	f.parts = append(f.parts, extent{start, f.size})
 	return err
 }
 

@@ -46,21 +46,19 @@ func newChart(title, caption string, bars []bar) chart {
 }
 
 func (s *site) readCharts(ctx context.Context, db *crawldb.DB) error {
-	depths, err := histogram(ctx, db, "SELECT depth, count(*) FROM page GROUP BY 1 ORDER BY 1")
+	depths, err := crawldb.All(ctx, db, crawldb.Q("SELECT depth, count(*) FROM page GROUP BY 1 ORDER BY 1"), (*bin).fields)
 	if err != nil {
 		return err
 	}
 	// Pages that took longer than a minute share one bin, which bounds their number.
-	times, err := histogram(ctx, db, "SELECT min(ms, 60000), count(*) FROM page JOIN answer USING (id) WHERE status GROUP BY 1 ORDER BY 1")
+	times, err := crawldb.All(ctx, db, crawldb.Q("SELECT min(ms, 60000), count(*) FROM page JOIN answer USING (id) WHERE status GROUP BY 1 ORDER BY 1"), (*bin).fields)
 	s.Charts = []chart{depthChart(depths), s.statusChart(), timeChart(times)}
 	return err
 }
 
 type bin struct{ value, count int }
 
-func histogram(ctx context.Context, db *crawldb.DB, query string) ([]bin, error) {
-	return crawldb.All(ctx, db, crawldb.Q(query), func(b *bin) []any { return []any{&b.value, &b.count} })
-}
+func (b *bin) fields() []any { return []any{&b.value, &b.count} }
 
 const mostBars = 10
 

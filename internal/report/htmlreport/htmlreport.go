@@ -3,6 +3,7 @@
 package htmlreport
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"embed"
@@ -58,28 +59,16 @@ func render(w io.Writer, name string, d document) error {
 		return err
 	}
 	for {
-		var page bounded
-		switch err := pages.Execute(&page, d); {
-		case err == nil:
-			_, err := w.Write(page)
+		var page bytes.Buffer
+		if err := pages.Execute(&page, d); err != nil {
 			return err
-		case !errors.Is(err, errTooLarge) || !d.shrink():
+		} else if page.Len() <= MaxSize {
+			_, err := page.WriteTo(w)
 			return err
+		} else if !d.shrink() {
+			return errors.New("the report does not fit its size")
 		}
 	}
-}
-
-var errTooLarge = errors.New("the report does not fit its size")
-
-// bounded is a page that refuses to grow beyond MaxSize.
-type bounded []byte
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if len(*b)+len(p) > MaxSize {
-		return 0, errTooLarge
-	}
-	*b = append(*b, p...)
-	return len(p), nil
 }
 
 var functions = template.FuncMap{

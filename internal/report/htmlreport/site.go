@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/report"
@@ -53,6 +52,9 @@ func (s *site) readFindings(ctx context.Context, db *crawldb.DB, rows int) error
 		return err
 	}
 	for _, c := range audit.Checks {
+		if c.ID == "refused" && len(s.Held) > 0 {
+			s.Findings = append(s.Findings, s.heldFinding(rows))
+		}
 		if s.Pages == 0 || c.NeedsOutbound && !s.Checked() || c.NeedsSitemap && !s.hasSitemap() || c.NeedsAllLinks && !s.Exhaustive() {
 			continue
 		}
@@ -65,13 +67,6 @@ func (s *site) readFindings(ctx context.Context, db *crawldb.DB, rows int) error
 		case c.Passed != "":
 			s.Passed = append(s.Passed, c.Passed)
 		}
-	}
-	if len(s.Held) > 0 {
-		i := slices.IndexFunc(s.Findings, func(f *finding) bool { return f.ID == "refused" })
-		if i < 0 {
-			i = len(s.Findings)
-		}
-		s.Findings = slices.Insert(s.Findings, i, s.heldFinding(rows))
 	}
 	return nil
 }
