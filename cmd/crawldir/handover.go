@@ -45,8 +45,5 @@ func (h handover) back(lock *os.File, args []string, variable string) error {
 	return unix.Exec(h.script[0], slices.Concat(h.script, args), append(os.Environ(), variable))
 }
 
-// reportTool is the path of the report that lies beside this program.
-func reportTool() (string, error) {
-	self, err := os.Executable()
-	return filepath.Join(filepath.Dir(self), "report"), err
-}
+// reportTool is the report that lies beside this program, which the scripts start by its path.
+var reportTool = filepath.Join(filepath.Dir(os.Args[0]), "report")

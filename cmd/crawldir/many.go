@@ -81,11 +81,7 @@ func manyStatus(env cli.Env, dir many.Dir) error {
 	if err != nil {
 		return err
 	}
-	report, err := reportTool()
-	if err != nil {
-		return err
-	}
-	table := exec.Command(report, append([]string{"summary"}, crawls...)...)
+	table := exec.Command(reportTool, append([]string{"summary"}, crawls...)...)
 	table.Stdout, table.Stderr = env.Stdout, env.Stderr
 	if table.Run() != nil {
 		return cli.Exit(cli.ExitFailed, nil) // report has named the cause

@@ -53,7 +53,7 @@ func open(_ context.Context, env cli.Env) error {
 		return err
 	}
 	if request.Status {
-		return status(request.Dir)
+		return unix.Exec(reportTool, []string{reportTool, "summary", request.Dir}, os.Environ())
 	}
 	crawl, lock, err := driver.Open(&request)
 	if errors.Is(err, crawldir.ErrBusy) && request.Run.Step {
@@ -61,17 +61,5 @@ func open(_ context.Context, env cli.Env) error {
 	} else if err != nil {
 		return err
 	}
-	run, err := crawl.Run.Variable()
-	if err != nil {
-		return err
-	}
-	return script.back(lock, []string{request.Dir}, run)
-}
-
-func status(dir string) error {
-	report, err := reportTool()
-	if err != nil {
-		return err
-	}
-	return unix.Exec(report, []string{report, "summary", dir}, os.Environ())
+	return script.back(lock, []string{request.Dir}, crawl.Run.Variable())
 }

@@ -11,19 +11,12 @@ import (
 	"strings"
 
 	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
 )
 
-// writeInput writes what the coming step reads. It needs no sync: the next run would write it again.
+// writeInput writes what the coming step reads.
 func (c *Crawl) writeInput(fill func(io.Writer) error) error {
-	f, err := os.Create(c.dir.Path(crawldir.NextInput))
-	if err != nil {
-		return err
-	}
-	w := bufio.NewWriter(f)
-	if err = fill(w); err == nil {
-		err = w.Flush()
-	}
-	return errors.Join(err, f.Close())
+	return durable.Write(c.dir.Path(crawldir.NextInput), 0o666, fill)
 }
 
 // copyLines copies the first n lines of a file, or all if n is negative. An error of w shows when it is flushed.

@@ -31,9 +31,9 @@ type Run struct {
 }
 
 // Variable returns the run as an entry of the script's environment.
-func (r Run) Variable() (string, error) {
-	text, err := json.Marshal(r)
-	return runVariable + "=" + string(text), err
+func (r Run) Variable() string {
+	text, _ := json.Marshal(r) // its fields all have a form in JSON
+	return runVariable + "=" + string(text)
 }
 
 // left returns what remains of --max-time, 0 meaning no limit, and whether any does.

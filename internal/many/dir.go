@@ -9,7 +9,6 @@ package many
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -124,9 +123,4 @@ func (d Dir) crawls(p plan) (paths []string) {
 		}
 	}
 	return paths
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return !errors.Is(err, fs.ErrNotExist)
 }

@@ -23,9 +23,9 @@ const named = 10
 
 func (d Dir) state(site string) string {
 	switch {
-	case exists(d.work(site + failedEnding)):
+	case crawldir.Stored(d.work(site+failedEnding)) != "":
 		return failed
-	case exists(crawldir.Dir(d.crawl(site)).Path(crawldir.Done)):
+	case crawldir.Stored(crawldir.Dir(d.crawl(site)).Path(crawldir.Done)) != "":
 		return done
 	}
 	return unfinished
@@ -47,10 +47,14 @@ func (d Dir) End(env cli.Env) error {
 	switch left := d.sitesThatAre(unfinished, p); {
 	case err != nil:
 		return err
+	case failures > 0 && len(left) > 0:
+		return fmt.Errorf("%d of %d sites failed, and %d are unfinished (%s); %s tries them again", failures, len(p.Sites), len(left), some(left), p.again())
 	case failures > 0:
-		return fmt.Errorf("%d of %d sites failed%s; %s tries them again", failures, len(p.Sites), andUnfinished(left), p.again())
+		return fmt.Errorf("%d of %d sites failed; %s tries them again", failures, len(p.Sites), p.again())
+	case !compared && d.jobs() != "":
+		return fmt.Errorf("the report's job was cancelled or failed; see %s, and run %s", d.work(slurmLog), p.again())
 	case !compared:
-		return d.notCompared(p)
+		return fmt.Errorf("the crawls were not compared; %s tries again", p.again())
 	case len(left) > 0 && p.Quiet:
 		return cli.Pending(nil)
 	case len(left) > 0:
@@ -79,20 +83,6 @@ func (d Dir) sitesThatAre(state string, p plan) (sites []string) {
 		}
 	}
 	return sites
-}
-
-func (d Dir) notCompared(p plan) error {
-	if d.jobs() != "" {
-		return fmt.Errorf("the report's job was cancelled or failed; see %s, and run %s", d.work(slurmLog), p.again())
-	}
-	return fmt.Errorf("the crawls were not compared; %s tries again", p.again())
-}
-
-func andUnfinished(sites []string) string {
-	if len(sites) == 0 {
-		return ""
-	}
-	return fmt.Sprintf(", and %d are unfinished (%s)", len(sites), some(sites))
 }
 
 func some(sites []string) string {
