@@ -5,7 +5,6 @@ package sitemap
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 
 	"pipecrawl/internal/sortedset"
@@ -81,6 +80,3 @@ func plural(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %s", n, noun)
 }
-
-// errEnough ends a walk early, with nothing wrong.
-var errEnough = errors.New("enough")

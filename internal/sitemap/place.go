@@ -57,12 +57,12 @@ func (p place) parts() ([]string, error) {
 	var names []string
 	err := parseFile(p.path(), func(e entry) error {
 		if !e.child {
-			return errEnough
+			return fs.SkipAll
 		}
 		names = append(names, path.Base(e.loc))
 		return nil
 	})
-	if errors.Is(err, errEnough) {
+	if err == fs.SkipAll {
 		err = nil
 	}
 	return names, err

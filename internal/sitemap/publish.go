@@ -55,21 +55,18 @@ func makeWebroot(webroot string) error {
 }
 
 func copySitemap(from, to place, parts []string) error {
-	for _, name := range parts {
+	for _, name := range append(parts, from.name) {
 		if isPublished(from, to, name) {
 			continue
 		}
-		if !from.owns(name) {
+		if name != from.name && !from.owns(name) {
 			return fmt.Errorf("%s lists %s, which is missing or damaged; run `sitemap write` again", from.path(), name)
 		}
 		if err := copyPublic(from, to, name); err != nil {
 			return err
 		}
 	}
-	if isPublished(from, to, from.name) {
-		return nil
-	}
-	return copyPublic(from, to, from.name)
+	return nil
 }
 
 func isPublished(from, to place, name string) bool {

@@ -1,6 +1,7 @@
 package sitemap
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 
@@ -53,19 +54,12 @@ func Write(in *record.Reader, dir string, format Format, warn Warn) error {
 }
 
 func writeURLList(path string, urls *sortedset.Sorter) error {
-	list, err := durable.Create(path, 0o666)
-	if err != nil {
-		return err
-	}
-	defer list.Discard()
-	err = eachLast(urls, func(url, _ []byte) error {
-		_, _ = list.Write(url) // the next write returns its error
-		return list.WriteByte('\n')
+	return durable.Write(path, 0o666, func(list io.Writer) error {
+		return eachLast(urls, func(url, _ []byte) error {
+			_, err := list.Write(append(url, '\n'))
+			return err
+		})
 	})
-	if err != nil {
-		return err
-	}
-	return list.Commit()
 }
 
 // lastmodOf prefers no date to a stale one: a page's Lastmod may come from our own last sitemap.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -128,12 +129,7 @@ func (p *xmlParser) findRoot(name string) error {
 }
 
 func (p *xmlParser) isDate(prefix, name string) bool {
-	for _, date := range p.dates {
-		if prefix == p.prefix && name == date || prefix+name == date {
-			return true
-		}
-	}
-	return false
+	return prefix == p.prefix && slices.Contains(p.dates, name) || slices.Contains(p.dates, prefix+name)
 }
 
 func (p *xmlParser) startLoc() {
