@@ -46,8 +46,8 @@ func run(ctx context.Context, env cli.Env) error {
 	when := env.Flags.String("when", "auto", "render pages that need it (auto), or every HTML page (always): `WHEN`")
 	opts.Register(env.Flags)
 	install := env.Flags.Bool("install", false, "set up Playwright's driver, and a browser if there is none; then exit")
-	var client web.Options
-	client.Register(env.Flags)
+	var clientOpts web.Options
+	clientOpts.Register(env.Flags)
 
 	files, err := env.Parse()
 	switch {
@@ -61,10 +61,6 @@ func run(ctx context.Context, env cli.Env) error {
 		return cli.Usagef("--render-timeout must be more than 0")
 	}
 	opts.Always = *when == "always"
-	return renderAll(ctx, env, files, client, opts)
-}
-
-func renderAll(ctx context.Context, env cli.Env, files []string, clientOpts web.Options, opts render.Options) error {
 	client, err := web.Start(env, clientOpts)
 	if err != nil {
 		return err

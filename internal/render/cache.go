@@ -20,14 +20,12 @@ const cacheLife = time.Hour
 // A cache keeps answers on disk, for the pages that follow and for later runs.
 // A fault of the disk costs only a request, so none is reported.
 type cache struct {
-	dir string
+	dir  string
+	busy sync.Map // path → a channel that is closed when its reading or filling ends
 
 	mu     sync.Mutex
-	busy   map[string]chan struct{} // the files that somebody is reading or filling
 	pruned time.Time
 }
-
-func newCache(dir string) *cache { return &cache{dir: dir, busy: map[string]chan struct{}{}} }
 
 // get returns what is kept under key, or else what load gives. Tabs that want
 // the same at once take turns, with their clocks paused, so that only the first loads it.
@@ -57,33 +55,19 @@ func lasting(status int) bool {
 }
 
 func (c *cache) lock(ctx context.Context, path string, clock *clock) (unlock func(), err error) {
-	mine := make(chan struct{})
-	for theirs := c.claim(path, mine); theirs != mine; theirs = c.claim(path, mine) {
+	for mine := make(chan struct{}); ctx.Err() == nil; {
+		theirs, taken := c.busy.LoadOrStore(path, mine)
+		if !taken {
+			return func() { c.busy.Delete(path); close(mine) }, nil
+		}
 		release := clock.pause()
 		select {
-		case <-theirs:
+		case <-theirs.(chan struct{}):
 		case <-ctx.Done():
 		}
-		if release(); ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
+		release()
 	}
-	return func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.busy, path)
-		close(mine)
-	}, nil
-}
-
-// claim returns the channel of whoever has path, who is the caller if nobody had it.
-func (c *cache) claim(path string, mine chan struct{}) chan struct{} {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.busy[path] == nil {
-		c.busy[path] = mine
-	}
-	return c.busy[path]
+	return nil, ctx.Err()
 }
 
 func readAnswer(path string) (a answer, ok bool) {

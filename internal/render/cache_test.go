@@ -31,14 +31,14 @@ func TestCacheLoadsOnceWhileFresh(t *testing.T) {
 		}
 	}
 
-	c := newCache(dir)
+	c := &cache{dir: dir}
 	var tabs sync.WaitGroup
 	for range 8 {
 		tabs.Go(func() { get(c, "app.js", 200) })
 	}
 	tabs.Wait()
 	want("eight tabs", 1)
-	get(newCache(dir), "app.js", 200)
+	get(&cache{dir: dir}, "app.js", 200)
 	want("the next run", 0)
 	get(c, "failing.js", 500)
 	get(c, "failing.js", 500)
@@ -53,7 +53,7 @@ func TestCacheLoadsOnceWhileFresh(t *testing.T) {
 	if err := os.Chtimes(files[0], time.Time{}, time.Now().Add(-cacheLife)); err != nil {
 		t.Fatal(err)
 	}
-	if get(newCache(dir), "other.js", 200); exists(files[0]) {
+	if get(&cache{dir: dir}, "other.js", 200); exists(files[0]) {
 		t.Error("an expired file stays")
 	}
 }

@@ -32,9 +32,6 @@ func (c *clock) pause() (release func()) {
 	return sync.OnceFunc(c.release)
 }
 
-// stop is a pause for good.
-func (c *clock) stop() { c.pause() }
-
 func (c *clock) release() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -46,33 +45,16 @@ func Run(ctx context.Context, in *record.Reader, w io.Writer, client *web.Client
 		close(queue)
 	}()
 
-	var left unfinished
 	for range opts.Tabs {
-		workers.Go(func() error { return work(ctx, tabs, queue, out, &left) })
+		workers.Go(func() error { return work(ctx, tabs, queue, out) })
 	}
 	if err := workers.Wait(); err != nil {
 		return err
 	}
-	return cmp.Or(<-read, left.err())
-}
-
-// unfinished counts the pages that are left pending.
-type unfinished struct {
-	count atomic.Int64
-	first error
-}
-
-func (u *unfinished) add(cause error) {
-	if u.count.Add(1) == 1 {
-		u.first = cause
+	if err := <-read; err != nil || out.pending == 0 {
+		return err
 	}
-}
-
-func (u *unfinished) err() error {
-	if u.first == nil {
-		return nil
-	}
-	return fmt.Errorf("%d page(s) left pending: %w", u.count.Load(), u.first)
+	return fmt.Errorf("%d page(s) left pending: %w", out.pending, out.firstPending)
 }
 
 // dispatch queues the pages that need a browser, and passes the others on.
@@ -115,7 +97,7 @@ func wanted(page *record.Record, opts Options) bool {
 	return opts.Always || htmldoc.NeedsJS(page)
 }
 
-func work(ctx context.Context, tabs *pool, queue <-chan *record.Record, out *output, left *unfinished) error {
+func work(ctx context.Context, tabs *pool, queue <-chan *record.Record, out *output) error {
 	for {
 		select {
 		case <-ctx.Done():
@@ -124,15 +106,7 @@ func work(ctx context.Context, tabs *pool, queue <-chan *record.Record, out *out
 			if !more {
 				return nil
 			}
-			err := tabs.render(ctx, page)
-			if errors.Is(err, web.ErrPending) {
-				left.add(err)
-				continue
-			}
-			if err == nil {
-				err = out.write(page)
-			}
-			if err != nil {
+			if err := out.write(page, tabs.render(ctx, page)); err != nil {
 				return err
 			}
 		}
@@ -145,11 +119,21 @@ type output struct {
 	w       io.Writer
 	records *record.Writer
 	line    []byte
+
+	pending      int
+	firstPending error
 }
 
-func (o *output) write(page *record.Record) error {
+// write takes a page with the error of its rendering.
+func (o *output) write(page *record.Record, err error) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	if errors.Is(err, web.ErrPending) {
+		o.pending, o.firstPending = o.pending+1, cmp.Or(o.firstPending, err)
+		return nil
+	} else if err != nil {
+		return err
+	}
 	if err := o.records.Write(page); err != nil {
 		return err
 	}
@@ -162,7 +146,7 @@ func (o *output) copy(line []byte, page *record.Record) error {
 	o.line = fmt.Appendf(o.line[:0], `{"url":"%s","depth":`, page.URL)
 	if !bytes.HasPrefix(line, o.line) {
 		o.mu.Unlock()
-		return o.write(page)
+		return o.write(page, nil)
 	}
 	defer o.mu.Unlock()
 	o.line = append(append(o.line[:0], line...), '\n')

@@ -43,10 +43,6 @@ type openRequest struct {
 	expires  time.Time // zero while the request is ours to answer
 }
 
-func newTraffic() *traffic {
-	return &traffic{open: map[string]*openRequest{}, asked: map[string]int{}}
-}
-
 // begin opens a request that the page has reported.
 func (t *traffic) begin(id string, r request) {
 	t.mu.Lock()

@@ -46,7 +46,7 @@ type snapshot struct {
 
 // render puts what the page's scripts build into its record. After an error the record is as it was.
 func (t *tab) render(ctx context.Context, page *record.Record, opts Options) error {
-	v := &visit{tab: t, page: *page, opts: opts, traffic: newTraffic()}
+	v := &visit{tab: t, page: *page, opts: opts, traffic: &traffic{open: map[string]*openRequest{}, asked: map[string]int{}}}
 	v.ctx, v.end = context.WithCancelCause(ctx)
 	defer v.end(nil)
 	defer context.AfterFunc(t.gone, func() { v.end(context.Cause(t.gone)) })()
@@ -54,7 +54,7 @@ func (t *tab) render(ctx context.Context, page *record.Record, opts Options) err
 	timed, expire := context.WithCancelCause(v.ctx)
 	defer expire(nil)
 	v.clock = startClock(opts.Timeout, func() { expire(errTimeUp) })
-	defer v.clock.stop()
+	defer v.clock.pause() // for good
 	t.visit.Store(v)
 	defer t.visit.Store(nil)
 
