@@ -14,7 +14,8 @@ import (
 )
 
 // format is the version of the layout. Raise it only together with a migration.
-const format = 1
+// Format 2 adds deferred URLs, rounds and steps, so a directory of format 1 is a valid one of format 2.
+const format = 2
 
 // The files of a level. The outbound check has the first three.
 const (
@@ -36,7 +37,8 @@ const (
 	SitemapsUnread = "sitemaps-unread.jsonl" // a page record for each that could not be read
 	SitemapWork    = "sitemaps"              // how far the reading has come
 	NotFound       = "not-found.jsonl"       // each site's answer to a URL that cannot exist
-	RoundSnapshot  = "snapshot.jsonl.zst"    // a record for each URL, sorted
+	RoundSnapshot  = "snapshot"              // a record for each URL, sorted
+	LastRound      = "last"                  // the last round's pages, for this one to look up
 )
 
 // The outputs.
@@ -99,7 +101,9 @@ func Open(path string) (Dir, error) {
 func (d Dir) Path(names ...string) string { return filepath.Join(string(d), filepath.Join(names...)) }
 
 // Level returns the path of one of a level's files, in its plain form.
-func (d Dir) Level(n int, name string) string { return d.Path(Levels, fmt.Sprintf("%05d", n), name) }
+func (d Dir) Level(n int, name string) string { return d.Path(Levels, numbered(n), name) }
+
+func numbered(n int) string { return fmt.Sprintf("%05d", n) }
 
 // Stored returns the form in which a level's file exists: plain, else compressed, else "".
 func Stored(path string) string {

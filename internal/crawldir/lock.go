@@ -36,11 +36,21 @@ func Claim(path string) (Dir, *os.File, error) {
 		return "", nil, err
 	}
 	if d.unused() {
-		if err := durable.WriteFile(d.Path(formatFile), []byte(strconv.Itoa(format)+"\n"), 0o666); err != nil {
+		if err := d.Upgrade(); err != nil {
 			return "", nil, errors.Join(err, lock.Close())
 		}
 	}
 	return d, lock, nil
+}
+
+// Upgrade marks the directory as of this version's format, so that an older
+// version refuses it and does not misread it. The caller holds the lock.
+func (d Dir) Upgrade() error {
+	text := strconv.Itoa(format) + "\n"
+	if old, _ := os.ReadFile(d.Path(formatFile)); string(old) == text {
+		return nil
+	}
+	return durable.WriteFile(d.Path(formatFile), []byte(text), 0o666)
 }
 
 // unused reports whether the directory holds nothing but what comes before the format file.

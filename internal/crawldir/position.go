@@ -34,23 +34,35 @@ const (
 	StillHeld = "held"
 )
 
+// How far the outbound check is. The outputs are written before it, and again after it.
+const (
+	OutboundPending = "pending"
+	OutboundChecked = "checked"
+)
+
 // A Position says how far a crawl has come. Replacing its file is the one
 // write that moves a crawl on; whatever else a step did can be done again.
 type Position struct {
 	Step   string `json:"step"`   // what to do next
 	Levels int    `json:"levels"` // how many have a frontier; the last is the current one
-	Before int    `json:"before"` // URLs in the frontiers before the current one
+	Before int    `json:"before"` // URLs in earlier frontiers, and not again in the current one
 	Size   int    `json:"size"`   // URLs in the current frontier
 	Batch  int    `json:"batch"`  // names the seen set's next batch
 
 	// Sites are the start URLs as they stand once their redirects are followed.
 	Sites []string `json:"sites,omitempty"`
 
+	Waiting     int  `json:"waiting,omitempty"`      // deferred URLs that are in no later frontier yet
+	Retried     int  `json:"retried,omitempty"`      // the levels before this one have none of those
+	RetryLevels int  `json:"retry_levels,omitempty"` // levels that hold only deferred URLs
+	LastChance  bool `json:"last_chance,omitempty"`  // the current pass defers nothing
+
 	SitemapsRead bool `json:"sitemaps_read,omitempty"`
 	DepthCut     bool `json:"depth_cut,omitempty"` // --max-depth kept some URL from being crawled
 
 	// Outcome is set once no page is left to fetch, before the outputs are written.
 	Outcome  string    `json:"outcome,omitempty"`
+	Outbound string    `json:"outbound,omitempty"` // how far the outbound check is, if one is wanted
 	Started  time.Time `json:"started,omitzero"`
 	Finished time.Time `json:"finished,omitzero"`
 }
@@ -58,6 +70,14 @@ type Position struct {
 // Exhaustive reports whether every link was followed, so that a page which
 // only a sitemap names is truly an orphan.
 func (p Position) Exhaustive() bool { return p.Outcome == Complete && !p.DepthCut }
+
+// Restarting reports whether a new round is due, while the levels are still those of the last.
+func (p Position) Restarting() bool { return p.Step == StepProbe && p.Levels > 0 }
+
+// Ended reports whether no page or outbound link is left to request.
+func (p Position) Ended() bool {
+	return p.Outcome != "" && !p.Restarting() && p.Outbound != OutboundPending && p.Step != StepListOutbound && p.Step != StepOutbound
+}
 
 // Position returns the crawl's position, which is zero before its first step.
 func (d Dir) Position() (p Position, err error) {

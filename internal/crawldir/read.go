@@ -91,7 +91,25 @@ func (s *Snapshot) Listed(visit func(*record.Record) error) error {
 	if !s.SitemapsRead {
 		return nil
 	}
-	return readFile(Stored(s.Path(SitemapEntries)), -1, func(r *record.Reader) error { return r.Each(visit) })
+	return s.records(SitemapEntries, visit)
+}
+
+// Unread calls visit with a page record for each of the site's sitemaps that could not be read.
+func (s *Snapshot) Unread(visit func(*record.Record) error) error {
+	if !s.SitemapsRead {
+		return nil
+	}
+	return s.records(SitemapsUnread, visit)
+}
+
+// NotFound calls visit with each site's answer to a URL that cannot exist, if it was asked.
+func (s *Snapshot) NotFound(visit func(*record.Record) error) error {
+	_, err := journal.Walk(s.Path(NotFound), "", visit)
+	return err
+}
+
+func (s *Snapshot) records(name string, visit func(*record.Record) error) error {
+	return readFile(Stored(s.Path(name)), -1, func(r *record.Reader) error { return r.Each(visit) })
 }
 
 // readFile reads the first limit bytes of path, or all if limit is negative.
