@@ -95,7 +95,7 @@ func TestFastDecodingEqualsPlain(t *testing.T) {
 // Every field is filled by reflection, so that one added later cannot be forgotten in the codec.
 func TestEveryFieldSurvives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		want := Record{Counted: true, Headers: map[string]string{"a": texts.Draw(t, "header"), "b": ""}, Body: []byte("." + texts.Draw(t, "body"))}
+		want := Record{Counted: true, Body: []byte("." + texts.Draw(t, "body"))}
 		for field, value := range reflect.ValueOf(&want).Elem().Fields() {
 			switch {
 			case field.Name == "Unknown" || field.Name == "Counted":
@@ -103,6 +103,10 @@ func TestEveryFieldSurvives(t *testing.T) {
 				value.SetString(rapid.String().Draw(t, field.Name))
 			case value.Kind() == reflect.Int:
 				value.SetInt(rapid.Int64Range(0, 1e9-1).Draw(t, field.Name))
+			case value.Type() == types[List]:
+				value.Set(reflect.ValueOf(rapid.SliceOfN(rapid.String(), 1, 3).Draw(t, field.Name)))
+			case value.Kind() == reflect.Map:
+				value.Set(reflect.ValueOf(map[string]string{"a": texts.Draw(t, field.Name), "b": ""}))
 			case value.Kind() == reflect.Bool:
 				value.SetBool(rapid.Bool().Draw(t, field.Name))
 			}

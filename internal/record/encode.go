@@ -41,9 +41,19 @@ func (r *Record) appendFields(b []byte, fields []Field) []byte {
 			b = strconv.AppendInt(append(b, f.key...), int64(*in[int](r, f)), 10)
 		case f.Type == Table && len(*in[map[string]string](r, f)) > 0:
 			b = appendTable(append(b, f.key...), *in[map[string]string](r, f))
+		case f.Type == List && len(*in[[]string](r, f)) > 0:
+			b = appendList(append(b, f.key...), *in[[]string](r, f))
 		}
 	}
 	return b
+}
+
+func appendList(b []byte, list []string) []byte {
+	separator := byte('[')
+	for _, text := range list {
+		b, separator = appendQuoted(append(b, separator), view(text)), ','
+	}
+	return append(b, ']')
 }
 
 func appendTable(b []byte, m map[string]string) []byte {

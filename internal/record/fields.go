@@ -16,11 +16,12 @@ const (
 	Number
 	Flag
 	Table
+	List
 )
 
 var types = []reflect.Type{
 	Text: reflect.TypeFor[string](), Number: reflect.TypeFor[int](), Flag: reflect.TypeFor[bool](),
-	Table: reflect.TypeFor[map[string]string](),
+	Table: reflect.TypeFor[map[string]string](), List: reflect.TypeFor[[]string](),
 }
 
 // A Field is one of Record's that has a tag.
@@ -68,7 +69,7 @@ func (f *Field) marksCounted() bool { return f.counted && f.Name != "links" }
 func in[T any](r *Record, f *Field) *T { return (*T)(unsafe.Add(unsafe.Pointer(r), f.offset)) }
 
 // Value returns the field as a database takes it: a string, an int64 or a bool.
-// A Table is JSON. An empty Text or Table is nil.
+// A Table or List is JSON. Any empty one of these, or an empty Text, is nil.
 func (f *Field) Value(r *Record) any {
 	switch {
 	case f.Type == Number:

@@ -71,10 +71,10 @@ func (w *Writer) WritePacked(url []byte, p Packed) error {
 
 // A LinkLine is a link record that was checked but not decoded. Its slices lie in the line.
 type LinkLine struct {
-	URL, From, Kind, Anchor, Rel, Skip []byte
-	Depth                              int
-	External, Followed                 bool
-	fields                             []byte // those after From
+	URL, From, Kind, Anchor, Rel, Skip, Place []byte
+	Depth                                     int
+	External, Followed, Check                 bool
+	fields                                    []byte // those after From
 }
 
 // Pack adds the link's packed form to b.
@@ -92,6 +92,7 @@ func (l *LinkLine) Scan(line []byte) bool {
 		return false
 	}
 	l.URL, l.From, l.Kind, l.Anchor, l.Rel, l.Skip = view(r.URL), view(r.From), view(r.Kind), view(r.Anchor), view(r.Rel), view(r.Skip)
+	l.Place, l.Check = view(r.Place), r.Check
 	l.Depth, l.External, l.Followed, l.fields = r.Depth, r.External, r.Followed(), view(rest[:len(rest)-1])
 	return true
 }

@@ -24,6 +24,8 @@ type Record struct {
 	Skip     string `field:"skip"`
 	Lastmod  string `field:"lastmod"`
 	Orphan   bool   `field:"orphan"`
+	Place    string `field:"place"`
+	Check    bool   `field:"check"`
 
 	// A held link.
 	Pattern string `field:"pattern"`
@@ -45,17 +47,37 @@ type Record struct {
 	Truncated bool              `field:"truncated,column"`
 	Rendered  bool              `field:"rendered,column"`
 	Blocked   int               `field:"blocked"`
+	Unchanged bool              `field:"unchanged"`
 
 	// A page, from extract.
-	Title         string `field:"title,column"`
-	Description   string `field:"description,column"`
-	Lang          string `field:"lang,column"`
-	Canonical     string `field:"canonical,column"`
-	NoIndex       bool   `field:"noindex,column"`
-	Hash          string `field:"hash,column"`
-	Links         int    `field:"links,column,counted"` // link records, external ones included
-	ExternalLinks int    `field:"external_links,column,counted"`
-	NeedsJS       bool   `field:"needs_js,column"`
+	Title         string            `field:"title,column"`
+	Description   string            `field:"description,column"`
+	Lang          string            `field:"lang,column"`
+	Canonical     string            `field:"canonical,column"`
+	NoIndex       bool              `field:"noindex,column"`
+	Hash          string            `field:"hash,column"`
+	Links         int               `field:"links,column,counted"` // link records, external ones included
+	ExternalLinks int               `field:"external_links,column,counted"`
+	NeedsJS       bool              `field:"needs_js,column"`
+	NoFollow      bool              `field:"nofollow,column"`
+	H1            string            `field:"h1,column"`
+	H1Count       int               `field:"h1_count,column"`
+	Words         int               `field:"words,column"`
+	MainHash      string            `field:"main_hash,column"`
+	CoreHash      string            `field:"core_hash,column"` // every parsed page has one, except in a crawl of format 1
+	Passages      string            `field:"passages"`
+	Viewport      bool              `field:"viewport,column"`
+	Refresh       string            `field:"refresh,column"`
+	Canonicals    []string          `field:"canonicals,column"`
+	Hreflang      map[string]string `field:"hreflang,column"`
+	NoAlt         []string          `field:"no_alt,column"`
+
+	// A page, from extract --audit or --fragments.
+	EmptyLinks  []string `field:"empty_links,column"`
+	JSONLDError string   `field:"jsonld_error,column"`
+	Sketch      string   `field:"sketch,column"`
+	IDs         []string `field:"ids"`
+	Fragments   []string `field:"fragments"`
 
 	// Unknown holds other programs' fields as they came, each with its leading comma.
 	Unknown string
@@ -91,6 +113,16 @@ const (
 	SkipTrap      = "trap"
 	SkipFragment  = "fragment"
 	SkipInvalid   = "invalid"
+	SkipData      = "data"
+)
+
+// The values of Place. A link in the main text has none.
+const (
+	PlaceNav     = "nav"
+	PlaceHeader  = "header"
+	PlaceFooter  = "footer"
+	PlaceAside   = "aside"
+	PlaceOutside = "outside" // the page marks its main text, and the link is not in it
 )
 
 // The values of Error.
@@ -108,10 +140,16 @@ const (
 	ErrorProxy             = "proxy"
 	ErrorRender            = "render"
 	ErrorInvalid           = "invalid"
+	ErrorChallenge         = "challenge"
+	ErrorUnchecked         = "unchecked"
+	ErrorProtocol          = "protocol"
 )
 
 // Followed reports whether a crawl goes on along this link.
 func (r *Record) Followed() bool { return !r.External && r.Skip == "" }
+
+// CheckedOnly reports whether the URL is requested only to see that it works. It is not read for links, nor listed.
+func (r *Record) CheckedOnly() bool { return r.Check || r.Kind == KindAsset }
 
 // OK reports whether the page answered 2xx.
 func (r *Record) OK() bool { return r.Status/100 == 2 }
@@ -127,6 +165,6 @@ func (r *Record) Frontier() Record {
 	return Record{
 		URL: r.URL, Depth: r.Depth, From: r.From,
 		Kind: r.Kind, Anchor: r.Anchor, Rel: r.Rel, External: r.External, Skip: r.Skip,
-		Lastmod: r.Lastmod, Orphan: r.Orphan, Unknown: r.Unknown, User: r.User,
+		Lastmod: r.Lastmod, Orphan: r.Orphan, Place: r.Place, Check: r.Check, Unknown: r.Unknown, User: r.User,
 	}
 }

@@ -67,6 +67,8 @@ func (s *scanner) value(r *Record, f *Field) {
 		s.expect("true")
 	case Table:
 		s.table(in[map[string]string](r, f))
+	case List:
+		*in[[]string](r, f) = s.list()
 	}
 }
 
@@ -77,13 +79,25 @@ func (s *scanner) text() string {
 		s.rest, s.wide, s.loose = rest[n+1:], s.wide || !ascii, s.loose || n == 0
 		return rest[:n]
 	}
-	text, n := appendUnquoted(nil, view(rest))
+	text, n := appendUnquoted(nil, view(rest[:quotedLength(rest)]))
 	if n < 0 {
 		s.fail()
 		return ""
 	}
 	s.rest, s.loose = rest[n:], true
 	return string(text)
+}
+
+// quotedLength measures a string up to its closing quote, so that a short one in a long line is unquoted in little memory.
+func quotedLength(s string) int {
+	for i := 0; i < len(s); i++ {
+		if s[i] == '"' {
+			return i + 1
+		} else if s[i] == '\\' {
+			i++
+		}
+	}
+	return len(s)
 }
 
 // raw returns the text up to the comma that ends a value of any type, unchecked.
@@ -128,4 +142,14 @@ func (s *scanner) table(m *map[string]string) {
 		(*m)[name] = s.text()
 	}
 	s.expect("}")
+}
+
+func (s *scanner) list() (list []string) {
+	s.expect("[")
+	for more := true; more; more = s.take(",") {
+		s.take(" ")
+		list = append(list, s.text())
+	}
+	s.expect("]")
+	return list
 }
