@@ -1,0 +1,124 @@
+// Package minhash owns the sketch by which near-duplicate texts are found.
+//
+// A text is the set of its shingles, the runs of three words. Each shingle is
+// hashed once, and the hash picks one of 256 bins. A sketch holds one byte of
+// the least hash in each bin, or zero if the bin is empty. The share of bins in
+// which two sketches agree estimates the share of shingles that their texts
+// have in common, with a standard error of at most 0.02 at 90%.
+package minhash
+
+import (
+	"encoding/base64"
+	"iter"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// Size is the number of bins.
+	Size = 256
+
+	// leastWords keeps out texts so short that a stock phrase makes them alike.
+	leastWords = 30
+
+	// bandSize lets texts that are 90% alike share a band 199 times in 200.
+	bandSize = 12
+
+	fnvOffset, fnvPrime = 14695981039346656037, 1099511628211
+)
+
+// A Sketch stands for a text.
+type Sketch [Size]byte
+
+// Of returns a text's sketch as it stands in a record, or "" if the text is too short to have one.
+func Of(text []byte) string {
+	var least [Size]uint64
+	var first, second uint64
+	count := 0
+	for third := range words(text) {
+		if count++; count >= 3 {
+			hash := mix((first*fnvPrime+second)*fnvPrime + third)
+			if bin := &least[hash%Size]; *bin == 0 || hash < *bin {
+				*bin = hash
+			}
+		}
+		first, second = second, mix(third)
+	}
+	if count < leastWords {
+		return ""
+	}
+	var s Sketch
+	for bin, hash := range least {
+		if hash != 0 {
+			s[bin] = byte(1 + hash/Size%255)
+		}
+	}
+	return base64.RawURLEncoding.EncodeToString(s[:])
+}
+
+// Parse reads what Of wrote.
+func Parse(written string) (s Sketch, ok bool) {
+	bins, err := base64.RawURLEncoding.DecodeString(written)
+	if err != nil || len(bins) != Size {
+		return s, false
+	}
+	return Sketch(bins), true
+}
+
+// words yields the hash of each word in lower case. In a script that has no spaces, each letter is a word.
+func words(text []byte) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		hash := uint64(fnvOffset)
+		for len(text) > 0 {
+			r, size := utf8.DecodeRune(text)
+			text = text[size:]
+			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
+			if inWord {
+				hash = (hash ^ uint64(unicode.ToLower(r))) * fnvPrime
+			}
+			if hash != fnvOffset && (!inWord || len(text) == 0 || unspaced(r)) {
+				if !yield(hash) {
+					return
+				}
+				hash = fnvOffset
+			}
+		}
+	}
+}
+
+func unspaced(r rune) bool {
+	return r >= 'ก' && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+}
+
+// mix makes every bit of the result depend on every bit of x, as SplitMix64 does.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Alike estimates the share of shingles that two texts have in common, in percent.
+func (s *Sketch) Alike(other *Sketch) int {
+	same, filled := 0, 0
+	for bin, value := range s {
+		if value|other[bin] != 0 {
+			filled++
+			if value == other[bin] {
+				same++
+			}
+		}
+	}
+	return 100 * same / max(filled, 1)
+}
+
+// Bands yields the numbered parts of a sketch that are not empty. Only texts that share a band need comparing.
+func (s *Sketch) Bands() iter.Seq2[byte, []byte] {
+	return func(yield func(byte, []byte) bool) {
+		for n := range Size / bandSize {
+			band := s[n*bandSize : (n+1)*bandSize]
+			if [bandSize]byte(band) != [bandSize]byte{} && !yield(byte(n), band) {
+				return
+			}
+		}
+	}
+}
