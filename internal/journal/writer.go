@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -10,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pipecrawl/internal/durable"
+	"pipecrawl/internal/record"
 )
 
 const syncInterval = time.Second
@@ -27,6 +31,9 @@ type Writer struct {
 
 // Open repairs a journal, or starts one, and returns its writer.
 func Open(pages, links string) (*Writer, error) {
+	if err := checkPair(pages, links); err != nil {
+		return nil, err
+	}
 	found, err := Repair(pages, links)
 	if err != nil {
 		return nil, err
@@ -40,6 +47,47 @@ func Open(pages, links string) (*Writer, error) {
 	}
 	w.syncing.Go(w.keepSynced)
 	return w, nil
+}
+
+// checkPair refuses two files that are not of one journal, as after a slip in
+// one's name: a repair would empty the other. Both exist before either is written.
+func checkPair(pages, links string) error {
+	if special(pages) || special(links) {
+		return nil
+	}
+	page, err := firstRecord(pages, func(page *record.Record) bool { return page.Links > 0 })
+	link, linkErr := firstRecord(links, func(*record.Record) bool { return true })
+	switch {
+	case err != nil || linkErr != nil:
+		return errors.Join(err, linkErr)
+	case link != nil && missing(pages):
+		return fmt.Errorf("%s holds links, but %s, which would have their pages, does not exist; check its name", links, pages)
+	case page != nil && missing(links):
+		return fmt.Errorf("%s holds pages, but %s, which would have their links, does not exist; check its name", pages, links)
+	case page != nil && link != nil && link.From != "" && link.From != page.URL:
+		return fmt.Errorf("%s does not hold the links of the pages in %s, and both are left as they are; check their names", links, pages)
+	}
+	return nil
+}
+
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// firstRecord returns nil if a file's whole records have none that is wanted.
+func firstRecord(path string, wanted func(*record.Record) bool) (*record.Record, error) {
+	lines, err := openLines(path)
+	if err != nil {
+		return nil, err
+	}
+	defer lines.close()
+	for r := new(record.Record); lines.next() && r.Decode(bytes.TrimSpace(lines.line)) == nil; {
+		if wanted(r) {
+			return r, nil
+		}
+	}
+	return nil, lines.err
 }
 
 // OpenToAppend creates the file if need be.
