@@ -75,6 +75,9 @@ func checkFiles(options *extract.Options, inputs []string) error {
 		if output == "" || output == os.DevNull {
 			continue
 		}
+		if output == "-" {
+			return cli.Usagef("- is no file to append to; links go to standard output by themselves, and for pages there write --pages /dev/stdout --links /dev/null")
+		}
 		if named[filepath.Clean(output)] {
 			return cli.Usagef("%s is named twice; each output needs a file of its own", output)
 		}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"runtime/debug"
@@ -24,6 +25,11 @@ type Options struct {
 	Scope          *weburl.Scope
 	Assets         bool
 	FollowNofollow bool
+	Fragments      bool
+	Audit          bool // implies Assets and Fragments
+	OnlyRedirects  bool
+
+	Last LastRound // may be nil
 
 	// Files to append to. Without Links, the links go to Run's writer. Bodies needs Pages.
 	Pages, Links, Bodies string
@@ -31,10 +37,19 @@ type Options struct {
 	Warn func(format string, args ...any)
 }
 
+// A LastRound has the links and bodies of the pages that are marked unchanged.
+type LastRound interface {
+	AppendLinks(out []byte, page *record.Record) ([]byte, error)
+	Body(url string) ([]byte, error)
+}
+
 // Register defines the flags that decide what is extracted.
 func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Assets, "assets", false, "also take images, scripts, styles and media as links")
 	flags.BoolVar(&o.FollowNofollow, "follow-nofollow", false, "follow links that are marked nofollow")
+	flags.BoolVar(&o.Fragments, "fragments", false, "record each page's ids and #fragment links, so that they can be checked")
+	flags.BoolVar(&o.Audit, "audit", false, "record all that an audit needs: assets, what style sheets load, fragments, nofollow links to check, JSON-LD errors and near duplicates")
+	flags.BoolVar(&o.OnlyRedirects, "only-redirects", false, "write no link but the target of a redirect, on any host")
 }
 
 // ErrUnlinked means that all input was read, but pages that the journal had
@@ -123,16 +138,14 @@ func (s *stage) step(w *worker) error {
 		debug.FreeOSMemory() // of the pieces in which the line came
 		w = newWorker(s.options)
 	}
-	var malformed error
-	if err == nil {
-		malformed = w.take(&line) // decoding a line costs no more than a copy of it would
-	}
 	if !alone {
+		w.line = append(w.line[:0], line.Text...) // so that others can read on while this is decoded
+		line.Text = w.line
 		s.reading.Unlock()
 	}
 
 	if err == nil {
-		err = s.pass(w, line, malformed, turn)
+		err = s.pass(w, &line, turn)
 	} else {
 		<-turn
 	}
@@ -157,12 +170,16 @@ func (s *stage) next() (record.Line, error) {
 	return line, err
 }
 
-func (s *stage) pass(w *worker, line record.Line, malformed error, turn <-chan struct{}) error {
+func (s *stage) pass(w *worker, line *record.Line, turn <-chan struct{}) (err error) {
+	malformed := w.take(line)
 	if malformed == nil {
-		malformed = w.read()
+		err = w.read()
 	}
-	if <-turn; malformed != nil {
-		return s.in.Malformed(line, malformed)
+	switch <-turn; {
+	case malformed != nil:
+		return s.in.Malformed(*line, malformed)
+	case err != nil:
+		return err
 	}
 	return s.out.write(&w.result)
 }
@@ -173,7 +190,9 @@ type result struct{ page, links, body []byte }
 type worker struct {
 	linker
 	result
+	line   []byte
 	record record.Record
+	valid  bool // its URL is
 	frames framer
 }
 
@@ -188,19 +207,29 @@ func (w *worker) take(line *record.Line) error {
 		return errors.New("a URL is not yet a page; put fetch before extract")
 	}
 	line.Text = nil // a large one can go before its links are made
+	url, err := weburl.Parse(w.record.URL)
+	if w.valid = err == nil; w.valid {
+		w.record.URL = url
+	} else if w.record.Error == "" { // else it is fetch's answer to a URL that is none
+		_, _, named := weburl.Typed(w.record.URL)
+		return cmp.Or(named, err)
+	}
 	return nil
 }
 
 func (w *worker) read() error {
 	page := &w.record
-	if url, err := weburl.Parse(page.URL); err == nil {
-		page.URL = url
-		w.links = w.linker.read(page, w.links[:0])
-	} else if page.Error == "" {
-		_, _, named := weburl.Typed(page.URL)
-		return cmp.Or(named, err)
-	} else { // fetch's answer to a URL that is none
-		w.links, page.Links, page.ExternalLinks = w.links[:0], 0, 0
+	switch w.links = w.links[:0]; {
+	case !w.valid:
+		page.ClearFacts()
+	case page.Unchanged && w.options.Last != nil:
+		if err := w.copyLast(page); err != nil {
+			return err
+		}
+	case page.Unchanged && len(page.Body) == 0 && page.Bytes > 0 && page.OK() && page.HTML() && !page.CheckedOnly():
+		return fmt.Errorf("%.200s is marked unchanged and has no body; give extract the same --last as fetch", page.URL)
+	default:
+		w.links = w.linker.read(page, w.links)
 	}
 	if w.options.Bodies != "" {
 		w.body = w.frames.frame(page, w.body[:0])
@@ -210,4 +239,13 @@ func (w *worker) read() error {
 		w.result.page = page.Append(w.result.page[:0])
 	}
 	return nil
+}
+
+// copyLast takes a page's links and body from the last round. The record has its facts already.
+func (w *worker) copyLast(page *record.Record) (err error) {
+	last := w.options.Last
+	if w.links, err = last.AppendLinks(w.links, page); err == nil && w.options.Bodies != "" {
+		page.Body, err = last.Body(page.URL)
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
 	"slices"
@@ -19,19 +20,20 @@ const (
 	maxLinkBytes = 48 << 20
 	// keptOfLong is how much of a link beyond weburl.MaxLength goes into its record.
 	keptOfLong = 4096
+	// maxHops is how many redirects in a row --only-redirects follows, as browsers do.
+	maxHops = 20
 )
 
 // A target is a URL that a page links to, with the best of the links to it so far.
 type target struct {
-	url, skip string
-	external  bool
-	link      *htmldoc.Link
+	weburl.Link
+	link *htmldoc.Link
 }
 
 // rank orders the links to one target: one that can be followed wins, then an
 // anchor. An asset comes last, because its body would not be read.
 func (t *target) rank() (rank int) {
-	if t.skip == "" {
+	if t.Skip == "" {
 		rank += 4
 	}
 	if t.link.Kind == record.KindA {
@@ -49,25 +51,40 @@ type linker struct {
 	parser  htmldoc.Parser
 	memo    weburl.Memo
 	places  map[string]int // in targets
-	written [256]string    // by hash
+	written [256]recent    // by hash
 	targets []target
 
-	page  *record.Record
-	doc   *htmldoc.Document
-	scope *weburl.Scope
-	size  int // about what the targets' records will take
+	page       *record.Record
+	doc        *htmldoc.Document
+	scope      *weburl.Scope
+	own, base  weburl.Base // of the links in its headers, and in its markup
+	canonicals []string
+	fragments  map[fragment]bool // nil unless they are recorded
+	size       int               // about what the targets' records will take
 }
 
 // read adds its facts to a page whose URL is canonical, and its link records to out.
 func (l *linker) read(page *record.Record, out []byte) []byte {
-	l.parser.Assets = l.options.Assets
-	l.page, l.doc, l.scope = page, l.parser.Parse(page), l.options.Scope.For(page.URL)
+	o := l.options
+	l.parser.Assets, l.parser.Styles = o.Assets || o.Audit, o.Audit
+	l.parser.IDs, l.parser.Audit = o.Fragments || o.Audit, o.Audit
+	l.page, l.doc, l.scope = page, l.parser.Parse(page), o.Scope.For(page.URL)
+	l.own, l.base = weburl.NewBase(page.URL, nil), weburl.NewBase(page.URL, queryCharset(page.Charset))
+	l.base = l.base.Rebase(l.doc.Base)
 	l.forget()
-
-	page.Title, page.Description, page.Lang, page.Canonical = l.doc.Title, l.doc.Description, l.doc.Lang, ""
-	page.NoIndex, page.Hash, page.NeedsJS, page.Counted = l.doc.NoIndex, l.doc.Hash, l.doc.NeedsJS, l.doc.Parsed
+	l.setFacts()
 	l.addAll()
+	if o.OnlyRedirects {
+		l.keepOnlyRedirect()
+	}
 	return l.appendRecords(out)
+}
+
+func (l *linker) baseOf(link *htmldoc.Link) *weburl.Base {
+	if link.InHeader {
+		return &l.own
+	}
+	return &l.base
 }
 
 // forget drops a large map, since clearing it would cost as much for every later page.
@@ -77,38 +94,60 @@ func (l *linker) forget() {
 	}
 	clear(l.places)
 	clear(l.written[:])
-	l.targets, l.size = l.targets[:0], 0
+	l.targets, l.canonicals, l.size = l.targets[:0], nil, 0
 }
 
 func (l *linker) addAll() {
-	own := weburl.NewBase(l.page.URL, nil)
 	if l.page.Redirect() {
-		l.add(&own, l.redirect())
+		l.add(l.redirect())
 	}
-	base := weburl.NewBase(l.page.URL, queryCharset(l.page.Charset))
-	base = base.Rebase(l.doc.Base)
 	for i := range l.doc.Links {
-		switch link := &l.doc.Links[i]; {
-		case l.size > maxLinkBytes:
+		if l.size > maxLinkBytes {
 			l.truncate(fmt.Sprintf("more than %d MiB of links", maxLinkBytes>>20))
 			return
-		case link.InHeader:
-			l.add(&own, link)
-		default:
-			l.addOnce(&base, link)
+		}
+		link := &l.doc.Links[i]
+		if link.Kind == record.KindCanonical {
+			l.addCanonical(link)
+		}
+		to := l.addOnce(link)
+		if to.URL == "" {
+			continue
+		}
+		if link.Unnamed && to.URL != l.page.URL {
+			l.page.EmptyLinks = appendNew(l.page.EmptyLinks, to.URL)
+		}
+		if l.fragments != nil && !to.external && (link.Kind == record.KindA || link.Kind == record.KindArea) {
+			l.addFragment(to.URL, link)
 		}
 	}
 	if l.doc.TooMany {
 		l.truncate(fmt.Sprintf("more than %d links", htmldoc.MaxLinks))
+	} else if l.doc.TooManyIDs {
+		l.truncate(fmt.Sprintf("more than %d ids", htmldoc.MaxLinks))
 	}
 }
 
 // redirect keeps the target of an asset an asset: it too is checked, not read.
 func (l *linker) redirect() *htmldoc.Link {
 	if l.page.Kind == record.KindAsset {
-		return &htmldoc.Link{Href: l.page.Location, Kind: record.KindAsset}
+		return &htmldoc.Link{Href: l.page.Location, Kind: record.KindAsset, InHeader: true}
 	}
-	return &htmldoc.Link{Href: l.page.Location, Kind: record.KindRedirect}
+	return &htmldoc.Link{Href: l.page.Location, Kind: record.KindRedirect, InHeader: true}
+}
+
+// keepOnlyRedirect leaves the target of a redirect as it is, whatever the scope.
+func (l *linker) keepOnlyRedirect() {
+	l.forget()
+	url, err := l.own.Resolve(l.page.Location)
+	if !l.page.Redirect() || err != nil {
+		return
+	}
+	t := target{Link: weburl.Link{URL: url}, link: l.redirect()}
+	if l.page.Depth >= maxHops {
+		t.Skip = record.SkipDepth
+	}
+	l.keep(t)
 }
 
 func (l *linker) truncate(excess string) {
@@ -133,55 +172,78 @@ func queryCharset(label string) encoding.Encoding {
 
 var seed = maphash.MakeSeed()
 
+// A destination is the URL of a link's record. It is empty if the link leads to no page.
+type destination struct {
+	URL      string
+	external bool
+}
+
+// recent is an anchor as it was written, up to its fragment.
+type recent struct {
+	written string
+	destination
+}
+
 // addOnce passes over an anchor that is written like a recent one, fragment
 // aside, as most of a manual's are. Absolute links are seldom worth the look-up.
-func (l *linker) addOnce(base *weburl.Base, link *htmldoc.Link) {
+func (l *linker) addOnce(link *htmldoc.Link) destination {
 	written, route := link.Href, ""
 	if i := strings.IndexByte(written, '#'); i >= 0 {
 		written, route = written[:i+1], weburl.Route(written[i:]) // spaces before a fragment count
 	}
 	if link.Kind != record.KindA || link.Rel != "" || route != "" || written == "" || strings.HasPrefix(written, "http") {
-		l.add(base, link)
-	} else if slot := &l.written[uint8(maphash.String(seed, written))]; *slot != written {
-		*slot = written
-		l.add(base, link)
+		return l.add(link)
 	}
+	slot := &l.written[uint8(maphash.String(seed, written))]
+	if slot.written != written {
+		*slot = recent{written, l.add(link)}
+	}
+	return slot.destination
 }
 
-func (l *linker) add(base *weburl.Base, link *htmldoc.Link) {
-	url, to, err := l.memo.Follow(base, l.scope, link.Href, l.page.Depth+1)
+func (l *linker) add(link *htmldoc.Link) destination {
+	url, to, err := l.memo.Follow(l.baseOf(link), l.scope, link.Href, l.page.Depth+1)
 	if err != nil {
 		if err != weburl.ErrScheme {
-			l.keep(l.unusable(base, link, err))
+			l.keep(l.unusable(link, err))
 		}
-		return
+		return destination{}
+	}
+	if strings.HasSuffix(url, hiddenAddress) {
+		return destination{}
 	}
 	t := l.classify(url, to, link)
-	if link.Kind == record.KindCanonical && l.page.Canonical == "" {
-		l.page.Canonical = t.url
-	}
 	route := weburl.Route(link.Href)
-	if route == "" || t.external || t.skip == record.SkipOtherHost || link.Kind == record.KindAsset {
+	if route == "" || t.External || t.Skip == record.SkipOtherHost || link.Kind == record.KindAsset {
 		l.keep(t)
-		return
+		return destination{t.URL, t.External}
 	}
-	l.keep(target{url: t.url + route, skip: record.SkipFragment, link: link})
-	if t.url != l.page.URL { // the route is not followed, but the page that has it is
+	l.keep(target{Link: weburl.Link{URL: t.URL + route, Skip: record.SkipFragment}, link: link})
+	if t.URL != l.page.URL { // the route is not followed, but the page that has it is
 		l.keep(t)
 	}
+	return destination{}
 }
 
+// hiddenAddress is what Cloudflare writes for a mail address. Its script turns that back into mailto:.
+const hiddenAddress = "/cdn-cgi/l/email-protection"
+
 func (l *linker) classify(url string, to weburl.Link, link *htmldoc.Link) target {
-	t := target{url: to.URL, external: to.External, skip: to.Skip, link: link}
-	self := t.url == l.page.URL
+	t := target{Link: to, link: link}
+	self := t.URL == l.page.URL
+	// What a checked page leads to is only checked too, unless the way leads back below --under.
+	t.Check = t.Check || l.page.Check && t.Skip == "" && !t.External && l.scope.IsUnder(l.page.URL)
+	t.Check = t.Check && link.Kind != record.KindAsset
 	switch {
-	case t.external || t.skip == record.SkipOtherHost:
+	case t.External || t.Skip == record.SkipOtherHost:
+	case link.Data:
+		t.Skip, t.Check = record.SkipData, false
 	case l.nofollow(link):
-		t.skip = record.SkipNofollow
+		t.Skip, t.Check = record.SkipNofollow, l.options.Audit && t.Skip == ""
 	case self && link.Kind == record.KindRedirect:
-		t.url = url // the site requires a parameter: without it the page would never be read
-	case self && t.skip == record.SkipExcluded && l.page.From == "":
-		t.skip = "" // a start URL is exempt
+		t.URL = url // the site requires a parameter: without it the page would never be read
+	case self && t.Skip == record.SkipExcluded && l.page.From == "":
+		t.Skip = "" // a start URL is exempt
 	}
 	return t
 }
@@ -194,30 +256,31 @@ func (l *linker) nofollow(link *htmldoc.Link) bool {
 	return l.doc.NoFollow || link.Rel != "" && link.NoFollow()
 }
 
-// unusable describes a link that has no canonical form, as it was written.
-func (l *linker) unusable(base *weburl.Base, link *htmldoc.Link, cause error) target {
+// asWritten stands for a link that has no canonical form.
+func asWritten(link *htmldoc.Link) string {
 	written := weburl.Redact(link.Href)
-	t := target{url: written[:min(len(written), keptOfLong)], skip: record.SkipInvalid, link: link}
-	if t.url == "" {
-		t.url = "@" // all of it may be credentials, and a record needs a URL
-	}
+	return cmp.Or(written[:min(len(written), keptOfLong)], "@") // all of it may be credentials, and a record needs a URL
+}
+
+func (l *linker) unusable(link *htmldoc.Link, cause error) target {
+	t := target{Link: weburl.Link{URL: asWritten(link), Skip: record.SkipInvalid}, link: link}
 	if cause != weburl.ErrLong {
 		return t
 	}
-	if start, err := base.Resolve(link.Href[:min(len(link.Href), keptOfLong)]); err == nil {
+	if start, err := l.baseOf(link).Resolve(link.Href[:min(len(link.Href), keptOfLong)]); err == nil {
 		if _, _, skip := l.scope.Classify(start, 0); skip == record.SkipTrap {
-			t.url, t.skip = start, skip
+			t.URL, t.Skip = start, skip
 		}
 	}
 	return t
 }
 
 func (l *linker) keep(t target) {
-	place, seen := l.places[t.url]
+	place, seen := l.places[t.URL]
 	if !seen {
-		l.places[t.url] = len(l.targets)
+		l.places[t.URL] = len(l.targets)
 		l.targets = append(l.targets, t)
-		l.size += len(t.url) + len(l.page.URL) + len(`{"url":"","depth":1,"from":"","kind":"a"}`)
+		l.size += len(t.URL) + len(l.page.URL) + len(`{"url":"","depth":1,"from":"","kind":"a"}`)
 	} else if t.rank() > l.targets[place].rank() {
 		l.targets[place] = t
 	}
@@ -229,10 +292,13 @@ func (l *linker) appendRecords(out []byte) []byte {
 	r := record.Record{Depth: l.page.Depth + 1, From: l.page.URL, Orphan: l.page.Orphan}
 	for i := range l.targets {
 		t := &l.targets[i]
-		r.URL, r.External, r.Skip = t.url, t.external, t.skip
+		r.URL, r.External, r.Skip, r.Check = t.URL, t.External, t.Skip, t.Check
+		if r.Place = ""; t.External || l.options.Audit {
+			r.Place = l.doc.Place(t.link)
+		}
 		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.doc.Anchor(t.link), t.link.Rel
 		out = r.AppendLink(out)
-		if t.external {
+		if t.External {
 			l.page.ExternalLinks++
 		}
 	}

@@ -8,23 +8,37 @@ import (
 	"pipecrawl/internal/simd"
 )
 
-// plainAnchor takes an anchor that skimming has passed whole. Most repeat a
-// target, so their text is left in the markup until it is asked for.
-func (s *scanner) plainAnchor(start, end int) {
-	const usual = `<a href="`
+// plainAnchor takes an anchor that skimming has passed whole, unless it may be unnamed.
+// Most repeat a target, so their text is left in the markup until it is asked for.
+func (s *scanner) plainAnchor(start, end int, text span) bool {
 	link := Link{Kind: record.KindA, markup: s.body[start:end]}
-	if value := start + len(usual); strings.HasPrefix(link.markup, usual) {
+	if s.Audit && !hasText(link.markup) {
+		return false
+	}
+	var ok bool
+	if link.Href, ok = s.plainHref(start); ok && s.addHyperlink(link) {
+		s.linkTexts = append(s.linkTexts, text)
+	}
+	return true
+}
+
+func (s *scanner) plainHref(start int) (string, bool) {
+	const usual = `<a href="`
+	if value := start + len(usual); strings.HasPrefix(s.body[start:], usual) {
 		if stop := s.stretch.endOfPlainValue(value); s.body[stop] == '"' {
-			link.Href = s.body[value:stop]
-			s.addHyperlink(link)
-			return
+			return s.body[value:stop], true
 		}
 	}
 	s.readTag(start + len("<"))
-	if href, ok := s.tag.href(); ok {
-		link.Href = href
-		s.addHyperlink(link)
+	return s.tag.href()
+}
+
+// hasText looks at the end of markup that skimming has passed. It may say no too often.
+func hasText(markup string) bool {
+	for strings.HasSuffix(markup, ">") {
+		markup = markup[:max(strings.LastIndexByte(markup, '<'), 0)]
 	}
+	return markup != "" && markup[len(markup)-1]-'!' <= '~'-'!' && strings.LastIndexByte(markup, '<') < strings.LastIndexByte(markup, '>')
 }
 
 // endOfPlainValue returns the place of the next quote, which the stretch must have, or of what may need decoding before it.

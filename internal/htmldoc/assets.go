@@ -6,7 +6,7 @@ import (
 	"pipecrawl/internal/record"
 )
 
-// assets lists what an element loads. Style sheets and icons come through addRelated.
+// assets lists what an element loads. Style sheets and icons come through addRelated, objects through addEmbedded.
 func (p *Parser) assets(t *tag) {
 	switch t.name {
 	case "img", "source":
@@ -17,10 +17,8 @@ func (p *Parser) assets(t *tag) {
 	case "video":
 		p.addAsset(t.get("src"), "")
 		p.addAsset(t.get("poster"), "")
-	case "script", "audio", "track", "embed":
+	case "script", "audio", "track":
 		p.addAsset(t.get("src"), "")
-	case "object":
-		p.addAsset(t.get("data"), "")
 	case "input":
 		if strings.EqualFold(t.get("type"), "image") {
 			p.addAsset(t.get("src"), t.get("alt"))

@@ -10,15 +10,24 @@ import (
 // state is where in the page the parser stands. Either lexer moves it on
 // through start, end and text.
 type state struct {
-	xml       bool
-	raw       string // the open element whose content is not markup
-	svg       int    // how many such elements are open
-	templates int
-	noscript  bool
-	anchor    bool // the last <a> is open
-	anchorAt  int  // its place in Links
-	inTitle   bool
-	inScript  bool
+	xml            bool
+	raw            string // the open element whose content is not markup
+	svg            int    // how many such elements are open
+	templates      int
+	noscript       bool
+	inNoscriptText bool // no end tag there ends noscript
+	anchor         bool // the last <a> is open
+	anchorAt       int  // its place in Links
+	inTitle        bool
+	inScript       bool
+	inJSONLD       bool
+	labelled       bool // the open anchor is
+	anchorTextAt   int  // in the visible text
+	open           openRegion
+
+	inH1  bool
+	h1At  int // in the visible text
+	h1Alt string
 
 	hasTitle, hasBase bool
 	title             []byte
@@ -32,6 +41,10 @@ func (p *Parser) start() {
 	switch t.name {
 	case "script", "style", "title", "textarea", "iframe", "noembed", "xmp", "plaintext":
 		s.raw = t.name
+	case "noscript":
+		if !s.xml && !s.noscript && s.svg == 0 {
+			s.raw = t.name
+		}
 	case "template":
 		// A template is inert, unless it is a shadow root written out.
 		if s.templates > 0 || !t.has("shadowrootmode") {
@@ -39,8 +52,10 @@ func (p *Parser) start() {
 		}
 	}
 	if s.templates == 0 {
-		p.partWords(t.name)
-		s.signs.start(t, p.visible.length())
+		p.markTag(t.name)
+		if !s.noscript {
+			p.pageElement(t)
+		}
 		p.element(t)
 	}
 	if empty {
@@ -50,6 +65,32 @@ func (p *Parser) start() {
 
 // closesItself reports whether "/>" would close the element of p.tag, as it does not in HTML proper.
 func (p *Parser) closesItself() bool { return p.state.xml || p.state.svg > 0 || p.tag.name == "svg" }
+
+// pageElement takes what does not count within noscript.
+func (p *Parser) pageElement(t *tag) {
+	s := &p.state
+	s.signs.start(t, len(p.visible))
+	p.startRegion(t)
+	switch t.name {
+	case "base":
+		if !s.hasBase {
+			p.doc.Base, s.hasBase = t.lookup("href")
+		}
+	case "html":
+		p.doc.Lang = tidy(cmp.Or(p.doc.Lang, t.get("lang"), t.get("xml:lang")), maxLang)
+	case "title":
+		s.inTitle = !s.hasTitle && s.svg == 0
+		s.hasTitle = s.hasTitle || s.inTitle
+	case "script":
+		s.inScript = runs(t)
+		s.inJSONLD = p.Audit && strings.EqualFold(strings.TrimSpace(t.get("type")), "application/ld+json")
+		s.signs.scripts = s.signs.scripts || s.inScript && (t.has("src") || t.has("href"))
+	case "h1":
+		p.openH1()
+	case "h2", "h3", "h4", "h5", "h6":
+		p.closeH1()
+	}
+}
 
 func (p *Parser) element(t *tag) {
 	s := &p.state
@@ -65,55 +106,69 @@ func (p *Parser) element(t *tag) {
 			p.addHyperlink(Link{Href: src, Kind: record.KindFrame})
 		}
 	case "link":
-		p.addRelated(Link{Href: t.get("href"), Rel: relOf(t.get("rel"))})
+		p.addRelated(Link{Href: t.get("href"), Rel: relOf(t.get("rel"))}, t.get("type"), t.get("hreflang"))
 	case "meta":
 		p.meta(t)
-	case "base":
-		if !s.hasBase {
-			p.doc.Base, s.hasBase = t.lookup("href")
-		}
-	case "html":
-		p.doc.Lang = tidy(cmp.Or(p.doc.Lang, t.get("lang"), t.get("xml:lang")), maxLang)
-	case "title":
-		s.inTitle = !s.hasTitle && s.svg == 0
-		s.hasTitle = s.hasTitle || s.inTitle
-	case "script":
-		s.inScript = runs(t)
-		s.signs.scripts = s.signs.scripts || s.inScript && (t.has("src") || t.has("href"))
+	case "object":
+		p.addEmbedded(t.get("data"), t.get("type"))
+	case "embed":
+		p.addEmbedded(t.get("src"), t.get("type"))
 	case "noscript":
-		s.noscript = true
+		s.noscript = s.noscript || s.raw == ""
 	case "svg":
 		s.svg++
 	case "img":
-		if s.anchor && p.doc.Links[s.anchorAt].alt == "" {
-			p.doc.Links[s.anchorAt].alt = t.get("alt")
-		}
+		p.image(t)
 	}
 	if p.Assets {
 		p.assets(t)
 	}
+	if p.Styles {
+		p.readStyles(t.get("style"))
+	}
+	if p.IDs {
+		p.addIDs(t)
+	}
+	if p.Audit && s.anchor && !s.labelled {
+		s.labelled = isLabelled(t) || !isBlank(t.get("alt")) || t.name == "title" || t.name == "a" && isHidden(t)
+	}
+}
+
+// readNoscript finds the links that a browser without scripts would show. To any other the content
+// is text up to the end tag, so nothing that is left open in it may reach further.
+func (p *Parser) readNoscript(content string) {
+	s, before := &p.state, p.state
+	s.raw, s.noscript, s.inNoscriptText = "", true, true
+	if p.tokenize(content); s.anchorAt != before.anchorAt || !before.anchor {
+		p.closeAnchor()
+	}
+	s.raw, s.noscript, s.inNoscriptText, s.svg, s.templates = before.raw, false, false, 0, 0
 }
 
 func (p *Parser) end(name string) {
 	s := &p.state
-	s.raw, s.inTitle, s.inScript = "", false, false
+	s.raw, s.inTitle, s.inScript, s.inJSONLD = "", false, false, false
 	if s.templates > 0 {
 		if name == "template" {
 			s.templates--
 		}
 		return
 	}
-	s.signs.end(p.visible.length())
+	if !s.noscript {
+		s.signs.end(p.visible)
+		p.endRegion(name)
+	}
 	switch name {
 	case "a":
 		p.closeAnchor()
 	case "noscript":
-		s.noscript = false
+		s.noscript = s.inNoscriptText
 	case "svg":
 		s.svg = max(s.svg-1, 0)
-	default:
-		p.partWords(name)
+	case "h1", "h2", "h3", "h4", "h5", "h6":
+		p.closeH1()
 	}
+	p.markTag(name)
 }
 
 // text takes character data, with its references decoded.
@@ -131,32 +186,21 @@ func (p *Parser) text(text string) {
 		s.title = append(s.title, text...)
 	case s.inScript:
 		s.signs.script(text)
+	case s.inJSONLD:
+		p.checkJSONLD(text)
+	case s.raw == "noscript":
+		p.readNoscript(text)
+	case s.raw == "style" && p.Styles:
+		p.readStyles(strings.ReplaceAll(text, "\r\n", "\n"))
 	}
 }
 
-func (p *Parser) openAnchor(t *tag) {
-	p.closeAnchor()
-	if href, ok := t.href(); ok {
-		p.state.anchorAt = len(p.doc.Links)
-		p.state.anchor = p.addHyperlink(Link{Href: href, Kind: record.KindA, Rel: relOf(t.get("rel")), start: len(p.doc.texts)})
-	}
-}
-
-func (p *Parser) closeAnchor() {
-	if p.state.anchor {
-		p.doc.Links[p.state.anchorAt].end = len(p.doc.texts)
-		p.state.anchor = false
-	}
-}
-
-func (p *Parser) addHyperlink(link Link) bool {
-	p.state.signs.link(link.Href)
-	return p.add(link)
-}
-
-// partWords keeps the words of an anchor apart where a browser starts a new line or cell.
-func (p *Parser) partWords(name string) {
-	if p.state.anchor && partsWords(name) {
+// markTag notes a tag in the visible text. It keeps the words of an anchor or
+// a heading apart where a browser starts a new line or cell.
+func (p *Parser) markTag(name string) {
+	s := &p.state
+	if p.visible = append(p.visible, tagMark); (s.anchor || s.inH1) && partsWords(name) {
+		p.visible = append(p.visible, ' ')
 		p.doc.texts = append(p.doc.texts, ' ')
 	}
 }
@@ -166,64 +210,6 @@ func partsWords(name string) bool {
 	case "br", "div", "p", "h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "td", "th", "tr", "hr", "pre",
 		"article", "section", "header", "footer", "figure", "figcaption", "blockquote":
 		return true
-	}
-	return false
-}
-
-func (p *Parser) meta(t *tag) {
-	content := t.get("content")
-	switch strings.ToLower(strings.TrimSpace(t.get("name"))) {
-	case "description":
-		p.doc.Description = cmp.Or(p.doc.Description, tidy(content, maxFact))
-	case "robots", agent:
-		p.obey(content)
-	}
-	if strings.EqualFold(strings.TrimSpace(t.get("http-equiv")), "refresh") {
-		if href := refreshTarget(content); href != "" {
-			p.state.signs.refresh = true
-			p.add(Link{Href: href, Kind: record.KindRefresh})
-		}
-	}
-}
-
-// addRelated takes a <link> or one link of a Link header, whose kind its relation decides.
-func (p *Parser) addRelated(link Link) {
-	link.Kind = kindOf(link.Rel)
-	if link.Kind != "" && !isBlank(link.Href) && (p.Assets || link.Kind != record.KindAsset) {
-		p.add(link)
-	}
-}
-
-func kindOf(rel string) (kind string) {
-	for word := range strings.FieldsSeq(rel) {
-		switch word {
-		case "stylesheet", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon",
-			"manifest", "preload", "modulepreload":
-			return record.KindAsset // also as "alternate stylesheet"
-		case record.KindCanonical:
-			kind = word
-		case record.KindAlternate, record.KindNext, record.KindPrev:
-			kind = cmp.Or(kind, word)
-		case "previous":
-			kind = cmp.Or(kind, record.KindPrev)
-		}
-	}
-	return kind
-}
-
-func relOf(written string) string {
-	if written == "" {
-		return ""
-	}
-	return tidy(strings.ToLower(written), maxAnchor)
-}
-
-// NoFollow reports whether the link itself asks not to be followed.
-func (l *Link) NoFollow() bool {
-	for word := range strings.FieldsFuncSeq(l.Rel, isListSeparator) {
-		if word == "nofollow" {
-			return true
-		}
 	}
 	return false
 }

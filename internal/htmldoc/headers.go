@@ -1,20 +1,13 @@
 package htmldoc
 
-import (
-	"strings"
-
-	"pipecrawl/internal/record"
-)
+import "strings"
 
 // agent is the name under which a page can address this crawler alone.
 const agent = "pipecrawl"
 
 func (p *Parser) readHeaders(headers map[string]string) {
 	refresh, _, _ := strings.Cut(headers["refresh"], "\n") // of several, a browser obeys the first
-	if href := refreshTarget(refresh); href != "" {
-		p.state.signs.refresh = true
-		p.add(Link{Href: href, Kind: record.KindRefresh, InHeader: true})
-	}
+	p.addRefresh(refresh, true)
 	for rest := headers["link"]; rest != ""; {
 		rest = p.linkHeader(rest)
 	}
@@ -48,18 +41,23 @@ func (p *Parser) linkHeader(header string) string {
 	_, header, _ = strings.Cut(header, "<")
 	href, rest, _ := strings.Cut(header, ">")
 	link, elsewhere := Link{Href: href, InHeader: true}, false
+	var media, lang string
 	for rest = strings.TrimLeft(rest, spaces); strings.HasPrefix(rest, ";"); rest = strings.TrimLeft(rest, spaces) {
 		var name, value string
 		name, value, rest = cutParameter(rest[1:])
 		switch {
 		case name == "rel" && link.Rel == "":
 			link.Rel = relOf(value)
+		case name == "type":
+			media = value
+		case name == "hreflang":
+			lang = value
 		case name == "anchor": // then the link starts at another resource
 			elsewhere = value != "" && value[0] != '#'
 		}
 	}
 	if !elsewhere {
-		p.addRelated(link)
+		p.addRelated(link, media, lang)
 	}
 	return rest
 }

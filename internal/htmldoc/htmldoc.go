@@ -21,10 +21,19 @@ type Link struct {
 	Kind     string // one of record's kinds
 	Rel      string // in lower case
 	InHeader bool   // then neither the page's base nor its charset applies
+	Data     bool   // an alternate that is for programs, such as oEmbed
+	Unnamed  bool   // an anchor that has neither text nor a label; set under Audit
 
+	region     region
 	alt        string
 	start, end int    // of its text in Document.texts
 	markup     string // in their place, of an anchor that was skimmed
+}
+
+// An Alternate is a version of the page in a language.
+type Alternate struct {
+	Lang string
+	Link
 }
 
 // A Document is what a page holds.
@@ -38,30 +47,56 @@ type Document struct {
 	Lang        string
 	NoIndex     bool
 	NoFollow    bool
-	Hash        string // of the visible text, if there is any
+	Viewport    bool
+	H1          string // the first that has a text
+	H1Count     int
+	Refresh     *Link // that takes a browser elsewhere at once
+	Alternates  []Alternate
+	NoAlt       []string // the sources of images that lack an alt
 	NeedsJS     bool
+
+	Hash     string // of the visible text, if there is any
+	MainHash string // of the main text, if there is any
+	CoreHash string
+	Passages string
+	Words    int // of the main text
+
+	IDs         []string // that a fragment can name
+	TooManyIDs  bool     // those beyond MaxLinks were left out
+	JSONLDError string
 
 	Parsed bool // the body was read as HTML
 
-	texts []byte
+	hasMain bool
+	texts   []byte
 }
 
 // A Parser reads one page after another in the same memory. The zero value is ready.
 type Parser struct {
 	Assets bool // also list images, scripts, styles and media
+	Styles bool // also list what style sheets load
+	IDs    bool // list the ids
+	Audit  bool // check JSON-LD, and find unnamed anchors
 
 	doc     Document
 	state   state
 	tag     tag
-	visible visibleText
 	stretch stretch
+
+	visible, main        visibleText
+	boundaries           []boundary
+	mainParts, linkTexts []span // of visible
+	images               []image
+	measure              measure
+	core                 core
 }
 
 // Parse reads a page. The result is valid until the next call, and for as long
 // as the page's Body is unchanged.
 //
 // Only a page that answered 2xx has links: those of an error page would lead
-// from one missing page to the next. An asset has none.
+// from one missing page to the next. Nor has a page that is only checked,
+// unless it is a style sheet.
 func (p *Parser) Parse(page *record.Record) *Document {
 	if !p.read(page, p.scan) {
 		p.read(page, p.tokenize)
@@ -70,10 +105,16 @@ func (p *Parser) Parse(page *record.Record) *Document {
 }
 
 func (p *Parser) read(page *record.Record, lex func(body string) bool) bool {
-	p.doc = Document{Links: p.doc.Links[:0], texts: p.doc.texts[:0]}
+	p.doc = Document{Links: p.doc.Links[:0], IDs: p.doc.IDs[:0], texts: p.doc.texts[:0]}
 	p.state = state{xml: page.Type == "application/xhtml+xml"}
-	p.visible.reset()
-	if page.Status != 0 && !page.OK() || page.Kind == record.KindAsset {
+	p.visible, p.boundaries, p.linkTexts, p.images = p.visible[:0], p.boundaries[:0], p.linkTexts[:0], p.images[:0]
+	if page.Status != 0 && !page.OK() {
+		return true
+	}
+	if p.Styles && page.Type == "text/css" {
+		p.readStyles(view(page.Body))
+	}
+	if page.CheckedOnly() {
 		return true
 	}
 	p.readHeaders(page.Headers)
@@ -83,11 +124,7 @@ func (p *Parser) read(page *record.Record, lex func(body string) bool) bool {
 	if !lex(view(page.Body)) {
 		return false
 	}
-	p.closeAnchor()
-	p.doc.Parsed = true
-	p.doc.Title = tidy(string(p.state.title), maxFact)
-	p.doc.Hash = p.visible.hash()
-	p.doc.NeedsJS = !page.Rendered && p.state.signs.needJS(p.visible.length())
+	p.finish(page)
 	return true
 }
 
@@ -112,6 +149,7 @@ func (p *Parser) add(link Link) bool {
 	if links := p.doc.Links; len(links) == cap(links) { // append would grow a long list in many small steps
 		p.doc.Links = slices.Grow(links, min(len(links), MaxLinks-len(links)))
 	}
+	link.region = p.state.open.region
 	p.doc.Links = append(p.doc.Links, link)
 	return true
 }

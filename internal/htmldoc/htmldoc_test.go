@@ -96,6 +96,7 @@ func TestNeedsJS(t *testing.T) {
 			`<script type="application/ld+json">{}</script>`,
 			`<script> </script>`,
 			menu + text + script,
+			`<a href=/x>x</a><a href=/y>y</a>` + strings.Repeat("A word. ", 100) + script,
 			`<div id=root><div></div>` + menu + text + `</div>` + script,
 			strings.Repeat(menu, 4) + script,
 			`<meta http-equiv=refresh content="0;url=/new"><script>location = "/new"</script>`,
@@ -126,7 +127,12 @@ func spelt(doc Document) (Document, []Link) {
 
 // checkLexers reports whether the fast lexer took the page.
 func checkLexers(t interface{ Fatalf(string, ...any) }, page *record.Record) bool {
-	fast, plain := Parser{Assets: true}, Parser{Assets: true}
+	return checkLexersWith(t, page, false) && checkLexersWith(t, page, true)
+}
+
+func checkLexersWith(t interface{ Fatalf(string, ...any) }, page *record.Record, audit bool) bool {
+	fast := Parser{Assets: true, Styles: audit, IDs: audit, Audit: audit}
+	plain := fast
 	if !fast.read(page, fast.scan) {
 		return false
 	}
@@ -146,6 +152,8 @@ var pieces = []string{
 	"<script>", "<script/>", "</script>", "</SCRIPT ", "<title>", "</title>", "<textarea>", "</textarea>", "<style>", "</style>", "<iframe src=f>", "</iframe>",
 	"<noscript>", "</noscript>", "<template>", "</template>", "<svg>", "</svg>", "<div id=app>", "</div>", "<xmp>", `<div id="app">`, `<td class="a>b"`, `<p a="`, ` b="c"`,
 	"<!--", "-->", "--!>", "-", "<!", "<?", "<![CDATA[", "]]>", "<!DOCTYPE", "<", "</", ">", ">", "/>", "/", "=", `"`, "'", " ", "\r\n", "\r",
+	"<main>", "</main>", "<nav>", "</NAV>", "<div role=main>", `<td ROLE="banner">`, "</td>", "<div>", "<h1>", "</h1>", "<h2>", "語",
+	" name=n", ` style="a:url(b)"`, ` title="t"`, "<script type=application/ld+json>",
 	"x", "é", "&", "&amp;", "&amp", "&copy=", "&copy", "&notit;", "&#x41;", "&#", "&nbsp;", ";",
 }
 
@@ -182,7 +190,7 @@ func TestSkimmingEqualsPlain(t *testing.T) {
 
 // The names come from the source, so that an element added later cannot be forgotten in skimming.
 func TestSkimmingPassesNoElementThatMatters(t *testing.T) {
-	for _, file := range []string{"elements.go", "assets.go", "scripted.go"} {
+	for _, file := range []string{"elements.go", "assets.go", "scripted.go", "regions.go", "facts.go"} {
 		source, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)

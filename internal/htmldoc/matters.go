@@ -4,33 +4,47 @@ import "strings"
 
 // What stops skimming. These tests may say yes too often, but never no.
 
-// attributeMatters looks around an "=" for a rel, or for an id that may mark where an application lives.
-func attributeMatters(body string, at int) bool {
-	start := at
-	for isLetter(body[start-1]) && at-start <= len("rel") {
+// attributeMatters looks around an "=" for an attribute that counts on any element, or on a plain anchor.
+func (s *scanner) attributeMatters(at int) bool {
+	body, start := s.body, at
+	if body[at-1]|0x20 == 'e' && !s.IDs && !s.Styles && body[max(at-len("role"), 0)]|0x20 != 'r' {
+		return false // as for every title=
+	}
+	for isLetter(body[start-1]) && at-start <= len("style") {
 		start--
 	}
 	if c := body[start-1]; classes[c]&endsName == 0 && c != '"' && c != '\'' {
 		return false
 	}
-	if name := body[start:at]; !strings.EqualFold(name, "id") {
-		return strings.EqualFold(name, "rel")
+	switch name, _ := readName(body, start, isEquals); name {
+	case "id":
+		id, _ := readValue(body[:min(len(body), at+longestMount)], at)
+		return s.IDs || isMount(id) || strings.Contains(id, "&")
+	case "name":
+		return s.IDs
+	case "style":
+		style, _ := readValue(body, at)
+		return s.Styles && strings.ContainsAny(style, "(&@")
+	default:
+		return name == "rel" || name == "role" && s.state.open.region != mainRegion
 	}
-	id, _ := readValue(body[:min(len(body), at+longestMount)], at)
-	return isMount(id) || strings.Contains(id, "&")
 }
 
-// elements are all those whose tags the parser acts on while it skims.
-const elements = `/a a app-root area audio base embed frame html iframe image img input link meta noembed noscript
-	object plaintext script source style svg template textarea title track use video xmp`
+// elements are those whose tags the parser always acts on while it skims.
+const elements = `/a a app-root area aside audio base embed footer frame h1 header html iframe image img input link
+	main meta nav noembed noscript object plaintext script source style svg template textarea title track use video xmp`
 
 const openingSize = 4
 
 // openings has a bit for each way in which something that matters may start.
-// The bit is set for the bytes that it allows in each place.
-var openings = func() (t [openingSize][256]uint64) {
+// The bit is set for the bytes that it allows in each place. Some bits always
+// count; those of a container's tags count within a region that it has opened.
+var openings, alwaysWatched, watchFor = func() (t [openingSize][256]uint64, always uint64, byName map[string]uint64) {
 	bit := uint64(1)
-	add := func(allows func(place int, c byte) bool) {
+	add := func(allows func(place int, c byte) bool) uint64 {
+		if bit == 0 {
+			panic("htmldoc: more than 64 openings")
+		}
 		for place := range t {
 			for c := range t[place] {
 				if allows(place, byte(c)) {
@@ -38,7 +52,8 @@ var openings = func() (t [openingSize][256]uint64) {
 				}
 			}
 		}
-		bit <<= 1
+		defer func() { bit <<= 1 }()
+		return bit
 	}
 	add(func(place int, c byte) bool { return place != 0 || c == '&' })
 	add(func(place int, c byte) bool { // "<" without a name
@@ -47,18 +62,29 @@ var openings = func() (t [openingSize][256]uint64) {
 	add(func(place int, c byte) bool { // "</" without one
 		return place < 2 && c == "</"[place] || place == 2 && !isLetter(c) || place > 2
 	})
-	for name := range strings.FieldsSeq(elements) {
-		opening := "<" + name
-		add(func(place int, c byte) bool {
-			if place < len(opening) {
-				return c == opening[place] || isLetter(c) && c|0x20 == opening[place]
-			}
-			return place > len(opening) || classes[c]&endsName != 0
-		})
+	tags := map[string]uint64{}
+	addTag := func(name string) uint64 {
+		opening := ("<" + name)[:min(len(name)+1, openingSize)]
+		if tags[opening] == 0 {
+			tags[opening] = add(func(place int, c byte) bool {
+				if place < len(opening) {
+					return c == opening[place] || isLetter(c) && c|0x20 == opening[place]
+				}
+				return place > len(opening) || classes[c]&endsName != 0
+			})
+		}
+		return tags[opening]
 	}
-	return t
+	for name := range strings.FieldsSeq(elements) {
+		addTag(name)
+	}
+	always, byName = bit-1, map[string]uint64{}
+	for name := range strings.FieldsSeq(containers) {
+		byName[name] = addTag(name) | addTag("/"+name)
+	}
+	return t, always, byName
 }()
 
-func matters(b *[openingSize]byte) bool {
-	return openings[0][b[0]]&openings[1][b[1]]&openings[2][b[2]]&openings[3][b[3]] != 0
+func matters(b *[openingSize]byte, watched uint64) bool {
+	return openings[0][b[0]]&openings[1][b[1]]&openings[2][b[2]]&openings[3][b[3]]&watched != 0
 }

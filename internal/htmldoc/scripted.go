@@ -21,6 +21,7 @@ func NeedsJS(page *record.Record) bool {
 // Text is measured in bytes other than white space.
 const (
 	fewLinks        = 3
+	fewWords        = 120
 	littleText      = 200
 	menuLinks       = 15 // with more than a menu's worth of links, little text is just an index
 	manyLinks       = 40 // beside so many, a script that writes links is taken for decoration
@@ -36,11 +37,11 @@ type signs struct {
 	links       int
 
 	inMount bool
-	mountAt int // how much text came before it
+	mountAt int // in the visible text
 }
 
-func (s *signs) needJS(text int) bool {
-	sparse := s.links < fewLinks || text < littleText && s.links < menuLinks
+func (s *signs) needJS(text, words int) bool {
+	sparse := s.links == 0 || s.links < fewLinks && words < fewWords || text < littleText && s.links < menuLinks
 	return s.scripts && (s.emptyMount || s.writesLinks && s.links < manyLinks || sparse && !s.refresh)
 }
 
@@ -64,8 +65,8 @@ func isMount(id string) bool {
 	return false
 }
 
-func (s *signs) end(text int) {
-	s.emptyMount = s.emptyMount || s.inMount && text-s.mountAt < placeholderText
+func (s *signs) end(text visibleText) {
+	s.emptyMount = s.emptyMount || s.inMount && text[s.mountAt:].shorterThan(placeholderText)
 	s.inMount = false
 }
 

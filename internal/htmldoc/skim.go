@@ -21,13 +21,13 @@ const (
 	quote
 	ampersandOrApostrophe
 	equals
-	endOfIDOrRel
+	endOfAttribute // that may matter
 	space
 	otherSpace
 )
 
 var marked = simd.NewClasses([8]string{
-	less: "<", greater: ">", quote: `"`, ampersandOrApostrophe: "&'", equals: "=", endOfIDOrRel: "dDlL", space: " ", otherSpace: "\t\n\f\r",
+	less: "<", greater: ">", quote: `"`, ampersandOrApostrophe: "&'", equals: "=", endOfAttribute: "dDeElL", space: " ", otherSpace: "\t\n\f\r",
 })
 
 // A stretch is the part of the body for which there are masks.
@@ -41,7 +41,7 @@ const stretchBlocks = 64
 
 // skims reports whether text and most tags now change nothing but the visible text.
 func (s *state) skims() bool {
-	return !s.anchor && !s.noscript && !s.signs.inMount && s.templates == 0 && s.svg == 0 && s.raw == ""
+	return !s.anchor && !s.inH1 && !s.noscript && !s.signs.inMount && s.templates == 0 && s.svg == 0 && s.raw == ""
 }
 
 func (s *scanner) skim(at int) int {
@@ -69,8 +69,10 @@ func (s *scanner) skim(at int) int {
 // the run, which finds the next ">" for all the "<" of a block at once.
 func (s *scanner) pass(body []byte, at int) int {
 	st := &s.stretch
-	var tagCarry, valueCarry uint64 // from one block to the next
-	anchorAt := noAnchor            // nothing in an anchor counts as passed until it is closed
+	var tagCarry, valueCarry uint64           // from one block to the next
+	anchorAt := noAnchor                      // nothing in an anchor counts as passed until it is closed
+	anchorTextAt, textAt := 0, len(s.visible) // in the visible text: of that anchor, and of the block
+	watched := alwaysWatched | s.state.open.watched
 	tagAt, i := at, uint(at-st.start)/simd.BlockSize
 	unread := ^uint64(0) << (uint(at-st.start) % simd.BlockSize)
 	for at = st.start + int(i)*simd.BlockSize; at < st.end; at, i, unread = at+simd.BlockSize, i+1, ^uint64(0) {
@@ -81,7 +83,8 @@ func (s *scanner) pass(body []byte, at int) int {
 		starts := m[less] & inTag
 		inTag |= m[less]
 		spaces := m[space] | m[otherSpace]
-		st.visible[i%stretchBlocks] = unread &^ (inTag | spaces)
+		visible := unread & (starts | ^inTag) // a tag's "<" is its mark
+		st.visible[i%stretchBlocks] = visible
 
 		// In doubt is a tag with ">" in a value, a value in apostrophes, or space around "=".
 		afterEquals := m[equals]<<1 | before[equals]>>63
@@ -90,9 +93,9 @@ func (s *scanner) pass(body []byte, at int) int {
 		ends, valueCarry = bits.Add64(^(m[quote]|m[greater])|opens, opens, valueCarry)
 		doubts := ends&m[greater] | afterEquals&(spaces|m[ampersandOrApostrophe]) | afterSpace&m[equals]
 		doubts &= inTag & unread
-		named := m[equals] & (m[endOfIDOrRel]<<1 | before[endOfIDOrRel]>>63) & inTag & unread
+		named := m[equals] & (m[endOfAttribute]<<1 | before[endOfAttribute]>>63) & inTag & unread
 		for ; named != 0; named &= named - 1 {
-			if attributeMatters(s.body, at+bits.TrailingZeros64(named)) {
+			if s.attributeMatters(at + bits.TrailingZeros64(named)) {
 				doubts |= named & -named
 			}
 		}
@@ -101,16 +104,19 @@ func (s *scanner) pass(body []byte, at int) int {
 		for next := (starts | m[ampersandOrApostrophe]&unread&^inTag) & sure; next != 0; next &= next - 1 {
 			place := at + bits.TrailingZeros64(next)
 			switch opening := (*[openingSize]byte)(body[place:]); {
-			case !matters(opening):
+			case !matters(opening, watched):
 			case anchorAt == noAnchor && string(opening[:3]) == "<a " && !s.state.xml: // there it may close itself
-				anchorAt = place
+				anchorAt, anchorTextAt = place, textAt+bits.OnesCount64(visible&(next-1)&^next)
 			case anchorAt != noAnchor && string(opening[:]) == "</a>" && place+openingSize <= st.end:
-				s.plainAnchor(anchorAt, place)
+				if !s.plainAnchor(anchorAt, place, span{anchorTextAt, textAt + bits.OnesCount64(visible&(next-1)&^next)}) {
+					return anchorAt
+				}
 				anchorAt = noAnchor
 			default:
 				return min(place, anchorAt)
 			}
 		}
+		textAt += bits.OnesCount64(visible)
 		if starts &= sure; starts != 0 {
 			tagAt = at + bits.Len64(starts) - 1
 		}

@@ -1,13 +1,9 @@
 package htmldoc
 
 import (
-	"fmt"
-	"hash/crc32"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"pipecrawl/internal/simd"
 )
 
 // The most bytes that are kept of a page's texts.
@@ -49,65 +45,4 @@ func isTidy(text string) bool {
 		}
 	}
 	return true
-}
-
-// visibleText measures and hashes the text of a page less its white space, so
-// that neither markup nor layout changes the result.
-//
-// The hash is two CRC-32s with different polynomials: 64 bits, the same on
-// every machine, and computed by the processor.
-type visibleText struct {
-	pending          [16 << 10]byte
-	n, summed        int
-	ieee, castagnoli uint32
-}
-
-var counts = func() (t [256]uint8) {
-	for c := range t {
-		if c != 0 && !strings.ContainsRune(spaces, rune(c)) {
-			t[c] = 1
-		}
-	}
-	return t
-}()
-
-func (v *visibleText) reset() { v.n, v.summed, v.ieee, v.castagnoli = 0, 0, 0, 0 }
-
-func (v *visibleText) length() int { return v.summed + v.n }
-
-func (v *visibleText) add(text string) {
-	for len(text) > len(v.pending)-v.n {
-		room := len(v.pending) - v.n
-		v.add(text[:room])
-		v.sum()
-		text = text[room:]
-	}
-	n := uint(v.n)
-	for _, c := range []byte(text) {
-		v.pending[n%uint(len(v.pending))] = c // never wraps; it spares the bounds check
-		n += uint(counts[c])
-	}
-	v.n = int(n)
-}
-
-// addMarked adds the marked bytes of a stretch of blocks.
-func (v *visibleText) addMarked(text []byte, masks []uint64) {
-	if len(masks)*simd.BlockSize > len(v.pending)-v.n {
-		v.sum()
-	}
-	v.n += simd.Keep(v.pending[v.n:], text, masks)
-}
-
-func (v *visibleText) sum() {
-	v.ieee = crc32.Update(v.ieee, crc32.IEEETable, v.pending[:v.n])
-	v.castagnoli = crc32.Update(v.castagnoli, crc32.MakeTable(crc32.Castagnoli), v.pending[:v.n])
-	v.summed, v.n = v.length(), 0
-}
-
-func (v *visibleText) hash() string {
-	if v.length() == 0 {
-		return ""
-	}
-	v.sum()
-	return fmt.Sprintf("%08x%08x", v.ieee, v.castagnoli)
 }

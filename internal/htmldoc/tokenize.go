@@ -67,7 +67,7 @@ func (p *Parser) tokenize(body string) bool {
 		case html.ErrorToken:
 			return true
 		case html.TextToken:
-			p.text(view(z.Text()))
+			p.text(strings.ReplaceAll(view(z.Text()), "\x00", ""))
 		case html.EndTagToken:
 			name, _ := z.TagName()
 			p.end(view(name))
@@ -79,7 +79,7 @@ func (p *Parser) tokenize(body string) bool {
 				name, value, more = z.TagAttr()
 				p.tag.add(attribute{string(name), string(value)})
 			}
-			// Not raw for us: noscript and noframes, which we read as a browser without those features does.
+			// Not raw for us: noframes, which we read as a browser without frames does.
 			if p.start(); p.state.raw == "" {
 				z.NextIsNotRawText()
 			}

@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 )
 
 // Decode sets the record from one JSON object, with its URL as written. It
@@ -55,7 +53,7 @@ func (r *Record) decodePlain(line []byte) error {
 func (r *Record) decodeField(d *json.Decoder, name string) error {
 	if f := fieldNamed(name); f != nil {
 		r.Counted = r.Counted || f.marksCounted()
-		if err := d.Decode(reflect.NewAt(types[f.Type], unsafe.Pointer(in[byte](r, f))).Interface()); err != nil {
+		if err := d.Decode(f.pointer(r).Interface()); err != nil {
 			return fmt.Errorf("field %q: %w", name, err)
 		}
 		return nil

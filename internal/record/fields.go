@@ -36,7 +36,8 @@ type Field struct {
 
 var (
 	fields     = readTags()
-	linkFields = fields[:slices.IndexFunc(fields, func(f Field) bool { return f.Name == "pattern" })]
+	linkFields = fields[:index("pattern")]
+	facts      = fields[index("title"):]
 
 	// Columns are the fields of a page that the database stores, in the order written.
 	Columns = slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !f.column })
@@ -54,9 +55,13 @@ func readTags() (all []Field) {
 	return all
 }
 
+func index(name string) int {
+	return slices.IndexFunc(fields, func(f Field) bool { return f.Name == name })
+}
+
 // fieldNamed returns nil for another program's field.
 func fieldNamed(name string) *Field {
-	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+	if i := index(name); i >= 0 {
 		return &fields[i]
 	}
 	return nil
@@ -67,6 +72,10 @@ func (f *Field) marksCounted() bool { return f.counted && f.Name != "links" }
 
 // in returns where a record keeps the field. T must be the field's type.
 func in[T any](r *Record, f *Field) *T { return (*T)(unsafe.Add(unsafe.Pointer(r), f.offset)) }
+
+func (f *Field) pointer(r *Record) reflect.Value {
+	return reflect.NewAt(types[f.Type], unsafe.Pointer(in[byte](r, f)))
+}
 
 // Value returns the field as a database takes it: a string, an int64 or a bool.
 // A Table or List is JSON. Any empty one of these, or an empty Text, is nil.
@@ -83,4 +92,12 @@ func (f *Field) Value(r *Record) any {
 		return string(written[len(f.key):])
 	}
 	return nil
+}
+
+// ClearFacts takes away what extract adds to a page.
+func (r *Record) ClearFacts() {
+	for i := range facts {
+		facts[i].pointer(r).Elem().SetZero()
+	}
+	r.Counted = false
 }

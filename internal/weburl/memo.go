@@ -9,13 +9,6 @@ const longestMemo = 256
 
 var memoSeed = maphash.MakeSeed()
 
-// A Link is where one leads, in the words of a link record.
-type Link struct {
-	URL      string
-	External bool
-	Skip     string
-}
-
 // A Memo resolves and classifies links. Most links within a site lead where others
 // have led just before, so it remembers some. The zero value is ready.
 type Memo [4096]memory
@@ -26,7 +19,7 @@ type memory struct {
 	depth int
 }
 
-// Follow is base.Resolve, and then scope.Classify of the result, which it returns too.
+// Follow is base.Resolve, and then scope.Link of the result, which it returns too.
 func (m *Memo) Follow(base *Base, scope *Scope, href string, depth int) (resolved string, link Link, err error) {
 	var known *memory
 	head, tail := base.guess(href)
@@ -39,7 +32,7 @@ func (m *Memo) Follow(base *Base, scope *Scope, href string, depth int) (resolve
 	if resolved, err = base.Resolve(href); err != nil {
 		return "", Link{}, err
 	}
-	link.URL, link.External, link.Skip = scope.Classify(resolved, depth)
+	link = scope.Link(resolved, depth)
 	if known != nil && len(resolved) <= longestMemo && link.URL == resolved && spells(resolved, head, tail) {
 		link.URL = strings.Clone(link.URL) // it may lie in the page, as a link or as its base
 		*known = memory{link, scope, depth}

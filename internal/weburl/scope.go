@@ -13,13 +13,15 @@ import (
 
 // ScopeOptions say which links a crawl follows. The zero value follows those within each page's own site.
 type ScopeOptions struct {
-	Sites       []string // URLs as typed
-	Subdomains  bool
-	Include     []string
-	Exclude     []string
-	MaxDepth    *int
-	StripParams []string
-	KeepParams  bool
+	Sites        []string // URLs as typed
+	Subdomains   bool
+	Include      []string
+	Exclude      []string
+	Under        []string // paths as typed
+	RestOutbound bool
+	MaxDepth     *int
+	StripParams  []string
+	KeepParams   bool
 
 	sharedSites pflag.SliceValue
 }
@@ -35,6 +37,8 @@ func (o *ScopeOptions) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Subdomains, "subdomains", false, "also follow links to the other hosts of a site's domain")
 	flags.StringArrayVar(&o.Include, "include", nil, "follow only URLs in which this `RE` matches (repeatable)")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "follow no URL in which this `RE` matches (repeatable; wins over --include)")
+	flags.StringArrayVar(&o.Under, "under", nil, "follow links only below this `PATH`; other pages of the site that they link to are checked, but not read (repeatable)")
+	flags.BoolVar(&o.RestOutbound, "rest-outbound", false, "count what is not below --under as outbound")
 	flags.Func("max-depth", "follow no link more than `N` hops from a start URL", o.setMaxDepth)
 	flags.StringArrayVar(&o.StripParams, "strip-param", nil, "also strip the parameter `NAME`, or all that start as NAME* does, from internal links (repeatable)")
 	flags.BoolVar(&o.KeepParams, "keep-params", false, "keep the session and tracking parameters that are stripped by default")
@@ -56,6 +60,8 @@ type Scope struct {
 	stems            []string            // a host in the scope contains one
 	subdomains       bool
 	include, exclude []*regexp.Regexp
+	under            []string // paths without their last slash
+	restOutbound     bool
 	maxDepth         *int
 	strip            parameters
 }
@@ -63,12 +69,19 @@ type Scope struct {
 // Scope checks the options; an error is one of usage. Expand, which may be
 // nil, is cli.Expand: it reads the sites given as @FILE.
 func (o *ScopeOptions) Scope(expand func([]string) ([]string, error)) (s *Scope, err error) {
-	s = &Scope{subdomains: o.Subdomains, maxDepth: o.MaxDepth, strip: newParameters(o.StripParams, !o.KeepParams)}
+	s = &Scope{subdomains: o.Subdomains, restOutbound: o.RestOutbound, maxDepth: o.MaxDepth, strip: newParameters(o.StripParams, !o.KeepParams)}
 	if s.include, err = compile("--include", o.Include); err != nil {
 		return nil, err
 	}
 	if s.exclude, err = compile("--exclude", o.Exclude); err != nil {
 		return nil, err
+	}
+	for _, typed := range o.Under {
+		path, err := underPath(typed)
+		if err != nil {
+			return nil, fmt.Errorf("--under: %w", err)
+		}
+		s.under = append(s.under, path)
 	}
 	sites := o.Sites
 	if o.sharedSites != nil {
@@ -87,6 +100,19 @@ func (o *ScopeOptions) Scope(expand func([]string) ([]string, error)) (s *Scope,
 		s.add(url)
 	}
 	return s, nil
+}
+
+// underPath takes a path with or without its slashes, or a whole URL.
+func underPath(typed string) (string, error) {
+	ref := strings.TrimFunc(typed, isBlank)
+	if ref == "" || strings.ContainsAny(ref, "?#*") {
+		return "", fmt.Errorf("%.80q is not a path such as /docs/; --include takes a pattern", typed)
+	}
+	url, err := Resolve("http://site/", ref)
+	if err != nil {
+		return "", fmt.Errorf("%.80q is %w", typed, err)
+	}
+	return unescape(strings.TrimSuffix(Target(url), "/")), nil
 }
 
 func compile(flag string, patterns []string) ([]*regexp.Regexp, error) {
@@ -123,36 +149,70 @@ func (s *Scope) For(url string) *Scope {
 	return &own
 }
 
-// Classify takes the canonical URL of a link and the depth that it would have,
-// and returns a link record's URL, External and Skip. The URL of a link within
-// the domain comes back without session and tracking parameters.
+// A Link is where one leads, in the words of a link record.
+type Link struct {
+	URL      string
+	External bool
+	Skip     string
+	Check    bool // it is not below --under
+}
+
+// Classify is Link for a list of pages, in which one that is not below --under is excluded.
+func (s *Scope) Classify(url string, depth int) (stripped string, external bool, skip string) {
+	link := s.Link(url, depth)
+	if link.Check {
+		link.Skip = "excluded"
+	}
+	return link.URL, link.External, link.Skip
+}
+
+// Link takes the canonical URL of a link and the depth that it would have. The
+// URL of a link within the domain comes back without session and tracking parameters.
 //
 // The scope must have sites; see For.
-func (s *Scope) Classify(url string, depth int) (stripped string, external bool, skip string) {
-	host := Host(url)
+func (s *Scope) Link(url string, depth int) Link {
+	host, outbound := Host(url), Link{URL: url, External: true}
 	if s.surelyOutbound(host) {
-		return url, true, ""
+		return outbound
 	}
 	followed := s.sites[siteOf(host)]
 	if !followed {
 		ports := s.portsOfDomain(url)
 		if ports == nil {
-			return url, true, ""
+			return outbound
 		}
 		followed = s.subdomains && slices.Contains(ports, port(url))
 	}
 	// These words are record's Skip constants; that package imports this one.
-	switch url = s.strip.from(url); {
+	link := Link{URL: s.strip.from(url)}
+	switch url = link.URL; {
 	case !followed:
-		skip = "other-host"
+		link.Skip = "other-host"
+	case s.restOutbound && !s.IsUnder(url):
+		return outbound
 	case matches(s.exclude, url), s.include != nil && !matches(s.include, url):
-		skip = "excluded"
+		link.Skip = "excluded"
 	case isTrap(url):
-		skip = "trap"
+		link.Skip = "trap"
 	case s.maxDepth != nil && depth > *s.maxDepth:
-		skip = "depth"
+		link.Skip = "depth"
+	default:
+		link.Check = !s.IsUnder(url)
 	}
-	return url, false, skip
+	return link
+}
+
+// IsUnder reports whether a URL's path is one of --under or lies below one. Without that option, all do.
+func (s *Scope) IsUnder(url string) bool {
+	if s.under == nil {
+		return true
+	}
+	path, _, _ := strings.Cut(Target(url), "?")
+	path = unescape(path)
+	return slices.ContainsFunc(s.under, func(under string) bool {
+		rest, ok := strings.CutPrefix(path, under)
+		return ok && (rest == "" || rest[0] == '/')
+	})
 }
 
 // surelyOutbound recognises most outbound links, of which there are millions, without a look-up.

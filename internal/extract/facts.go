@@ -1,0 +1,118 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"pipecrawl/internal/htmldoc"
+	"pipecrawl/internal/minhash"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// maxListed is the most URLs in a list of a page's faults.
+const maxListed = 50
+
+// setFacts gives the page what its document says, in place of what an earlier run gave it.
+// Those facts that come from its links are added with them.
+func (l *linker) setFacts() {
+	page, doc := l.page, l.doc
+	page.ClearFacts()
+	page.Counted, page.NeedsJS, page.NoIndex, page.NoFollow = doc.Parsed, doc.NeedsJS, doc.NoIndex, doc.NoFollow
+	page.Title, page.Description, page.Lang, page.Viewport = doc.Title, doc.Description, doc.Lang, doc.Viewport
+	page.H1, page.H1Count, page.Words = doc.H1, doc.H1Count, doc.Words
+	page.Hash, page.MainHash, page.CoreHash, page.Passages = doc.Hash, doc.MainHash, doc.CoreHash, doc.Passages
+	page.JSONLDError = doc.JSONLDError
+	if l.options.Audit && doc.Parsed {
+		page.Sketch = minhash.Of(l.parser.MainText())
+	}
+	if doc.Refresh != nil {
+		if url, ok := l.absolute(doc.Refresh); ok && url != page.URL {
+			page.Refresh = url
+		}
+	}
+	for i := 0; i < len(doc.NoAlt) && len(page.NoAlt) < maxListed; i++ {
+		url := "data:"
+		if !strings.HasPrefix(doc.NoAlt[i], url) {
+			url, _ = l.absolute(&htmldoc.Link{Href: doc.NoAlt[i]})
+		}
+		page.NoAlt = appendNew(page.NoAlt, url)
+	}
+	l.setHreflang()
+	l.setIDs()
+}
+
+// absolute returns a link's URL as its record has it, or else as it was written.
+func (l *linker) absolute(link *htmldoc.Link) (url string, ok bool) {
+	_, to, err := l.memo.Follow(l.baseOf(link), l.scope, link.Href, l.page.Depth+1)
+	if err != nil {
+		return asWritten(link), false
+	}
+	return to.URL, true
+}
+
+func appendNew(list []string, s string) []string {
+	if len(list) == maxListed || slices.Contains(list, s) {
+		return list
+	}
+	return append(list, s)
+}
+
+func (l *linker) setHreflang() {
+	if len(l.doc.Alternates) > 0 {
+		l.page.Hreflang = map[string]string{}
+	}
+	for _, alternate := range l.doc.Alternates {
+		url, _ := l.absolute(&alternate.Link)
+		l.page.Hreflang[alternate.Lang] = strings.Join(appendNew(lines(l.page.Hreflang[alternate.Lang]), url), "\n")
+	}
+}
+
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+}
+
+// addCanonical lists them all only if the first that is usable does not tell all.
+func (l *linker) addCanonical(link *htmldoc.Link) {
+	url, ok := l.absolute(link)
+	if ok && l.page.Canonical == "" {
+		l.page.Canonical = url
+	}
+	if l.canonicals = appendNew(l.canonicals, url); url != l.page.Canonical || len(l.canonicals) > 1 {
+		l.page.Canonicals = l.canonicals
+	}
+}
+
+// A fragment is one that a page's links name. One without a URL is an id of the page.
+type fragment struct{ url, name string }
+
+func (l *linker) setIDs() {
+	if l.fragments = nil; l.parser.IDs {
+		l.fragments = make(map[fragment]bool, len(l.doc.IDs))
+	}
+	for _, id := range l.doc.IDs {
+		if key := (fragment{name: id}); !l.fragments[key] {
+			l.fragments[key], l.page.IDs = true, append(l.page.IDs, id)
+			l.size += len(id)
+		}
+	}
+}
+
+// addFragment lists the fragment of a link to url, unless that is an id of the page itself.
+func (l *linker) addFragment(url string, link *htmldoc.Link) {
+	_, name, _ := strings.Cut(link.Href, "#")
+	key := fragment{url, strings.TrimRight(name, " \t\n\f\r")}
+	if key.name == "" || len(key.name) > weburl.MaxLength || url == l.page.URL && l.fragments[fragment{name: key.name}] || l.fragments[key] {
+		return
+	}
+	l.fragments[key], l.page.Fragments = true, append(l.page.Fragments, url+"#"+key.name)
+	l.size += len(url) + len(key.name)
+}
+
+// Refresh returns the URL to which a page sends a browser at once, or "".
+func Refresh(page *record.Record) string {
+	scope, _ := (&weburl.ScopeOptions{KeepParams: true}).Scope(nil) // fails only on patterns and sites
+	read := *page
+	(&linker{options: &Options{Scope: scope, Warn: func(string, ...any) {}}}).read(&read, nil)
+	return read.Refresh
+}
