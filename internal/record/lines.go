@@ -23,7 +23,10 @@ const (
 	mostBuffer  = 8 << 20
 )
 
-var errLongLine = fmt.Errorf("the line is longer than %d MiB", MaxLine>>20)
+var errLongLine = lineError{fmt.Errorf("the line is longer than %d MiB", MaxLine>>20)}
+
+// A lineError concerns one line, after which reading can go on.
+type lineError struct{ error }
 
 // A Line is one line of input that is neither blank nor a comment, trimmed.
 type Line struct {
@@ -40,6 +43,17 @@ type source struct {
 	number  int
 	pending []byte // what followed a lone carriage return
 	closers []io.Closer
+
+	held    []rawLine // read ahead
+	heldErr error     // what came after those
+	typed   bool      // it does not start as records do
+	table   *layout
+}
+
+// A rawLine is any line, less its end.
+type rawLine struct {
+	text   []byte
+	number int
 }
 
 func openSource(name string, raw io.Reader) (*source, error) {
@@ -50,6 +64,7 @@ func openSource(name string, raw io.Reader) (*source, error) {
 	s := &source{name: name, closers: []io.Closer{plain}}
 	s.buffer(plain, leastBuffer)
 	if first, _ := s.text.Peek(1); string(first) != "{" { // records, which come by the gigabyte, are spared the copying
+		s.typed = true
 		s.buffer(transform.NewReader(s.text, unicode.BOMOverride(transform.Nop)), leastBuffer)
 	}
 	return s, nil
@@ -90,24 +105,52 @@ func (s *source) close() {
 
 // next returns the next line that says something.
 func (s *source) next() (Line, error) {
+	if s.table != nil {
+		return s.nextCell()
+	}
 	for {
-		text, err := s.pending, error(nil)
-		if s.pending = nil; len(text) == 0 {
-			text, err = s.readLine()
-		}
-		s.number++
-		line := Line{File: s.name, Number: s.number}
-		if err != nil {
+		raw, err := s.take()
+		line := Line{Text: bytes.TrimSpace(raw.text), File: s.name, Number: raw.number}
+		if err != nil || len(line.Text) > 0 && line.Text[0] != '#' {
 			return line, err
 		}
-		if !bytes.HasPrefix(text, []byte("{")) {
-			text, s.pending, _ = bytes.Cut(bytes.TrimRight(text, "\r\n"), []byte("\r"))
-			text = bytes.TrimPrefix(text, []byte("\uFEFF")) // lists joined with cat
-		}
-		if line.Text = bytes.TrimSpace(text); len(line.Text) > 0 && line.Text[0] != '#' {
-			return line, nil
+	}
+}
+
+// hold reads ahead until the i-th of the lines to come is held, and reports whether there is one.
+func (s *source) hold(i int) bool {
+	for i >= len(s.held) && s.heldErr == nil {
+		var raw rawLine
+		if raw, s.heldErr = s.read(); s.heldErr == nil {
+			s.held = append(s.held, rawLine{bytes.Clone(raw.text), raw.number})
 		}
 	}
+	return i < len(s.held)
+}
+
+func (s *source) take() (raw rawLine, err error) {
+	switch {
+	case len(s.held) > 0:
+		raw, s.held = s.held[0], s.held[1:]
+	case s.heldErr != nil:
+		raw.number, err, s.heldErr = s.number, s.heldErr, nil
+	default:
+		return s.read()
+	}
+	return raw, err
+}
+
+func (s *source) read() (rawLine, error) {
+	text, err := s.pending, error(nil)
+	if s.pending = nil; len(text) == 0 {
+		text, err = s.readLine()
+	}
+	if !bytes.HasPrefix(text, []byte("{")) {
+		text, s.pending, _ = bytes.Cut(bytes.TrimRight(text, "\r\n"), []byte("\r"))
+		text = bytes.TrimPrefix(text, []byte("\uFEFF")) // lists joined with cat
+	}
+	s.number++
+	return rawLine{text, s.number}, err
 }
 
 // readLine gathers a long line in pieces, so that refusing one costs no more than MaxLine.

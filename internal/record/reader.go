@@ -12,6 +12,10 @@ import (
 
 // A Reader reads records and bare URLs from files, plain or compressed, one after another.
 type Reader struct {
+	// Warn, if set, is told of a list that is read as URLs but may be a table.
+	Warn func(format string, args ...any)
+
+	tables bool
 	files  []string
 	stdin  io.Reader
 	skip   func(error)
@@ -20,12 +24,12 @@ type Reader struct {
 
 // Open reads the files named, else stdin, for which "-" also stands. A
 // malformed line goes to skip, with its file and number; if skip is nil, such
-// a line is an error.
+// a line is an error. Of a table, the column of URLs is read.
 func Open(files []string, stdin io.Reader, skip func(error)) *Reader {
 	if len(files) == 0 {
 		files = []string{"-"}
 	}
-	return &Reader{files: files, stdin: stdin, skip: skip}
+	return &Reader{tables: true, files: files, stdin: stdin, skip: skip}
 }
 
 // OpenFiles reads files that a tool wrote, where a malformed line means damage.
@@ -83,6 +87,11 @@ func (r *Reader) Line() (Line, error) {
 			if err := r.openNext(); err != nil {
 				return Line{}, err
 			}
+			if r.tables && r.source.typed {
+				if err := r.source.findTable(r.Warn); err != nil {
+					return Line{}, err
+				}
+			}
 		}
 		line, err := r.source.next()
 		switch {
@@ -90,7 +99,7 @@ func (r *Reader) Line() (Line, error) {
 			return line, nil
 		case err == io.EOF:
 			r.Close()
-		case errors.Is(err, errLongLine):
+		case errors.As(err, new(lineError)):
 			if err := r.Malformed(line, err); err != nil {
 				return Line{}, err
 			}

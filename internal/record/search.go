@@ -17,7 +17,7 @@ func (r *Reader) LineWith(c byte) (Line, error) {
 }
 
 func (s *source) passLinesWithout(c byte) {
-	if len(s.pending) > 0 {
+	if len(s.pending) > 0 || len(s.held) > 0 || s.table != nil {
 		return
 	}
 	text, _ := s.text.Peek(s.text.Buffered()) // neither this nor Discard reads, so neither fails
