@@ -14,44 +14,78 @@ const (
 	OK        = "ok"
 	Redirect  = "redirect" // the answer is wherever it leads
 	Dead      = "dead"
-	Refused   = "refused" // it would not tell us, so it may well work for a person
-	Unchecked = "unchecked"
+	Refused   = "refused"   // it would not tell us, so it may well work for a person
+	Unchecked = "unchecked" // it was not asked
 )
+
+// MostHops is where a browser gives up on redirects. A longer chain counts as a loop.
+const MostHops = 20
 
 // statusBotWall is not HTTP, but what some large sites answer to every crawler.
 const statusBotWall = 999
 
-// Of returns the verdict on a page of the crawled site.
+// Of returns the verdict on a page of the crawled site. There every lasting
+// error is dead, except a demand to sign in, a ban and a rate limit.
 func Of(page *record.Record) string {
-	switch page.Error {
-	case record.ErrorRobots, record.ErrorRobotsUnreachable, record.ErrorThrottled, record.ErrorPrivate, record.ErrorProxy:
-		return Refused
-	case record.ErrorRedirectLoop:
-		return Dead
+	if judged := anywhere(page); judged != "" {
+		return judged
 	}
 	switch page.Status {
 	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusProxyAuthRequired,
-		http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons, http.StatusServiceUnavailable, statusBotWall:
+		http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons, statusBotWall:
 		return Refused
+	}
+	if page.Error == record.ErrorThrottled && page.Status/100 != 5 {
+		return Refused
+	}
+	return Dead
+}
+
+// OfOutbound returns the verdict on an answer of the outbound check. Other
+// sites turn crawlers away in many ways, so dead takes evidence that a person
+// would get an error too.
+func OfOutbound(hop *record.Record) string {
+	if judged := anywhere(hop); judged != "" {
+		return judged
+	}
+	switch {
+	case hop.Status == http.StatusNotFound, hop.Status == http.StatusGone:
+		return Dead
+	case hop.Status == http.StatusServiceUnavailable, hop.Error == record.ErrorThrottled:
+		return Refused
+	case hop.Status/100 == 5, hop.Error == record.ErrorDNS, hop.Error == record.ErrorConnect, hop.Error == record.ErrorTLS:
+		return Dead
+	}
+	return Refused
+}
+
+// anywhere returns the verdict that does not depend on whose URL it is, or "".
+func anywhere(page *record.Record) string {
+	switch page.Error {
+	case record.ErrorRobots, record.ErrorRobotsUnreachable, record.ErrorPrivate, record.ErrorProxy, record.ErrorChallenge, record.ErrorProtocol:
+		return Refused
+	case record.ErrorRedirectLoop, record.ErrorInvalid:
+		return Dead
+	case record.ErrorUnchecked:
+		return Unchecked
 	}
 	switch {
 	case page.Redirect():
 		return Redirect
 	case page.OK(), page.Status == http.StatusMultipleChoices, page.Status == http.StatusNotModified:
 		return OK
+	case page.Status/100 == 3 && page.Error == "" && page.Detail != "": // it leads to mailto:, tel: or an app
+		return OK
 	}
-	return Dead
+	return ""
 }
-
-// OfOutbound returns the verdict on an answer of the outbound check.
-func OfOutbound(hop *record.Record) string { return Of(hop) }
 
 // Requested tells a page from a URL that was merely given, which is taken on trust.
 func Requested(rec *record.Record) bool { return rec.Status != 0 || rec.Error != "" }
 
 // Listed reports whether a record has a line in urls.txt.
 func Listed(rec *record.Record) bool {
-	return rec.Followed() && rec.Kind != record.KindAsset && (rec.OK() || !Requested(rec))
+	return rec.Followed() && !rec.CheckedOnly() && rec.Error != record.ErrorChallenge && (rec.OK() || !Requested(rec))
 }
 
 // Why a search engine would not index a page, besides Redirect.
@@ -60,6 +94,10 @@ const (
 	NoIndex     = "noindex"
 	NotDocument = "type"
 	Canonical   = "canonical"
+
+	// These take more than the page's own record, and are the sitemap's to find.
+	SoftNotFound = "soft-404"
+	Refresh      = "refresh"
 )
 
 // Indexable reports whether a search engine would index a page.

@@ -21,12 +21,16 @@ var errorWords = map[string]string{
 	record.ErrorPrivate:           "private address",
 	record.ErrorProxy:             "proxy failed",
 	record.ErrorRender:            "rendering failed",
+	record.ErrorChallenge:         "stopped by a firewall's challenge",
+	record.ErrorProtocol:          "an answer that is not valid HTTP",
+	record.ErrorUnchecked:         "not checked",
 	record.ErrorInvalid:           "not a valid URL",
 }
 
 // Answer puts a record's status and error in a few words, as in "404 Not Found".
 func Answer(status int, fault string) string {
 	switch {
+	case fault == record.ErrorThrottled && status/100 == 5: // the status says more
 	case errorWords[fault] != "":
 		return errorWords[fault]
 	case fault != "":
@@ -42,6 +46,7 @@ var skipWords = map[string]string{
 	record.SkipDepth:     "beyond --max-depth",
 	record.SkipTrap:      "shaped like a crawler trap",
 	record.SkipFragment:  "a #/ route, which only a browser tells from its page",
+	record.SkipData:      "JSON or oEmbed data; --assets checks those",
 	record.SkipInvalid:   "not a valid URL",
 }
 
