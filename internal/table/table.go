@@ -38,7 +38,7 @@ func (w *Writer) Row(cells ...string) error {
 		if cell != "" && strings.IndexByte("=+-@\t\r", cell[0]) >= 0 {
 			cell = "'" + cell
 		}
-		if strings.ContainsAny(cell, ",;\"\t\r\n") {
+		if needsQuotes(cell) {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
 		w.line = append(append(w.line, cell...), ',')
@@ -46,4 +46,15 @@ func (w *Writer) Row(cells ...string) error {
 	w.line[len(w.line)-1] = '\n'
 	_, err := w.out.Write(w.line)
 	return err
+}
+
+var special = [256]bool{',': true, ';': true, '"': true, '\t': true, '\r': true, '\n': true}
+
+func needsQuotes(cell string) bool {
+	for i := range len(cell) {
+		if special[cell[i]] {
+			return true
+		}
+	}
+	return false
 }
