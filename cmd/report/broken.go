@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
@@ -19,9 +20,10 @@ const brokenUsage = `report broken - list broken links, each with the page that 
 
 Usage: report broken [options] DIR...
 
-Writes a record for each broken URL and page that links to it. A link is judged
-by the end of its redirects. A URL that would not tell us (robots.txt, 401, 403,
-429) is not broken. Outbound links count if the crawl ran with --check-external.
+Writes a record for each dead URL and each page or sitemap that names it, and
+for each dead start URL or seed. A link is judged by the end of its redirects.
+A URL that would not tell us (robots.txt, a sign-in, a firewall, a rate limit)
+is not broken. Outbound links count if the crawl ran with --check-external.
 
 Exits 75 if a crawl is unfinished, else 4 if there are broken links, so that a
 build can fail on either.
@@ -59,6 +61,10 @@ func compile(patterns []string) ([]*regexp.Regexp, error) {
 	}
 	compiled := make([]*regexp.Regexp, len(patterns))
 	for i, pattern := range patterns {
+		if strings.HasPrefix(pattern, `{"`) {
+			return nil, cli.Usagef("--ignore takes a regular expression a line, and was given records; " +
+				"to pass over known faults, use: report audit --baseline FILE")
+		}
 		if compiled[i], err = regexp.Compile(pattern); err != nil {
 			return nil, cli.Usagef("--ignore: %v", err)
 		}

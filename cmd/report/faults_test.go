@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -37,10 +36,7 @@ func TestFaults(t *testing.T) {
 }
 
 func countsAgree(t *testing.T, dir string) {
-	var summary map[string]any
-	if err := json.Unmarshal([]byte(succeed(t, "report", "summary", "--json", dir)), &summary); err != nil {
-		t.Fatal(err)
-	}
+	summary := summaryOf(t, dir)
 	count := func(from string) string {
 		return query(t, filepath.Join(dir, "crawl.db"), "SELECT count(*) FROM "+from)[0][0]
 	}
@@ -65,9 +61,10 @@ func countsAgree(t *testing.T, dir string) {
 		testsite.FaultsDomains: {
 			len(readCSV(t, dir, "domains.csv")), summary["external_domains"], count("external_domains"), inHTML(`URLs on (\d+) domains`),
 		},
-		testsite.FaultsBrokenLinks + testsite.FaultsBrokenOutbound: {strings.Count(broken, "\n"), count("broken_links"), tile("Broken links")},
-		testsite.FaultsBrokenOutbound:                              {strings.Count(broken, `"external":true`), summary["checked_dead"]},
-		2 * testsite.FaultsInternalURLs:                            {count("external_links WHERE sitewide"), inHTML(`or more: (\d+) references`)},
+		// One more is the sitemap's.
+		testsite.FaultsBrokenLinks + testsite.FaultsBrokenOutbound + 1: {strings.Count(broken, "\n"), count("broken_links"), tile("Broken links")},
+		testsite.FaultsBrokenOutbound:                                  {strings.Count(broken, `"external":true`), summary["checked_dead"]},
+		2 * testsite.FaultsInternalURLs:                                {count("external_links WHERE sitewide"), inHTML(`or more: (\d+) references`)},
 	} {
 		if slices.ContainsFunc(figures, func(figure any) bool { return fmt.Sprint(figure) != strconv.Itoa(want) }) {
 			t.Errorf("figures %v should all be %d", figures, want)
@@ -84,6 +81,14 @@ func tablesAgree(t *testing.T, dir string) {
 	urls := query(t, db, "SELECT url, domain, count(*) FROM external_links GROUP BY url ORDER BY url")
 	if want := readCSV(t, dir, "external.csv"); !slices.EqualFunc(urls, want, func(a, b []string) bool { return slices.Equal(a, b[:3]) }) {
 		t.Errorf("the database has the URLs %v, and the CSV %v", urls, want)
+	}
+	alone := t.TempDir()
+	succeed(t, "sitemap", "external", "--out", alone, dir)
+	succeed(t, "report", "db", "--tables", "--out", filepath.Join(alone, "crawl.db"), dir)
+	for _, name := range []string{"external.csv", "domains.csv", "external-sitemap.xml"} {
+		if read(t, alone, name) != read(t, dir, name) {
+			t.Errorf("sitemap external and report db --tables differ in %s", name)
+		}
 	}
 	if got := query(t, db, "PRAGMA integrity_check"); got[0][0] != "ok" {
 		t.Error(got)

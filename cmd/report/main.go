@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
 	"pipecrawl/internal/report"
 )
@@ -32,6 +33,7 @@ var commands = []cli.Command{
 	{Name: "summary", Usage: summaryUsage, Run: runSummary},
 	{Name: "broken", Usage: brokenUsage, Run: runBroken},
 	{Name: "why", Usage: whyUsage, Run: runWhy},
+	{Name: "list", Usage: listUsage, Run: runList},
 	{Name: "db", Usage: dbUsage, Run: runDB},
 	{Name: "html", Usage: htmlUsage, Run: runHTML},
 	{Name: "graph", Usage: graphUsage, Run: runGraph},
@@ -55,14 +57,18 @@ func open(env cli.Env, leading ...string) ([]string, []*report.Crawl, error) {
 		return nil, nil, err
 	}
 	if len(args) <= len(leading) {
-		want := "a crawl directory"
-		if len(leading) > 0 {
-			want = leading[0] + " and " + want
-		}
-		return nil, nil, cli.Usagef("name %s; see %s --help", want, env.Flags.Name())
+		return nil, nil, cli.Usagef("name %s; see %s --help", strings.Join(append(leading, "a crawl directory"), " and "), env.Flags.Name())
+	}
+	if last := len(args) - 1; len(leading) == 1 && isCrawl(args[0]) && !isCrawl(args[last]) {
+		args = append([]string{args[last]}, args[:last]...) // the directory was typed first
 	}
 	crawls, err := report.Open(directories(env, args[len(leading):])...)
 	return args[:len(leading)], crawls, err
+}
+
+func isCrawl(path string) bool {
+	_, err := crawldir.Open(path)
+	return err == nil
 }
 
 // directories passes over the files that a pattern such as crawls/* matches besides.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"maps"
 	"net/http"
 	"path/filepath"
 	"regexp"
@@ -18,7 +19,8 @@ import (
 
 func TestTranscripts(t *testing.T) {
 	t.Parallel()
-	proxy := testsite.Serve(t, testsite.Elsewhere(map[string]http.Handler{
+	sites := limited()
+	maps.Copy(sites, map[string]http.Handler{
 		"fernhill.example": testsite.Faults(),
 		"gone.example":     http.NotFoundHandler(),
 		"calendar.example": http.HandlerFunc(calendar),
@@ -27,7 +29,8 @@ func TestTranscripts(t *testing.T) {
 				`<a rel=nofollow href=/login>Sign in</a>`,
 			"/app": `<!DOCTYPE html><title>App</title><div id="root"></div><script src="/app.js"></script>`,
 		},
-	}))
+	})
+	proxy := testsite.Serve(t, testsite.Elsewhere(sites))
 	testbin.Transcripts(t, func(env *testscript.Env) error {
 		env.Setenv("VIA", "--proxy="+proxy.URL)
 		return nil

@@ -16,7 +16,8 @@ Usage: report why [options] URL DIR...
 
 Prints the shortest chain of links from a start URL, with each link's text, and
 what the URL answered. If it was not fetched, says why: skipped, forbidden, held,
-pending, or linked from nowhere. URL may be a path on the crawled site.
+pending, or linked from nowhere. URL may be a path on the crawled site, and may
+also come last.
 
 Examples:
   report why https://example.com/old/page crawls/example.com
@@ -31,11 +32,11 @@ func runWhy(ctx context.Context, env cli.Env) error {
 	var known, unknown []string
 	for _, c := range crawls {
 		err := crawldb.With(ctx, c, func(db *crawldb.DB) error {
-			story, err := why.Tell(ctx, c, db, args[0])
-			if err == nil && story.Known {
-				known = append(known, story.String())
+			e, err := why.Tell(ctx, c, db, args[0])
+			if err == nil && e.Known {
+				known = append(known, e.String())
 			} else if err == nil {
-				unknown = append(unknown, story.String())
+				unknown = append(unknown, e.String())
 			}
 			return err
 		})

@@ -1,6 +1,6 @@
 // Package report owns what every report on a crawl must agree on: what a crawl
-// is called, when it is finished, and which answers make a link broken. The
-// reports themselves are in the packages below it.
+// is called, when it is finished, and how its files are read. The reports
+// themselves are in the packages below it.
 package report
 
 import (
@@ -44,9 +44,9 @@ func start(s *crawldir.Snapshot) string {
 	if urls := slices.Concat(s.Sites, s.Options[crawldir.Starts]); len(urls) > 0 {
 		return urls[0]
 	}
-	var seed record.Record
-	_ = s.Each(crawldir.Frontier, func(_ int, r *record.Reader) error { return cmp.Or(r.Next(&seed), io.EOF) }) // else it has no name yet
-	return seed.URL
+	var first record.Record
+	_ = s.Each(crawldir.Frontier, func(_ int, r *record.Reader) error { return cmp.Or(r.Next(&first), io.EOF) }) // else it has no name yet
+	return first.URL
 }
 
 // Site names the crawl: its start URL's site, else its directory.
@@ -56,14 +56,6 @@ func (c *Crawl) Site() string {
 	}
 	return weburl.Site(c.Start)
 }
-
-// Ended reports whether no request is left to make.
-func (c *Crawl) Ended() bool {
-	return c.Outcome != "" && !c.Restarting() && c.Step != crawldir.StepListOutbound && c.Step != crawldir.StepOutbound
-}
-
-// Restarting reports whether a new round is due, while the levels are still those of the last.
-func (c *Crawl) Restarting() bool { return c.Step == crawldir.StepProbe && c.Levels > 0 }
 
 // Written reports whether the crawl has also written its outputs.
 func (c *Crawl) Written() bool { return c.Step == crawldir.StepDone }

@@ -22,6 +22,8 @@ type Stop struct {
 	FinalStatus     int
 	FinalError      string
 	Fetched, IsSeed bool
+
+	LeftOut, Instead string // why our sitemap lacks it, and what stands there for it
 }
 
 // Chain returns the shortest chain of links from a start URL to url, else the
@@ -71,7 +73,7 @@ func (db *DB) searchBack(ctx context.Context, target int) ([]int, error) {
 		var source int
 		var isSeed, isListed bool
 		// A link that is not followed can only be the last, to a URL that no followed link names.
-		q := Q(`SELECT p.id, p.level = 0, p.id IN (SELECT id FROM listed) FROM url t LEFT JOIN link l ON l.target = t.id
+		q := Q(`SELECT p.id, p.depth = 0, p.id IN (SELECT id FROM listed) FROM url t LEFT JOIN link l ON l.target = t.id
 			JOIN page p ON p.id = coalesce(l.source, t.source) WHERE t.id = ?1 AND (l.skip IS NULL OR ?1 NOT IN (SELECT id FROM page))`, queue[0])
 		err = db.Each(ctx, q, []any{&source, &isSeed, &isListed}, func() error {
 			if _, met := towards[source]; !met {
@@ -91,11 +93,13 @@ func (db *DB) searchBack(ctx context.Context, target int) ([]int, error) {
 func (db *DB) readStop(ctx context.Context, s *Stop, id, from int) error {
 	q := Q(`SELECT u.url, coalesce(l.kind, u.kind), coalesce(l.anchor, u.anchor), coalesce(l.skip, e.skip),
 			u.domain IS NOT NULL, u.inlinks, e.sitemap,
-			a.status, a.error, a.detail, a.verdict, a.final_url, a.final_status, a.final_error, p.id IS NOT NULL, p.level = 0
+			a.status, a.error, a.detail, a.verdict, a.final_url, a.final_status, a.final_error, p.id IS NOT NULL, p.depth = 0,
+			o.reason, o.instead
 		FROM url u LEFT JOIN link l ON l.target = u.id AND l.source = ?2 LEFT JOIN listed e ON e.id = u.id
-			LEFT JOIN answer a ON a.id = u.id LEFT JOIN page p ON p.id = u.id WHERE u.id = ?1`, id, from)
+			LEFT JOIN answer a ON a.id = u.id LEFT JOIN page p ON p.id = u.id LEFT JOIN left_out o ON o.id = u.id WHERE u.id = ?1`, id, from)
 	into := []any{&s.URL, &s.Kind, &s.Anchor, &s.Skip, &s.Outbound, &s.Inlinks, &s.Sitemap,
-		&s.Status, &s.Error, &s.Detail, &s.Verdict, &s.FinalURL, &s.FinalStatus, &s.FinalError, &s.Fetched, &s.IsSeed}
+		&s.Status, &s.Error, &s.Detail, &s.Verdict, &s.FinalURL, &s.FinalStatus, &s.FinalError, &s.Fetched, &s.IsSeed,
+		&s.LeftOut, &s.Instead}
 	return db.Each(ctx, q, into, func() error { return nil })
 }
 

@@ -13,23 +13,26 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/outbound"
 )
 
 // version is the schema's, kept in PRAGMA user_version. A database is derived
 // from its crawl, so one of another version is never read, only built anew.
-const version = 1
+const version = 2
 
 var (
 	//go:embed schema.sql
@@ -47,8 +50,16 @@ type DB struct {
 	conn *sql.Conn
 }
 
+// Extras is what Write does besides. Either may be nil.
+type Extras struct {
+	// Outbound gets the tables of a crawl's outbound links, which the same sort has given.
+	Outbound func(*report.Crawl, *outbound.Tables) error
+	// Finish may add to the database once it is whole.
+	Finish func(*DB) error
+}
+
 // Write builds the database of the crawls, and then puts it at path.
-func Write(ctx context.Context, path string, crawls []*report.Crawl) error {
+func Write(ctx context.Context, path string, crawls []*report.Crawl, extras Extras) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a file; name one for the database", path)
 	}
@@ -57,7 +68,8 @@ func Write(ctx context.Context, path string, crawls []*report.Crawl) error {
 		return err
 	}
 	defer f.Discard()
-	db, err := create(ctx, fileURI(f.Temp()), filepath.Dir(path), crawls)
+	// durable holds a lock on the file, with which SQLite's own would clash on some systems.
+	db, err := create(ctx, fileURI(f.Temp())+"?nolock=1", filepath.Dir(path), crawls, extras)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -90,7 +102,7 @@ func open(ctx context.Context, c *report.Crawl) (*DB, error) {
 			_ = db.close() // only read from
 		}
 	}
-	return create(ctx, "file:", tempDir, []*report.Crawl{c})
+	return create(ctx, "file:", tempDir, []*report.Crawl{c}, Extras{})
 }
 
 // fingerprint tells one ended crawl from another, and is "" before the end.
@@ -102,7 +114,12 @@ func fingerprint(c *report.Crawl) string {
 	if info, err := os.Stat(c.Path(crawldir.Outbound, crawldir.Pages)); err == nil {
 		checked = info.Size()
 	}
-	return fmt.Sprintln(version, c.Started.UnixNano(), c.Outcome, c.Levels, c.Before+c.Size, c.Batch, c.SitemapsRead, checked)
+	leftOut := crc32.NewIEEE()
+	_ = c.LeftOut(func(url, reason, instead string) error { // building the database reports a failure
+		_, err := fmt.Fprintln(leftOut, url, reason, instead)
+		return err
+	})
+	return fmt.Sprintln(version, c.Started.UnixNano(), c.Outcome, c.Levels, c.Before+c.Size, c.Batch, c.SitemapsRead, checked, c.HasLeftOut(), leftOut.Sum32())
 }
 
 func fileURI(path string) string {
@@ -129,12 +146,12 @@ func connect(ctx context.Context, uri, tempDir string) (*DB, error) {
 	return db, nil
 }
 
-func create(ctx context.Context, uri, tempDir string, crawls []*report.Crawl) (*DB, error) {
+func create(ctx context.Context, uri, tempDir string, crawls []*report.Crawl, extras Extras) (*DB, error) {
 	db, err := connect(ctx, uri, tempDir)
 	if err != nil {
 		return nil, err
 	}
-	if err := db.fill(ctx, tempDir, crawls); err != nil {
+	if err := db.fill(ctx, tempDir, crawls, extras); err != nil {
 		_ = db.close() // it is thrown away
 		return nil, machineFault(err)
 	}
@@ -142,19 +159,26 @@ func create(ctx context.Context, uri, tempDir string, crawls []*report.Crawl) (*
 }
 
 // fill needs no journal: the file has no reader until it is whole.
-func (db *DB) fill(ctx context.Context, tempDir string, crawls []*report.Crawl) error {
+func (db *DB) fill(ctx context.Context, tempDir string, crawls []*report.Crawl, extras Extras) (err error) {
 	setup := fmt.Sprintf("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA user_version = %d; BEGIN;", version)
 	if err := db.exec(ctx, setup+withFacts(schema)); err != nil {
 		return err
 	}
 	var used ids
+	var tables errgroup.Group // they are written while SQLite makes its indexes
+	tables.SetLimit(1)
+	defer func() { err = errors.Join(err, tables.Wait()) }()
 	for _, c := range crawls {
 		used.crawl++
-		if err := db.load(ctx, c, &used, tempDir); err != nil {
+		l := &loader{crawl: c, used: &used, firstID: used.url + 1, tempDir: tempDir}
+		if err := db.load(ctx, l, extras.Outbound, &tables); err != nil {
 			return err
 		}
 	}
-	return db.exec(ctx, indexes+"COMMIT")
+	if err := db.exec(ctx, indexes+"COMMIT"); err != nil || extras.Finish == nil {
+		return err
+	}
+	return extras.Finish(db)
 }
 
 // machineFault gives a full disk the error that every tool knows the remedy for.

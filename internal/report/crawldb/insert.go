@@ -122,7 +122,7 @@ func (t *table) statement() string {
 	return "INSERT OR FAIL INTO " + t.name + " VALUES " + strings.Repeat(row, len(t.values)/t.columns)[1:]
 }
 
-// text and number turn what a record leaves out into NULL.
+// text, number and flag turn what a record leaves out into NULL.
 func text[T string | []byte](s T) driver.Value {
 	if len(s) == 0 {
 		return nil
@@ -135,4 +135,11 @@ func number(n int) driver.Value {
 		return nil
 	}
 	return int64(n)
+}
+
+func flag(set bool) driver.Value {
+	if !set {
+		return nil
+	}
+	return true
 }

@@ -5,19 +5,20 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"pipecrawl/internal/graph"
+	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/outbound"
 	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/verdict"
 	"pipecrawl/internal/weburl"
 )
 
 const (
 	pageSortMemory    = 8 << 20
 	mentionSortMemory = 32 << 20
-
-	// leastSitewide keeps a site of a few pages from having its every link taken for a template's.
-	leastSitewide = 5
 )
 
 // ids are the last that were given out.
@@ -36,41 +37,62 @@ type loader struct {
 	mentions mentions
 	ranker   *graph.Ranker
 	outbound *outbound.Counter
+	tables   *outbound.Tables // nil unless they are wanted
+	template *template
+
+	indexable func(*record.Record) bool
 }
 
-func (db *DB) load(ctx context.Context, c *report.Crawl, used *ids, tempDir string) error {
-	l := &loader{crawl: c, used: used, firstID: used.url + 1, tempDir: tempDir}
-	l.mentions = mentions{sorter: sortedset.NewSorter(mentionSortMemory, tempDir), domains: weburl.Domains{}}
-	defer func() { _ = l.mentions.sorter.Close() }() // only scratch space
-
-	if err := db.insert(ctx, func(in *inserter) error { return l.fill(ctx, in) }); err != nil {
+// load leaves the outbound tables, if they are wanted, to a goroutine of the group.
+func (db *DB) load(ctx context.Context, l *loader, useTables func(*report.Crawl, *outbound.Tables) error, group *errgroup.Group) (err error) {
+	if l.indexable, err = l.crawl.Indexable(); err != nil {
 		return err
 	}
-	return db.exec(ctx, followRedirects, l.firstID)
-}
-
-func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
 	if l.outbound, err = outbound.NewCounter(l.tempDir); err != nil {
 		return err
 	}
-	defer l.outbound.Close()
+	if useTables != nil {
+		l.tables = outbound.NewTables(l.outbound, l.tempDir)
+	}
+	if err := db.insert(ctx, func(in *inserter) error { return l.fill(ctx, in) }); err != nil {
+		l.close()
+		return err
+	}
+	group.Go(func() error {
+		defer l.close()
+		if useTables == nil {
+			return nil
+		}
+		return useTables(l.crawl, l.tables)
+	})
+	return db.exec(ctx, followRedirects, l.firstID, verdict.MostHops)
+}
+
+func (l *loader) close() {
+	if l.outbound.Close(); l.tables != nil {
+		l.tables.Close()
+	}
+}
+
+func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
+	l.mentions = mentions{sorter: sortedset.NewSorter(mentionSortMemory, l.tempDir), domains: weburl.Domains{}}
+	defer func() { _ = l.mentions.sorter.Close() }() // only scratch space
 	if err := l.loadPages(in.table("page")); err != nil {
 		return err
 	}
-	if l.ranker, err = graph.NewRanker(len(l.numbers), l.tempDir); err != nil {
+	l.template = newTemplate(l.parsed)
+	if l.ranker, err = graph.NewRanker(int(l.used.url+1-l.firstID), l.tempDir); err != nil {
 		return err
 	}
 	defer l.ranker.Close()
-	for _, step := range []func() error{func() error { return l.mentionLinks(ctx) }, l.mentionChecked, l.mentionListed, newMerger(l, in).run} {
+	links := func() error { return l.mentionLinks(ctx) }
+	for _, step := range []func() error{links, l.mentionChecked, l.mentionListed, l.mentionLeftOut, newMerger(l, in).run} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
 	return errors.Join(l.loadRanks(in.table("rank")), l.loadCrawl(in.table("crawls")))
 }
-
-// sitewide is how many pages an outbound URL must be on to count as part of the site's template.
-func (l *loader) sitewide() int64 { return int64(max((l.parsed+1)/2, leastSitewide)) }
 
 func (l *loader) loadRanks(t *table) error {
 	ranks, err := l.ranker.Ranks()
@@ -85,5 +107,5 @@ func (l *loader) loadCrawl(t *table) error {
 	if !c.Started.IsZero() {
 		started = c.Started.UTC().Format(time.RFC3339)
 	}
-	return t.add(l.used.crawl, c.Site(), text(c.Start), c.State(), text(started), l.sitewide(), text(fingerprint(c)))
+	return t.add(l.used.crawl, c.Site(), text(c.Start), c.State(), text(started), int64(l.template.sitewide), text(fingerprint(c)))
 }

@@ -23,22 +23,24 @@ const (
 	isPage     byte = iota // the page's number; status, error, detail, location, verdict
 	isChecked              // a number that puts the newest first; the same fields
 	isListed               // zero; sitemap, lastmod, skip
-	isInternal             // the linking page's number; kind, anchor, rel, skip
+	isLeftOut              // zero; reason, instead
+	isInternal             // the linking page's number; kind, anchor, rel, skip, place
 	isExternal             // the same
 )
 
 type mentions struct {
 	sorter     *sortedset.Sorter
 	domains    weburl.Domains
+	domain     string // of the last
 	key, value []byte
 }
 
 func (m *mentions) add(what byte, n uint32, r *record.Record, fields ...string) error {
-	m.key = m.key[:0]
+	m.domain = ""
 	if r.Skip != record.SkipInvalid {
-		m.key = append(m.key, m.domains.Of(r.URL)...)
+		m.domain = m.domains.Of(r.URL)
 	}
-	m.key = append(append(m.key, 0), r.URL...)
+	m.key = append(append(append(m.key[:0], m.domain...), 0), r.URL...)
 	m.value = binary.BigEndian.AppendUint32(append(m.value[:0], what), n)
 	for _, field := range fields {
 		m.value = append(binary.AppendUvarint(m.value, uint64(len(field))), field...)
@@ -51,7 +53,7 @@ func (m *mentions) answer(what byte, n uint32, page *record.Record) error {
 	if what == isChecked {
 		judge = verdict.OfOutbound
 	}
-	if page.Redirect() {
+	if page.Redirect() && page.Error != record.ErrorChallenge {
 		location = page.Location
 	}
 	return m.add(what, n, page, strconv.Itoa(page.Status), page.Error, page.Detail, location, judge(page))
@@ -70,6 +72,7 @@ func (f *fields) next() []byte {
 // mentionLinks needs no index of the pages: the journal keeps links in the order of their pages.
 func (l *loader) mentionLinks(ctx context.Context) error {
 	place, from := -1, ""
+	defer l.template.end()
 	return l.crawl.EachRecord(crawldir.Links, func(level int, link *record.Record) error {
 		for link.From != from || place < 0 {
 			if place++; place == len(l.numbers) {
@@ -84,7 +87,9 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 		if link.External {
 			what = isExternal
 		}
-		return l.mentions.add(what, l.numbers[place], link, link.Kind, link.Anchor, link.Rel, link.Skip)
+		err := l.mentions.add(what, l.numbers[place], link, link.Kind, link.Anchor, link.Rel, link.Skip, link.Place)
+		l.template.add(l.numbers[place], l.mentions.domain, link)
+		return err
 	})
 }
 
@@ -101,5 +106,11 @@ func (l *loader) mentionChecked() error {
 func (l *loader) mentionListed() error {
 	return l.crawl.Listed(func(entry *record.Record) error {
 		return l.mentions.add(isListed, 0, entry, entry.From, entry.Lastmod, entry.Skip)
+	})
+}
+
+func (l *loader) mentionLeftOut() error {
+	return l.crawl.LeftOut(func(url, reason, instead string) error {
+		return l.mentions.add(isLeftOut, 0, &record.Record{URL: url}, reason, instead)
 	})
 }

@@ -15,7 +15,7 @@ import (
 // A merger turns the sorted mentions into rows.
 type merger struct {
 	*loader
-	urls, answers, entries, links, domains *table
+	urls, answers, entries, leftOut, links, domains *table
 
 	key     []byte // of the current URL
 	url     urlState
@@ -24,28 +24,29 @@ type merger struct {
 }
 
 type urlState struct {
-	id                       int64
-	boxedID                  driver.Value // id, made an interface once for all its links
-	inlinks, references      int64
-	source                   int64 // of its last link
-	isPage, answered, listed bool
-	only                     linkRow // its outbound link, until there is a second
+	id                                   int64
+	boxedID                              driver.Value // id, made an interface once for all its links
+	inlinks, references                  int64
+	source                               int64 // of its last link
+	isPage, answered, listed             bool
+	nofollow, template, templateNofollow int64   // of its references
+	only                                 linkRow // its outbound link, until there is a second
 }
 
 // A linkRow is a link without its target.
-type linkRow struct{ source, kind, anchor, rel, skip driver.Value }
+type linkRow struct{ source, kind, anchor, rel, skip, template driver.Value }
 
 type domainState struct {
-	name                  string
-	id, firstURL, lastURL int64
-	sitewide, nofollow    int64
+	name                                           string
+	id, firstURL, lastURL                          int64
+	sitewide, nofollow, template, templateNofollow int64
 }
 
 func newMerger(l *loader, in *inserter) *merger {
 	return &merger{
 		loader: l,
 		urls:   in.table("url"), answers: in.table("answer"), entries: in.table("listed"),
-		links: in.table("link"), domains: in.table("domain"),
+		leftOut: in.table("left_out"), links: in.table("link"), domains: in.table("domain"),
 	}
 }
 
@@ -72,6 +73,8 @@ func (m *merger) add(key, value []byte) error {
 		return m.addAnswer(number(status), text(rest.next()), text(rest.next()), text(rest.next()), text(rest.next()))
 	case isListed:
 		return m.addEntry(rest)
+	case isLeftOut:
+		return m.leftOut.add(m.url.boxedID, text(rest.next()), text(rest.next()))
 	}
 	return m.addLink(n, what == isExternal, rest)
 }
@@ -116,15 +119,17 @@ func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
 		u.inlinks++
 	}
 	kind, anchor, rel, skip := f.next(), f.next(), f.next(), f.next()
+	row := linkRow{source, kindValue(kind), text(anchor), text(rel), text(skip), nil}
 	switch {
 	case u.isPage && source != u.id && len(skip) == 0 && string(kind) != record.KindAsset:
 		m.ranker.Link(page, uint32(u.id-m.firstID))
 	case string(skip) == record.SkipInvalid:
 		err = m.addAnswer(nil, record.ErrorInvalid, nil, nil, verdict.Dead)
 	case external && !u.isPage:
-		m.addReference(page, rel)
+		inTemplate := m.template.hasLink(m.domain.name, anchor, f.next())
+		row.template = flag(inTemplate)
+		m.addReference(page, inTemplate, withheld(rel))
 	}
-	row := linkRow{source, kindValue(kind), text(anchor), text(rel), text(skip)}
 	if u.references == 1 && u.inlinks == 1 {
 		u.only = row
 		return nil
@@ -136,7 +141,7 @@ func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
 }
 
 func (m *merger) storeLink(l linkRow) error {
-	return m.links.add(m.url.boxedID, l.source, l.kind, l.anchor, l.rel, l.skip)
+	return m.links.add(m.url.boxedID, l.source, l.kind, l.anchor, l.rel, l.skip, l.template)
 }
 
 // kindValue leaves the usual kind to the views, which saves a string in every row.
@@ -147,16 +152,22 @@ func kindValue(kind []byte) driver.Value {
 	return text(kind)
 }
 
-func (m *merger) addReference(page uint32, rel []byte) {
-	d := &m.domain
+func (m *merger) addReference(page uint32, inTemplate, nofollow bool) {
+	u, d := &m.url, &m.domain
 	if d.id == 0 {
 		m.used.domain++
 		d.id, d.firstURL = m.used.domain, m.url.id
 	}
-	m.url.references++
+	u.references++
 	m.outbound.Add(page)
-	if withheld(rel) {
-		d.nofollow++
+	if nofollow {
+		u.nofollow++
+	}
+	if inTemplate {
+		u.template++
+	}
+	if inTemplate && nofollow {
+		u.templateNofollow++
 	}
 }
 
@@ -176,10 +187,11 @@ func (m *merger) endURL() error {
 		return nil
 	}
 	var domain driver.Value
-	if pages, _ := m.outbound.EndURL(); pages > 0 {
-		domain, d.lastURL = d.id, u.id
-		if u.inlinks >= m.sitewide() {
-			d.sitewide += u.references
+	url := m.key[len(d.name)+1:]
+	if u.references > 0 {
+		domain = d.id
+		if err := m.endOutbound(url); err != nil {
+			return err
 		}
 	}
 	// SQLite gives the id after the highest by itself, and then need not search for its place.
@@ -188,7 +200,26 @@ func (m *merger) endURL() error {
 		id = nil
 	}
 	m.highest = max(m.highest, u.id)
-	return m.urls.add(id, string(m.key[len(d.name)+1:]), domain, u.inlinks, u.only.source, u.only.kind, u.only.anchor, u.only.rel)
+	return m.urls.add(id, string(url), domain, u.inlinks, u.only.source, u.only.kind, u.only.anchor, u.only.rel, u.only.template)
+}
+
+func (m *merger) endOutbound(url []byte) error {
+	u, d := &m.url, &m.domain
+	pages, first := m.outbound.EndURL()
+	if pages >= m.template.sitewide {
+		d.sitewide += u.references
+	}
+	if m.template.hasURL(url, pages) {
+		u.template, u.templateNofollow, u.only.template = u.references, u.nofollow, flag(true)
+	}
+	d.lastURL = u.id
+	d.nofollow += u.nofollow
+	d.template += u.template
+	d.templateNofollow += u.templateNofollow
+	if m.tables == nil {
+		return nil
+	}
+	return m.tables.AddURL(url, m.key[:len(d.name)], pages, first)
 }
 
 func (m *merger) endDomain() error {
@@ -197,5 +228,10 @@ func (m *merger) endDomain() error {
 		return nil
 	}
 	n := m.outbound.EndDomain(d.name)
-	return m.domains.add(d.id, m.used.crawl, d.name, d.firstURL, d.lastURL, int64(n.References), int64(n.URLs), int64(n.Pages), d.sitewide, d.nofollow)
+	err := m.domains.add(d.id, m.used.crawl, d.name, d.firstURL, d.lastURL, int64(n.References), int64(n.URLs), int64(n.Pages),
+		d.sitewide, d.nofollow, d.template, d.templateNofollow)
+	if err != nil || m.tables == nil {
+		return err
+	}
+	return m.tables.AddDomain(n)
 }

@@ -34,6 +34,10 @@ func (l *loader) loadPages(t *table) error {
 	var page record.Record
 	err = sorter.Each(func(url, value []byte) error {
 		place, level, line := binary.BigEndian.Uint32(value), binary.BigEndian.Uint32(value[4:]), value[8:]
+		if string(url) == page.URL { // several URLs of a --list may redirect to one
+			l.numbers[place] = uint32(l.used.url - l.firstID)
+			return nil
+		}
 		if err := page.Decode(line); err != nil {
 			return err
 		}
@@ -52,7 +56,7 @@ func (l *loader) addPage(t *table, level int64, p *record.Record) error {
 	if l.crawl.Exhaustive() {
 		orphan = p.Orphan && verdict.Listed(p)
 	}
-	row := []driver.Value{l.used.url, l.used.crawl, level, int64(p.Depth), orphan, p.HTML() && verdict.Indexable(p)}
+	row := []driver.Value{l.used.url, l.used.crawl, level, int64(p.Depth), orphan, l.indexable(p), p.CheckedOnly()}
 	for i := range record.Columns {
 		row = append(row, record.Columns[i].Value(p))
 	}

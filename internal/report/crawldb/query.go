@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 )
 
 // Row scans the one row of a query.
@@ -19,6 +20,17 @@ type Query struct {
 
 // Q returns a Query.
 func Q(sql string, args ...any) Query { return Query{sql, args} }
+
+// Exec runs one or more statements.
+func (db *DB) Exec(ctx context.Context, q Query) error {
+	return machineFault(db.exec(ctx, q.SQL, q.Args...))
+}
+
+// Insert stores in a table the rows that fill adds, each with a value for every
+// column; an integer must be an int64. Fill cannot use the database.
+func (db *DB) Insert(ctx context.Context, table string, fill func(add func(row ...driver.Value) error) error) error {
+	return machineFault(db.insert(ctx, func(in *inserter) error { return fill(in.table(table).add) }))
+}
 
 // Each scans every row of a query and calls visit after each. NULL gives a zero value.
 func (db *DB) Each(ctx context.Context, q Query, into []any, visit func() error) error {

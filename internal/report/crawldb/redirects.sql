@@ -1,5 +1,5 @@
 -- Follows the redirects of the crawl whose ids start at ?1 to their ends. A
--- browser gives up after 20 hops, so a longer chain counts as a loop.
+-- chain of more than ?2 hops counts as a loop.
 
 CREATE TEMP TABLE answered (url TEXT PRIMARY KEY, id INTEGER) WITHOUT ROWID;
 INSERT INTO answered
@@ -13,7 +13,7 @@ WITH RECURSIVE walk (start, hops, url, path, at, passed) AS (
   UNION ALL
   SELECT start, walk.hops + 1, a.location, walk.path || ' ' || a.location, next.id, format('%s%d ', passed, at)
   FROM walk JOIN answer a ON a.id = at LEFT JOIN answered next ON next.url = a.location
-  WHERE a.verdict = 'redirect' AND walk.hops < 20 AND NOT instr(passed, format(' %d ', at))
+  WHERE a.verdict = 'redirect' AND walk.hops < ?2 AND NOT instr(passed, format(' %d ', at))
 ), ends AS MATERIALIZED (
   SELECT start, max(walk.hops) AS hops, url, walk.path, a.status, a.error, a.verdict
   FROM walk LEFT JOIN answer a ON a.id = at GROUP BY start

@@ -19,12 +19,13 @@ CREATE TABLE url (
   url     TEXT NOT NULL,
   domain  INTEGER,          -- NULL unless it is linked as outbound
   inlinks INTEGER NOT NULL, -- other pages that link to it
-  source INTEGER, kind TEXT, anchor TEXT, rel TEXT
+  source INTEGER, kind TEXT, anchor TEXT, rel TEXT,
+  template INTEGER          -- 1 if all outbound links to it are part of the template, else NULL
 );
 
 CREATE TABLE page (
   id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, level INTEGER NOT NULL, depth INTEGER NOT NULL,
-  orphan INTEGER, indexable INTEGER NOT NULL{fact columns}
+  orphan INTEGER, indexable INTEGER NOT NULL, checked_only INTEGER NOT NULL{fact columns}
 );
 
 CREATE TABLE rank (id INTEGER PRIMARY KEY, pagerank REAL NOT NULL);
@@ -39,7 +40,7 @@ CREATE TABLE answer (
 
 -- A kind of NULL stands for 'a', here and in url.
 CREATE TABLE link (
-  target INTEGER NOT NULL, source INTEGER NOT NULL, kind TEXT, anchor TEXT, rel TEXT, skip TEXT,
+  target INTEGER NOT NULL, source INTEGER NOT NULL, kind TEXT, anchor TEXT, rel TEXT, skip TEXT, template INTEGER,
   PRIMARY KEY (target, source)
 ) WITHOUT ROWID;
 
@@ -47,21 +48,27 @@ CREATE TABLE domain (
   id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, domain TEXT NOT NULL,
   first_url INTEGER NOT NULL, last_url INTEGER NOT NULL, -- these stand in for an index
   refs INTEGER NOT NULL, urls INTEGER NOT NULL, pages INTEGER NOT NULL,
-  sitewide INTEGER NOT NULL, nofollow INTEGER NOT NULL
+  sitewide INTEGER NOT NULL, nofollow INTEGER NOT NULL, template INTEGER NOT NULL, template_nofollow INTEGER NOT NULL
 );
 
 CREATE TABLE listed (id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, sitemap TEXT, lastmod TEXT, skip TEXT);
+
+CREATE TABLE left_out (id INTEGER PRIMARY KEY, reason TEXT NOT NULL, instead TEXT);
 
 CREATE VIEW pages AS
 SELECT u.url, a.status, p.depth, p.title, u.inlinks, r.pagerank, a.verdict, a.error, a.detail, a.location,
   p.type, p.bytes, p.ms, p.at, p.level, p.kind, p.description, p.lang, p.canonical, p.noindex, p.hash,
   p.links, p.external_links, p.orphan, p.needs_js, p.rendered, p.truncated,
-  p.indexable, p.crawl, p.id{other facts}
+  p.indexable, p.crawl, p.id, p.checked_only{other facts},
+  (SELECT reason FROM left_out WHERE id = p.id) AS left_out
 FROM page p JOIN url u ON u.id = p.id AND u.domain IS NULL JOIN answer a ON a.id = p.id JOIN rank r ON r.id = p.id;
 
 CREATE VIEW errors AS
 SELECT url, status, error, detail, verdict, depth, inlinks, crawl FROM pages
-WHERE error IS NOT NULL OR location IS NULL AND verdict <> 'ok';
+WHERE error IS NOT NULL OR location IS NULL AND verdict <> 'ok'
+UNION ALL
+SELECT url, status, final_error, NULL, verdict, (SELECT depth FROM page WHERE id = r.id), inlinks, crawl FROM redirects r
+WHERE final_error = 'redirect-loop' AND (SELECT error FROM answer WHERE id = r.id) IS NULL;
 
 CREATE VIEW internal_links AS
 SELECT t.url, s.url AS from_url, coalesce(l.kind, 'a') AS kind, l.anchor, l.rel, l.skip,
@@ -73,7 +80,8 @@ WHERE t.domain IS NULL;
 CREATE VIEW external_links AS
 SELECT t.url, d.domain, s.url AS from_url,
   coalesce(l.kind, t.kind, 'a') AS kind, coalesce(l.anchor, t.anchor) AS anchor, coalesce(l.rel, t.rel) AS rel,
-  t.inlinks >= c.sitewide_pages AS sitewide, a.status, a.verdict, d.crawl
+  t.inlinks >= c.sitewide_pages AS sitewide, a.status, a.verdict, d.crawl,
+  coalesce(l.template, t.template, 0) AS template
 FROM domain d JOIN crawls c ON c.id = d.crawl
   CROSS JOIN url t ON t.id BETWEEN d.first_url AND d.last_url AND t.domain = d.id
   LEFT JOIN link l ON l.target = t.id JOIN url s ON s.id = coalesce(l.source, t.source) LEFT JOIN answer a ON a.id = t.id;
@@ -84,16 +92,27 @@ UNION ALL
 SELECT url, from_url, kind, anchor, rel, 1, NULL, status, verdict, crawl FROM external_links;
 
 CREATE VIEW external_domains AS
-SELECT domain, refs, urls, pages, sitewide, refs - sitewide AS editorial, nofollow, crawl FROM domain;
+SELECT domain, refs, urls, pages, sitewide, refs - template AS editorial, nofollow, crawl,
+  template, template_nofollow, nofollow - template_nofollow AS editorial_nofollow
+FROM domain;
 
 -- A redirect is no linking page: the fault belongs to the page that links to the redirect.
+-- A sitemap stands for a linking page, and a start URL has none.
 CREATE VIEW broken_links AS
-SELECT t.url, s.url AS from_url, coalesce(l.anchor, t.anchor) AS anchor, coalesce(l.kind, t.kind, 'a') AS kind,
-  iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url,
-  t.domain IS NOT NULL AS external, t.inlinks, a.crawl, t.id
-FROM answer a CROSS JOIN url t ON t.id = a.id
-  LEFT JOIN link l ON l.target = a.id JOIN url s ON s.id = coalesce(l.source, t.source)
-WHERE a.verdict = 'dead' AND coalesce(l.kind, t.kind) IS NOT 'redirect';
+WITH dead AS NOT MATERIALIZED (
+  SELECT t.*, iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url, a.crawl
+  FROM answer a CROSS JOIN url t ON t.id = a.id WHERE a.verdict = 'dead'
+)
+SELECT d.url, s.url AS from_url, coalesce(l.anchor, d.anchor) AS anchor, coalesce(l.kind, d.kind, 'a') AS kind,
+  d.status, d.error, d.final_url, d.domain IS NOT NULL AS external, d.inlinks, d.crawl, d.id
+FROM dead d LEFT JOIN link l ON l.target = d.id JOIN url s ON s.id = coalesce(l.source, d.source)
+WHERE coalesce(l.kind, d.kind) IS NOT 'redirect'
+UNION ALL
+SELECT d.url, e.sitemap, NULL, 'sitemap', d.status, d.error, d.final_url, d.domain IS NOT NULL, d.inlinks, d.crawl, d.id
+FROM dead d CROSS JOIN listed e ON e.id = d.id
+UNION ALL
+SELECT d.url, NULL, NULL, 'start', d.status, d.error, d.final_url, 0, d.inlinks, d.crawl, d.id
+FROM dead d CROSS JOIN page p ON p.id = d.id WHERE p.depth = 0;
 
 CREATE VIEW refused AS
 SELECT u.url, iif(a.hops, a.final_status, a.status) AS status, iif(a.hops, a.final_error, a.error) AS error, a.final_url,

@@ -38,6 +38,9 @@ func (t *Tables) AddDomain(d Domain) error {
 	return t.domains.Add(rank, []byte(strconv.Itoa(d.References)+" "+strconv.Itoa(d.URLs)+" "+strconv.Itoa(d.Pages)))
 }
 
+// EachPage calls visit for each page that links out.
+func (t *Tables) EachPage(visit func(url string) error) error { return t.counter.EachPage(visit) }
+
 // Write replaces the two files in dir.
 func (t *Tables) Write(dir string) error {
 	err := table.WriteFile(filepath.Join(dir, crawldir.OutboundURLs), "url,domain,pages,first_page", func(out *table.Writer) error {

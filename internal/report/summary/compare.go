@@ -11,7 +11,7 @@ import (
 	"pipecrawl/internal/verdict"
 )
 
-// WriteTable compares crawls, a row each, and then says how to go on with those that are not complete.
+// WriteTable compares crawls, a row each, and then says how to go on with those that are not complete, and their caveats.
 func WriteTable(w io.Writer, all []*Summary) error {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
@@ -23,6 +23,10 @@ func WriteTable(w io.Writer, all []*Summary) error {
 	for _, s := range all {
 		if command := s.GoOn(); command != "" {
 			fmt.Fprintf(&out, "%s%s: %s\n  %s\n", gap, cli.Printable(s.Site()), s.Verdict(), cli.Printable(command))
+			gap = ""
+		}
+		if s.Caveat() != "" {
+			fmt.Fprintf(&out, "%s%s: %s\n", gap, cli.Printable(s.Site()), cli.Printable(s.Caveat()+when(s.Unread.Count > 0, ": "+strings.Join(s.Unread.First, ", "))))
 			gap = ""
 		}
 	}
@@ -37,7 +41,7 @@ func tableRows(all []*Summary) [][]string {
 	}
 	for _, s := range all {
 		row := []string{cli.Printable(s.Site()), s.State()}
-		for _, n := range []int{s.Levels, s.Pages, s.InternalURLs, s.Verdicts[verdict.Dead], s.Verdicts[verdict.Refused], s.HeldURLs()} {
+		for _, n := range []int{s.Levels - s.RetryLevels, s.Pages, s.InternalURLs, s.Dead.Total(), s.Verdicts[verdict.Refused], s.HeldURLs()} {
 			row = append(row, report.Number(n))
 		}
 		if l := s.Links; l != nil {

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,8 +29,11 @@ func (s *Summary) object() object {
 	o.add("site", s.Site()).add("url", s.Start).add("dir", s.Path())
 	o.add("state", s.State()).add("complete", s.State() == crawldir.Complete).add("verdict", s.Verdict()).add("go_on", s.GoOn())
 	o.add("started", stamp(s.Started)).add("finished", stamp(s.Finished)).add("seconds", round(s.Seconds()))
-	o.add("levels", s.Levels).add("pages", s.Pages).add("pending", s.Pending()).add("internal_urls", s.InternalURLs)
-	o.add("redirects", s.Verdicts[verdict.Redirect]).add("dead", s.Verdicts[verdict.Dead]).add("refused", s.Verdicts[verdict.Refused])
+	o.add("levels", s.Levels-s.RetryLevels).add("pages", s.Pages).add("pending", s.Pending()).add("internal_urls", s.InternalURLs)
+	o.add("redirects", s.Verdicts[verdict.Redirect]).add("dead", s.Dead.Total()).add("refused", s.Verdicts[verdict.Refused])
+	o.add("unchecked", s.Verdicts[verdict.Unchecked]).add("unchanged", s.Unchanged).add("caveat", s.Caveat())
+	o.add("indexable", s.Indexable).add("noindex", s.NoIndex.Count).add("left_out", s.LeftOut.Total()).add("redirects_away", s.LeftScope.Count)
+	o.add("unread_sitemaps", s.Unread.Count).add("unread_sitemap_urls", strings.Join(s.unreadURLs, " "))
 	o.add("held", s.HeldURLs()).add("held_patterns", len(s.Held))
 	o.add("needs_js", s.NeedsJS.Count).add("blocked", s.Blocked.Count).add("truncated", s.Truncated.Count)
 	if l := s.Links; l != nil {
@@ -40,6 +45,10 @@ func (s *Summary) object() object {
 		o.add("external_domains", l.Domains).add("top_domains", strings.Join(top, " "))
 		addCounts(&o, "skipped_", l.Skipped)
 	}
+	for _, skip := range slices.Sorted(maps.Keys(s.NotFollowed)) {
+		o.add("not_followed_"+strings.ReplaceAll(skip, "-", "_"), s.NotFollowed[skip].Count)
+	}
+	addCounts(&o, "left_out_", s.LeftOut)
 	addCounts(&o, "status_", s.Statuses)
 	addCounts(&o, "error_", s.Errors)
 	addCounts(&o, "checked_", s.Checks)

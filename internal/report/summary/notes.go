@@ -2,6 +2,7 @@ package summary
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"pipecrawl/internal/cli"
@@ -11,13 +12,21 @@ import (
 
 // Verdict says that the crawl is complete, or why it is not.
 func (s *Summary) Verdict() string {
+	if l := s.severest(); l.what != "" && s.State() == crawldir.Complete {
+		return s.progress() + ", but " + l.what
+	}
+	return s.progress()
+}
+
+func (s *Summary) progress() string {
 	switch {
 	case s.Levels == 0:
 		return "unfinished, it has not got past its start URL"
 	case s.Restarting():
 		return "unfinished, it is starting anew and these are the figures of its last round"
 	case !s.Ended() && s.Pending() > 0:
-		return fmt.Sprintf("unfinished, %s pending in level %d", report.Count(s.Pending(), "URL(s)"), s.Levels-1)
+		return fmt.Sprintf("unfinished, %s pending in level %d", report.Count(s.Pending(), "URL(s)"), s.Levels-1) +
+			when(s.Waiting > 0, ", of which "+report.Number(s.Waiting)+" failed and will be asked again")
 	case !s.Ended() && s.Outcome != "":
 		return "unfinished, outbound links are still to be checked"
 	case !s.Ended():
@@ -34,7 +43,8 @@ func (s *Summary) Verdict() string {
 
 // Extent says how much was fetched, and how long that took.
 func (s *Summary) Extent() string {
-	extent := report.Count(s.Pages, "page(s)") + " in " + report.Count(s.Levels, "level(s)")
+	extent := report.Count(s.Pages, "page(s)") + " in " + report.Count(s.Levels-s.RetryLevels, "level(s)") +
+		when(s.Unchanged > 0, ", "+report.Number(s.Unchanged)+" of them unchanged")
 	if s.Seconds() > 0 {
 		return extent + ", " + report.Elapsed(s.Finished.Sub(s.Started))
 	}
@@ -74,7 +84,7 @@ type Note struct {
 	Command string // what would fetch it, if anything would
 }
 
-// Notes returns the held patterns, and then the gaps.
+// Notes returns the limits, the held patterns, and then the gaps.
 func (s *Summary) Notes() []Note {
 	var notes []Note
 	for _, p := range s.Held {
@@ -84,7 +94,7 @@ func (s *Summary) Notes() []Note {
 	if len(notes) > 0 {
 		notes = append(notes, Note{Text: fmt.Sprintf("if these are real pages, --pattern-budget %d releases them", s.Budget())})
 	}
-	return append(notes, s.Gaps()...)
+	return slices.Concat(s.Limits(), notes, s.Gaps())
 }
 
 // Gaps returns the reasons why links of fetched pages may be missing.

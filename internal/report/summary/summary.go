@@ -4,7 +4,6 @@ package summary
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -27,30 +26,54 @@ type Summary struct {
 	Errors       Counts[string]
 	Unanswered   Counts[string] // the errors that came without a status
 	Verdicts     Counts[string]
-	Failures     map[string]Counts[string] // for dead and refused URLs, what they answered
-	Checks       Counts[string]            // the verdicts of the outbound check
+	Dead         Counts[string] // the site's URLs that `report broken` lists, by what they answered
+	Refused      Counts[string]
+	Checks       Counts[string] // the verdicts of the outbound check
+	Unchanged    int
 
-	NeedsJS    Sample
-	Unrendered Sample
-	Blocked    Sample
-	Truncated  Sample
-	Routes     Sample // links to #/ routes
-	Held       []trap.HeldPattern
+	HTMLPages int // of InternalURLs
+	Indexable int
+	NoIndex   Sample
+	LeftOut   Counts[string] // of the sitemap, by reason
+
+	NotFollowed map[string]Sample // URLs that were not read, by the skip of their links
+	LeftScope   Sample            // pages that redirect to another domain
+	Unread      Sample            // sitemaps, each with its cause
+	NeedsJS     Sample
+	Unrendered  Sample
+	Blocked     Sample
+	Truncated   Sample
+	Routes      Sample // links to #/ routes
+	Held        []trap.HeldPattern
 
 	// Links is nil in a brief summary.
 	Links *Links
+
+	indexable     func(*record.Record) bool
+	dead          *deadURLs
+	read          []report.Key // of the pages, sorted; not those that were only checked
+	canonical     string       // the one that most left-out pages name
+	sameCanonical int
+	unreadURLs    []string
 }
 
-// Brief reads a crawl's pages, and parses next to none of its links.
-func Brief(c *report.Crawl) (*Summary, error) {
-	s := &Summary{
-		Crawl: c, PerLevel: make([]int, c.Levels),
+// Brief reads a crawl's pages, and decodes next to none of its links.
+func Brief(c *report.Crawl) (s *Summary, err error) {
+	s = &Summary{
+		Crawl: c, PerLevel: make([]int, c.Levels), NotFollowed: map[string]Sample{}, dead: newDeadURLs(),
 		Statuses: Counts[int]{}, Errors: Counts[string]{}, Unanswered: Counts[string]{}, Verdicts: Counts[string]{},
-		Checks: Counts[string]{}, Failures: map[string]Counts[string]{verdict.Dead: {}, verdict.Refused: {}},
+		Refused: Counts[string]{}, Checks: Counts[string]{}, LeftOut: Counts[string]{},
 	}
-	routes := make(chan error, 1)
-	go func() { routes <- c.EachRecordWith(crawldir.Links, '#', s.addRoute) }() // other URLs have lost their fragment
-	return s, errors.Join(c.EachRecord(crawldir.Pages, s.addPage), c.Checked(s.addCheck), s.readHeld(), <-routes)
+	s.Dead = s.dead.answered
+	if s.indexable, err = c.Indexable(); err != nil {
+		return nil, err
+	}
+	for _, read := range []func() error{s.readAnswers, s.readSkipped, s.readSitemaps, s.readLeftOut, s.readHeld} {
+		if err := read(); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
 }
 
 // Full reads a crawl's links as well.
@@ -62,13 +85,56 @@ func Full(c *report.Crawl) (*Summary, error) {
 	return s, err
 }
 
+func (s *Summary) readAnswers() error {
+	if err := s.EachRecord(crawldir.Pages, s.addPage); err != nil {
+		return err
+	}
+	slices.Sort(s.read)
+	defer s.dead.follow()
+	return s.Checked(s.addCheck)
+}
+
+func (s *Summary) readSitemaps() error {
+	err := s.Crawl.Unread(func(sitemap *record.Record) error {
+		s.unreadURLs = append(s.unreadURLs, sitemap.URL)
+		s.Unread.add(sitemap.URL + " (" + cmp.Or(sitemap.Detail, verdict.Answer(sitemap.Status, sitemap.Error)) + ")")
+		return nil
+	})
+	if err != nil || len(s.dead.unnamed) == 0 {
+		return err
+	}
+	return s.Listed(func(entry *record.Record) error {
+		s.dead.addLink(entry)
+		return nil
+	})
+}
+
 func (s *Summary) addPage(level int, page *record.Record) error {
 	s.Pages++
 	s.PerLevel[level]++
+	s.addAnswer(page)
+	if !page.Check || !page.OK() {
+		s.read = append(s.read, report.KeyOf(page.URL))
+	}
+	if verdict.Listed(page) {
+		s.addListed(page)
+	}
+	s.addGaps(page)
+	return nil
+}
+
+func (s *Summary) addAnswer(page *record.Record) {
 	judged := verdict.Of(page)
 	s.Verdicts[judged]++
-	if answers, failed := s.Failures[judged]; failed {
-		answers[verdict.Answer(page.Status, page.Error)]++
+	s.dead.addPage(page, judged)
+	if judged == verdict.Refused {
+		s.Refused[verdict.Answer(page.Status, page.Error)]++
+	}
+	if judged == verdict.Redirect && page.ExternalLinks > 0 && s.Options.Value("list") == "" {
+		s.LeftScope.add(page.URL + " → " + page.Location)
+	}
+	if page.Unchanged {
+		s.Unchanged++
 	}
 	if page.Status != 0 {
 		s.Statuses[page.Status]++
@@ -78,9 +144,23 @@ func (s *Summary) addPage(level int, page *record.Record) error {
 	if page.Error != "" {
 		s.Errors[page.Error]++
 	}
-	if verdict.Listed(page) {
-		s.InternalURLs++
+}
+
+func (s *Summary) addListed(page *record.Record) {
+	s.InternalURLs++
+	if !page.HTML() {
+		return
 	}
+	s.HTMLPages++
+	if s.indexable(page) {
+		s.Indexable++
+	}
+	if page.NoIndex {
+		s.NoIndex.add(page.URL)
+	}
+}
+
+func (s *Summary) addGaps(page *record.Record) {
 	if page.NeedsJS && !page.Rendered {
 		s.NeedsJS.add(page.URL)
 	}
@@ -93,21 +173,15 @@ func (s *Summary) addPage(level int, page *record.Record) error {
 	if page.Truncated && page.HTML() {
 		s.Truncated.add(page.URL)
 	}
-	return nil
 }
 
 // addCheck counts each checked URL once, by the last of its hops.
 func (s *Summary) addCheck(hop *record.Record) error {
-	if judged := verdict.OfOutbound(hop); judged != verdict.Redirect {
+	judged := verdict.OfOutbound(hop)
+	if judged != verdict.Redirect {
 		s.Checks[judged]++
 	}
-	return nil
-}
-
-func (s *Summary) addRoute(_ int, link *record.Record) error {
-	if link.Skip == record.SkipFragment {
-		s.Routes.add(link.URL)
-	}
+	s.dead.addCheck(hop, judged, s.wasRead(hop.URL))
 	return nil
 }
 

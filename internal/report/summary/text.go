@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +17,7 @@ import (
 func (s *Summary) WriteText(w io.Writer, colour bool) error {
 	t := &text{colour: colour}
 	tone := yellow
-	if s.Outcome == crawldir.Complete {
+	if s.State() == crawldir.Complete && s.Caveat() == "" {
 		tone = green
 	}
 	fmt.Fprintf(t, "%s: %s\n", t.paint(bold, cli.Printable(s.Site())), t.paint(tone, s.Verdict()))
@@ -34,7 +35,7 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 		t.row("go on", "the outputs are not written yet")
 		t.command("", s.command(""))
 	}
-	if s.Verdicts[verdict.Dead]+s.Checks[verdict.Dead] > 0 {
+	if len(s.Dead)+s.Checks[verdict.Dead] > 0 {
 		t.command("to fix", "report broken "+cli.ShellWord(s.Path()))
 	}
 	t.row("files", s.files())
@@ -49,17 +50,19 @@ func (s *Summary) writeAnswers(t *text) {
 	t.row("fetched", s.Extent())
 	t.row("found", report.Count(s.InternalURLs, "internal URL(s)")+
 		when(s.Verdicts[verdict.Redirect] > 0, ", "+report.Count(s.Verdicts[verdict.Redirect], "redirect(s)"))+
-		when(s.Verdicts[verdict.Dead]+s.Verdicts[verdict.Refused]+len(s.Errors) == 0, ", no errors"))
-	if dead := s.Failures[verdict.Dead]; len(dead) > 0 {
+		when(len(s.Dead)+len(s.Refused)+len(s.Errors)+s.Unread.Count == 0, ", no errors"))
+	if dead := s.Dead; len(dead) > 0 {
 		t.row("errors", report.Count(dead.Total(), "dead URL(s): ")+list(dead))
 	}
-	if refused := s.Failures[verdict.Refused]; len(refused) > 0 {
+	if refused := s.Refused; len(refused) > 0 {
 		t.row("refused", report.Count(refused.Total(), "URL(s): ")+list(refused))
 	}
 	if c := s.Checks; len(c) > 0 {
 		t.row("checked", fmt.Sprintf("%s: %s alive, %s dead, %s would not tell us", report.Count(c.Total(), "outbound URL(s)"),
-			report.Number(c[verdict.OK]), report.Number(c[verdict.Dead]), report.Number(c[verdict.Refused])))
+			report.Number(c[verdict.OK]), report.Number(c[verdict.Dead]), report.Number(c[verdict.Refused]))+
+			when(c[verdict.Unchecked] > 0, ", "+report.Number(c[verdict.Unchecked])+" unchecked"))
 	}
+	s.writeLeftOut(t)
 }
 
 // levelsShown is how many of the first levels, and of the last, a long crawl shows.
@@ -97,7 +100,10 @@ func (s *Summary) writeLinks(t *text) {
 	t.row("", top...)
 }
 
-var outputs = []string{crawldir.Report, crawldir.URLList, crawldir.Sitemap, crawldir.OutboundURLs, crawldir.OutboundDomains, crawldir.OutboundSitemap, crawldir.Database}
+var outputs = []string{
+	crawldir.Report, crawldir.ListTable, crawldir.URLList, crawldir.Sitemap, crawldir.Content,
+	crawldir.OutboundURLs, crawldir.OutboundDomains, crawldir.OutboundSitemap, crawldir.Database, crawldir.Archive,
+}
 
 // files names the outputs once they are written. Until then any that exist are an earlier crawl's.
 func (s *Summary) files() string {
@@ -129,6 +135,7 @@ func when(condition bool, s string) string {
 type text struct {
 	strings.Builder
 	colour bool
+	label  string // of the last line that had one
 }
 
 // The terminal's codes for styles.
@@ -149,6 +156,10 @@ func (t *text) paint(style, s string) string {
 
 func (t *text) line(label, style, line string) {
 	if line != "" {
+		if label == t.label {
+			label = ""
+		}
+		t.label = cmp.Or(label, t.label)
 		fmt.Fprintf(t, "  %s %s\n", t.paint(faint, fmt.Sprintf("%-9s", label)), t.paint(style, cli.Printable(line)))
 	}
 }

@@ -1,4 +1,4 @@
-// Package why owns the story of one URL: how a crawl reached it, and what
+// Package why owns the explanation of one URL: how a crawl reached it, and what
 // became of it.
 package why
 
@@ -17,18 +17,18 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// A Story is the lines that explain a URL.
-type Story struct {
+// An Explanation is the lines that explain a URL.
+type Explanation struct {
 	strings.Builder
 	Known bool // the crawl has met the URL
 }
 
-func (s *Story) add(format string, args ...any) {
+func (s *Explanation) add(format string, args ...any) {
 	s.WriteString(cli.Printable(fmt.Sprintf(format, args...)) + "\n")
 }
 
 // Tell explains a URL as a person typed it: whole, without its scheme, or as a path on the crawl's site.
-func Tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, typed string) (*Story, error) {
+func Tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, typed string) (*Explanation, error) {
 	urls, err := readings(c, typed)
 	if err != nil {
 		return nil, err
@@ -73,8 +73,8 @@ func readings(c *report.Crawl, typed string) ([]string, error) {
 	return urls, nil
 }
 
-func tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, chain []crawldb.Stop) (*Story, error) {
-	s := &Story{Known: true}
+func tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, chain []crawldb.Stop) (*Explanation, error) {
+	s := &Explanation{Known: true}
 	first, last := chain[0], chain[len(chain)-1]
 	if first.IsSeed {
 		s.add("%s  (start)", first.URL)
@@ -98,6 +98,9 @@ func tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, chain []crawldb.
 	}
 	if last.Verdict != "" && !last.Fetched && last.Error != record.ErrorInvalid {
 		s.add("checked: %s", strings.TrimPrefix(answer(last), "not fetched: "))
+	}
+	if last.LeftOut != "" {
+		s.add("left out of the sitemap: %s", strings.TrimSuffix(last.LeftOut+"; see "+last.Instead, "; see "))
 	}
 	if last.Inlinks > 1 {
 		s.add("%s to it", report.Count(last.Inlinks, "page(s) link(s|)"))
@@ -176,9 +179,9 @@ func stopped(c *report.Crawl) string {
 	return "it is pending; go on with: crawl -d " + cli.ShellWord(c.Path())
 }
 
-func unknown(c *report.Crawl, url string) (*Story, error) {
+func unknown(c *report.Crawl, url string) (*Explanation, error) {
 	reason, err := waiting(c, url)
-	s := &Story{Known: reason != ""}
+	s := &Explanation{Known: reason != ""}
 	s.add("%s", url)
 	switch {
 	case s.Known:

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/table"
+)
+
+const listUsage = `report list - write a row for each URL of crawl --list
+
+Usage: report list [options] DIR
+
+Writes CSV with a row for each input URL, in the order of the input:
+
+  ` + crawldb.ListHeader + `
+
+The verdict and the title are those at the end of the redirects. Where a request
+got no status, the error's word stands in its place. A URL that has not been
+requested is unchecked. For a crawl with --seeds, the rows are the seeds.
+
+Examples:
+  report list --out - crawls/moved | grep -v ',ok,'`
+
+func runList(ctx context.Context, env cli.Env) error {
+	out := outFlag(env, "DIR/"+crawldir.ListTable)
+	_, crawls, err := open(env)
+	if err != nil {
+		return err
+	}
+	c := crawls[0]
+	if len(crawls) > 1 || crawldir.Stored(c.Path(crawldir.SeedList)) == "" {
+		return cli.Usagef("name one crawl that was started with --list FILE")
+	}
+	path, err := outFile(*out, crawls, crawldir.ListTable)
+	if err != nil {
+		return err
+	}
+	return crawldb.With(ctx, c, func(db *crawldb.DB) error {
+		return output(env, path, func(w io.Writer) error {
+			if _, err := io.WriteString(w, crawldb.ListHeader+"\n"); err != nil {
+				return err
+			}
+			return db.List(ctx, record.OpenFiles(c.Path(crawldir.SeedList)), table.NewWriter(w).Row)
+		})
+	})
+}

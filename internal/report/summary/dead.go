@@ -1,0 +1,94 @@
+package summary
+
+import (
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/verdict"
+)
+
+// deadURLs finds the URLs of the site that `report broken` lists, without the
+// cost of a database: those that are dead at the end of their redirects, and
+// that something other than a redirect names. It holds no URL that works.
+type deadURLs struct {
+	hops     map[report.Key]hop
+	wanted   map[report.Key]bool   // where redirects lead
+	unnamed  map[report.Key]string // dead, but so far only a redirect has led there
+	answered Counts[string]
+}
+
+// A hop is a redirect, or a dead end.
+type hop struct {
+	next          report.Key
+	answer        string // of a dead end
+	onSite, named bool
+}
+
+func newDeadURLs() *deadURLs {
+	return &deadURLs{hops: map[report.Key]hop{}, wanted: map[report.Key]bool{}, unnamed: map[report.Key]string{}, answered: Counts[string]{}}
+}
+
+func (d *deadURLs) addPage(page *record.Record, judged string) {
+	d.add(page, judged, hop{onSite: true, named: page.Kind != record.KindRedirect})
+}
+
+// addCheck takes the hops of the outbound check in order, and keeps those that the site's redirects lead to.
+func (d *deadURLs) addCheck(answer *record.Record, judged string, fetched bool) {
+	if d.wanted[report.KeyOf(answer.URL)] && !fetched {
+		d.add(answer, judged, hop{})
+	}
+}
+
+func (d *deadURLs) add(r *record.Record, judged string, h hop) {
+	key := report.KeyOf(r.URL)
+	h.named = h.named || d.hops[key].named // a list may have a URL twice
+	switch judged {
+	case verdict.Redirect:
+		h.next = report.KeyOf(r.Location)
+		d.wanted[h.next] = true
+	case verdict.Dead:
+		h.answer = verdict.Answer(r.Status, r.Error)
+	default:
+		return
+	}
+	d.hops[key] = h
+}
+
+// follow comes after the last answer.
+func (d *deadURLs) follow() {
+	for key, h := range d.hops {
+		switch answer := d.end(h); {
+		case !h.onSite || answer == "":
+		case h.named:
+			d.answered[answer]++
+		default:
+			d.unnamed[key] = answer
+		}
+	}
+}
+
+// end returns the answer at the end of the redirects if that is dead, else "".
+func (d *deadURLs) end(h hop) string {
+	for range verdict.MostHops + 1 {
+		if h.next == 0 {
+			return h.answer
+		}
+		h = d.hops[h.next]
+	}
+	return verdict.Answer(0, record.ErrorRedirectLoop)
+}
+
+// addLink takes a link or a sitemap's entry, after follow.
+func (d *deadURLs) addLink(link *record.Record) {
+	if link.Kind == record.KindRedirect {
+		return
+	}
+	key := report.KeyOf(link.URL)
+	if answer, dead := d.unnamed[key]; dead {
+		d.answered[answer]++
+		delete(d.unnamed, key)
+	}
+	if link.Skip == record.SkipInvalid && link.Kind != record.KindSitemap && d.hops[key].answer == "" {
+		d.hops[key] = hop{answer: verdict.Answer(0, record.ErrorInvalid)}
+		d.answered[d.hops[key].answer]++
+	}
+}

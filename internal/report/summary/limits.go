@@ -1,0 +1,178 @@
+package summary
+
+import (
+	"fmt"
+	"slices"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/weburl"
+)
+
+// A limit is a reason why the crawl, or its sitemap, has fewer pages than the site may have.
+type limit struct {
+	label    string
+	what     string // a clause; "" if it does not apply
+	help     string
+	examples []string
+	severe   bool // without it the result would mislead, so it goes into the first line
+}
+
+// skips are the reasons for not following a link that a user can change.
+var skips = []struct{ skip, what, help string }{
+	{record.SkipNofollow, "URL(s) (is|are) linked only as nofollow", "--follow-nofollow takes those in"},
+	{record.SkipExcluded, "URL(s) (was|were) left out by --include or --exclude", ""},
+	{record.SkipDepth, "URL(s) (is|are) beyond --max-depth", ""},
+	{record.SkipOtherHost, "URL(s) (is|are) on (another host|other hosts) of the domain", "--subdomains takes those in"},
+	{record.SkipTrap, "URL(s) (is|are) shaped like a crawler trap", ""},
+}
+
+// nearlyAll reports whether a part is nine tenths of the whole.
+func nearlyAll(part, whole int) bool { return part > 0 && 10*part >= 9*whole }
+
+// share writes "all 20 pages are" or "30 of 31 pages are".
+func share(part, whole int, noun, words string) string {
+	words = " " + report.Inflect(part, words)
+	switch {
+	case whole == 1:
+		return "the only " + noun + words
+	case part == whole:
+		return "all " + report.Count(whole, noun+"(s)") + words
+	}
+	return report.Number(part) + " of " + report.Count(whole, noun+"(s)") + words
+}
+
+func (s *Summary) limits() []limit {
+	all := []limit{s.unreadLimit(), s.challengeLimit(), s.refusalLimit(), s.uncheckedLimit(), s.noIndexLimit(), s.canonicalLimit()}
+	onlyStart := s.Ended() && s.InternalURLs <= max(len(s.Sites), 1)
+	for _, row := range skips {
+		urls := s.NotFollowed[row.skip]
+		l := limit{"limits", when(urls.Count > 0, report.Count(urls.Count, row.what)), row.help, urls.First, onlyStart && row.skip != record.SkipDepth}
+		if row.skip == record.SkipExcluded && onlyStart && len(s.Options["include"]) > 0 {
+			l.help = fmt.Sprintf("--include is matched against the whole URL, which starts with %s/", weburl.Origin(s.Start))
+		}
+		all = append(all, l)
+	}
+	if n := s.LeftScope.Count; n > 0 {
+		all = append(all, limit{"limits", report.Count(n, "redirect(s) lead(s|) to another domain"), "--site URL takes a site in", s.LeftScope.First, onlyStart})
+	}
+	return slices.DeleteFunc(all, func(l limit) bool { return l.what == "" })
+}
+
+func (s *Summary) unreadLimit() limit {
+	n := s.Unread.Count
+	return limit{"unread", when(n > 0, report.Count(n, "sitemap(s) could not be read")), report.Inflect(n, "pages that only (it lists|they list) are missing"), s.Unread.First, true}
+}
+
+func (s *Summary) challengeLimit() limit {
+	n := s.Errors[record.ErrorChallenge]
+	return limit{
+		label: "firewall", what: when(n > 0, "a firewall is blocking the crawler on "+report.Count(n, "URL(s)")), severe: nearlyAll(n, s.Pages),
+		help: "the site's owner can let its User-Agent or address through",
+	}
+}
+
+var refusalHelp = map[string]string{
+	verdict.Answer(0, record.ErrorRobots):    "if the site is yours, --ignore-robots requests them",
+	verdict.Answer(0, record.ErrorThrottled): "--delay slows the crawl down",
+	verdict.Answer(0, record.ErrorPrivate):   "--allow-private requests them",
+	verdict.Answer(0, record.ErrorProxy):     "check --proxy",
+	verdict.Answer(401, ""):                  "--header or --cookies signs in",
+	verdict.Answer(403, ""):                  "--header or --cookies signs in, or the site's owner can let the crawler's User-Agent through",
+}
+
+// refusalLimit speaks up when half of the URLs were refused. Fewer have their row among the answers.
+func (s *Summary) refusalLimit() limit {
+	n := s.Refused.Total()
+	if 2*n <= s.Pages || n == s.Errors[record.ErrorChallenge] {
+		return limit{}
+	}
+	return limit{label: "limits", what: share(n, s.Pages, "URL", "(was|were) refused"), help: refusalHelp[s.Refused.Ranked()[0]], severe: nearlyAll(n, s.Pages) || s.InternalURLs <= 1}
+}
+
+func (s *Summary) uncheckedLimit() limit {
+	n := s.Verdicts[verdict.Unchecked]
+	return limit{label: "limits", what: when(n > 0, report.Count(n, "URL(s) (is|are) unchecked")), help: when(s.Options.Value("replay") != "", "the archive lacks them"), severe: true}
+}
+
+func (s *Summary) noIndexLimit() limit {
+	n := s.NoIndex.Count
+	if !nearlyAll(n, s.HTMLPages) {
+		return limit{label: "limits", what: when(n > 0 && !s.HasLeftOut(), report.Count(n, "page(s) (is|are) noindex")), examples: s.NoIndex.First}
+	}
+	help := "search engines and the sitemap leave such pages out; remove noindex from the robots meta tag or the X-Robots-Tag header"
+	return limit{label: "limits", what: share(n, s.HTMLPages, "page", "(is|are) noindex"), help: help, severe: s.Ended()}
+}
+
+func (s *Summary) canonicalLimit() limit {
+	n := s.sameCanonical
+	if n < 2 || 2*n < s.HTMLPages {
+		return limit{}
+	}
+	return limit{
+		label: "limits", what: share(n, s.HTMLPages, "page", "name ") + s.canonical + " as canonical",
+		help: "the sitemap leaves them out; each page should name its own URL", severe: n >= s.HTMLPages-1 || nearlyAll(n, s.HTMLPages),
+	}
+}
+
+// Limits returns what kept pages out of the crawl or its sitemap, with the option that helps.
+func (s *Summary) Limits() []Note {
+	var notes []Note
+	for _, l := range s.limits() {
+		note := Note{Label: l.label, Text: l.what + when(l.help != "", "; "+l.help)}
+		if l.label == "unread" {
+			note.Details = l.examples
+		} else if len(l.examples) > 0 {
+			note.Details = []string{"such as " + l.examples[0]}
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}
+
+// Caveat returns the limit that a reader of the headline must know, with what helps, or "".
+func (s *Summary) Caveat() string {
+	l := s.severest()
+	return l.what + when(l.help != "", "; "+l.help)
+}
+
+func (s *Summary) severest() limit {
+	for _, l := range s.limits() {
+		if l.severe {
+			return l
+		}
+	}
+	return limit{}
+}
+
+// readLeftOut counts the reasons, and finds the canonical that most of those pages name.
+func (s *Summary) readLeftOut() error {
+	lead := 0 // of s.canonical, in a majority vote
+	err := s.Crawl.LeftOut(func(_, reason, instead string) error {
+		switch s.LeftOut[reason]++; {
+		case reason != verdict.Canonical:
+		case lead == 0 || instead == s.canonical:
+			s.canonical, lead = instead, lead+1
+		default:
+			lead--
+		}
+		return nil
+	})
+	if err != nil || lead == 0 {
+		return err
+	}
+	return s.Crawl.LeftOut(func(_, reason, instead string) error {
+		if reason == verdict.Canonical && instead == s.canonical {
+			s.sameCanonical++
+		}
+		return nil
+	})
+}
+
+func (s *Summary) writeLeftOut(t *text) {
+	if n := s.LeftOut.Total(); n > 0 {
+		t.row("sitemap", fmt.Sprintf("%s; %s has the other %s: %s", report.Count(s.InternalURLs-n, "page(s)"), crawldir.LeftOut, report.Number(n), list(s.LeftOut)))
+	}
+}

@@ -1,0 +1,62 @@
+package summary
+
+import (
+	"bytes"
+	"slices"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/sortedset"
+)
+
+const (
+	sortMemory = 8 << 20
+	// mostRecent skipped URLs are kept from the sort when they come again, as those of a template do.
+	mostRecent = 1 << 14
+)
+
+// readSkipped finds the URLs that were not read because all links to them are
+// skipped. It decodes no other link, unless one may name a dead URL.
+func (s *Summary) readSkipped() error {
+	urls := sortedset.NewSorter(sortMemory, report.TempDir(s.Path()))
+	defer func() { _ = urls.Close() }() // only scratch space
+	recent := map[report.Key]bool{}
+	wanted := func(line []byte) bool { return len(s.dead.unnamed) > 0 || bytes.Contains(line, []byte(`skip":"`)) }
+	err := s.EachRecordIf(crawldir.Links, wanted, func(_ int, link *record.Record) error {
+		s.dead.addLink(link)
+		if link.Skip == "" || link.External {
+			return nil
+		} else if link.Skip == record.SkipFragment {
+			s.Routes.add(link.URL)
+			return nil
+		}
+		key := report.KeyOf(link.URL) + report.KeyOf(link.Skip)
+		if recent[key] || s.wasRead(link.URL) {
+			return nil
+		}
+		if len(recent) == mostRecent {
+			clear(recent)
+		}
+		recent[key] = true
+		return urls.Add([]byte(link.URL), []byte(link.Skip))
+	})
+	if err != nil {
+		return err
+	}
+	var last []byte
+	return urls.Each(func(url, skip []byte) error {
+		if !bytes.Equal(url, last) {
+			last = append(last[:0], url...)
+			sample := s.NotFollowed[string(skip)]
+			sample.add(string(url))
+			s.NotFollowed[string(skip)] = sample
+		}
+		return nil
+	})
+}
+
+func (s *Summary) wasRead(url string) bool {
+	_, found := slices.BinarySearch(s.read, report.KeyOf(url))
+	return found
+}
