@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"time"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/dedupe"
@@ -24,6 +23,8 @@ the output is written, so a run that fails can be repeated.
 With --held, URL patterns that seem to have no end, such as calendars and
 searches, are held back once they have had their budget. The set keeps the held
 links, and a later run releases them when evidence or a higher budget allows.
+Given the --pages that the links came from, it holds a pattern whose pages repeat
+one another after about 250, unless --pattern-budget guarantees more.
 
 Examples:
   dedupe urls.txt
@@ -34,7 +35,7 @@ Examples:
 func main() { cli.Main("dedupe", usage, run) }
 
 func run(ctx context.Context, env cli.Env) error {
-	opts := dedupe.Options{Year: time.Now().UTC().Year()}
+	var opts dedupe.Options
 	flags := env.Flags
 	flags.StringVar(&opts.Set, "set", "", "remember URLs in `DIR` (default: dedupe this input only)")
 	flags.StringVar(&opts.Batch, "batch", "", "call this run `NAME`; running the newest name again replaces that batch")
@@ -43,6 +44,7 @@ func run(ctx context.Context, env cli.Env) error {
 	list := flags.Bool("list", false, "write the set's URLs, one a line, and read no input")
 	flags.StringVar(&opts.Held, "held", "", "hold back endless patterns, and write what this run held to `FILE`")
 	opts.Register(flags)
+	pages := flags.String("pages", "", "with --held, judge patterns also by the page records in `FILE`")
 	files, err := env.Parse()
 	if err != nil {
 		return err
@@ -52,6 +54,10 @@ func run(ctx context.Context, env cli.Env) error {
 	}
 	if *list {
 		return dedupe.List(opts.Set, env.Stdout)
+	}
+	opts.Guaranteed = flags.Changed("pattern-budget")
+	if *pages != "" {
+		opts.Pages = env.Input([]string{*pages})
 	}
 	counts, err := dedupe.Run(ctx, env.Input(files), env.Stdout, opts)
 	if err == nil && counts.Taken == 0 && counts.PassedOver > 0 && env.Terminal() && opts.Batch == "" {
@@ -70,6 +76,8 @@ func checkFlags(env cli.Env, opts dedupe.Options, list bool, files []string) err
 		return cli.Usagef("--list reads no input; leave out %s", files[0])
 	case env.Flags.Changed("pattern-budget") && opts.Held == "":
 		return cli.Usagef("--pattern-budget needs a place for what is over it; name one with --held")
+	case env.Flags.Changed("pages") && opts.Held == "":
+		return cli.Usagef("--pages serves only to hold endless patterns; add --held FILE")
 	}
 	return nil
 }

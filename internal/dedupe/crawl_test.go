@@ -23,6 +23,8 @@ type site func(target string) []string
 type crawl struct {
 	t       *testing.T
 	site    site
+	text    func(target string) string // what core_hash sees of a page; nil gives dedupe no pages
+	pages   []record.Record
 	opts    Options
 	batches int
 	depths  map[string]int // of each target that was requested
@@ -40,7 +42,7 @@ func quickDir(t *testing.T) string {
 
 func newCrawl(t *testing.T, s site, budget int) *crawl {
 	dir := quickDir(t)
-	opts := Options{Set: filepath.Join(dir, "seen"), Held: filepath.Join(dir, "held"), Budget: budget, Memory: 64 << 20, Year: 2026}
+	opts := Options{Set: filepath.Join(dir, "seen"), Held: filepath.Join(dir, "held"), Budget: budget, Memory: 64 << 20}
 	return &crawl{t: t, site: s, opts: opts, depths: map[string]int{}}
 }
 
@@ -56,6 +58,7 @@ func runOn(t *testing.T, input string, opts Options) string {
 func (c *crawl) batch(links string) string {
 	c.opts.Batch = strconv.Itoa(c.batches)
 	c.batches++
+	defer func() { c.opts.Pages = nil }()
 	return runOn(c.t, links, c.opts)
 }
 
@@ -73,13 +76,17 @@ func (c *crawl) run(links string, most int) {
 }
 
 func (c *crawl) fetch(frontier string) string {
-	var links []byte
+	var links, pages []byte
 	err := record.Open(nil, strings.NewReader(frontier), nil).Each(func(page *record.Record) error {
 		target := weburl.Target(page.URL)
 		if _, twice := c.depths[target]; twice {
 			return fmt.Errorf("%s is requested twice", target)
 		}
 		c.depths[target] = page.Depth
+		if c.text != nil {
+			page.Status, page.Title, page.CoreHash = 200, target, "text: "+c.text(target)
+			pages, c.pages = page.Append(pages), append(c.pages, record.Record{URL: page.URL, From: page.From, CoreHash: page.CoreHash})
+		}
 		for _, href := range c.site(target) {
 			url, err := weburl.Resolve(page.URL, href)
 			if err != nil {
@@ -92,6 +99,7 @@ func (c *crawl) fetch(frontier string) string {
 	if err != nil {
 		c.t.Fatal(err)
 	}
+	c.opts.Pages = record.Open(nil, bytes.NewReader(pages), nil)
 	return string(links)
 }
 
@@ -117,6 +125,24 @@ func (c *crawl) held() []trap.HeldPattern {
 		}
 	}
 	return patterns
+}
+
+// kept returns the targets that no held pattern spent its budget on.
+func (c *crawl) kept() (targets []string) {
+	c.t.Helper()
+	spent, err := trap.OpenSpent(c.opts.Set)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	defer spent.Close()
+	for _, page := range c.pages {
+		if pattern, err := spent.On(&page); err != nil {
+			c.t.Fatal(err)
+		} else if pattern == "" {
+			targets = append(targets, weburl.Target(page.URL))
+		}
+	}
+	return targets
 }
 
 // leastDepths crawls a finite site in memory.

@@ -17,14 +17,15 @@ import (
 
 // Options are dedupe's flags.
 type Options struct {
-	Set    string // none: only this input is deduplicated
-	Batch  string
-	All    bool
-	Memory int64
-	DryRun bool
-	Held   string // turns the trap policy on
-	Budget int
-	Year   int // the present one, for the trap policy
+	Set        string // none: only this input is deduplicated
+	Batch      string
+	All        bool
+	Memory     int64
+	DryRun     bool
+	Held       string // turns the trap policy on
+	Budget     int
+	Guaranteed bool           // the budget holds even for a pattern whose pages repeat one another
+	Pages      *record.Reader // the pages that gave the links, if they are known
 }
 
 // Register defines the flags that crawl offers too.
@@ -97,11 +98,16 @@ func (b *batch) run(links sortedset.Cursor) error {
 // runGated also serves a run without --held on a set that holds links, since
 // it must keep count of those that it lets through.
 func (b *batch) runGated(links sortedset.Cursor) (err error) {
-	gate, err := trap.NewGate(b.store.Set, trap.Options{Budget: b.Budget, Passive: b.Held == "", Year: b.Year, Memory: b.Memory / 2})
+	gate, err := trap.NewGate(b.store.Set, trap.Options{Budget: b.Budget, Guaranteed: b.Guaranteed, Passive: b.Held == "", Memory: b.Memory / 2})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, gate.Close()) }()
+	if b.Pages != nil {
+		if err := gate.Learn(b.Pages); err != nil {
+			return err
+		}
+	}
 	if err := b.join(links, gate.Offer); err != nil {
 		return err
 	}

@@ -15,8 +15,8 @@ var scale = flag.Int("scale", 1, "size of the simulated sites and of their budge
 
 func scaled(n int) int { return n * *scale / 10 }
 
-func TestFiniteSitesAreWhole(t *testing.T) {
-	for name, s := range map[string]site{
+func finiteSites() map[string]site {
+	return map[string]site{
 		"news":                         listed("/news/page/%d", "/news/story-%d", scaled(3000), 50, 0),
 		"news with related articles":   listed("/news?page=%d", "/article/%d", scaled(7500), 20, 3),
 		"shop":                         listed("/shop/list/%d", "/shop/item/%d", scaled(5000), 10, 0),
@@ -32,7 +32,11 @@ func TestFiniteSitesAreWhole(t *testing.T) {
 		"forum with all pages shown":   forum("/threads/title.%d/", "page-%d", 1, scaled(50), 100, 29),
 		"catalogue":                    tree(scaled(30), 30, 30),
 		"dated archive":                archive(scaled(9000), 2),
-	} {
+	}
+}
+
+func TestFiniteSitesAreWhole(t *testing.T) {
+	for name, s := range finiteSites() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			want, c := leastDepths(s), newCrawl(t, s, scaled(trap.DefaultBudget))

@@ -38,7 +38,8 @@ func (e Endless) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	WritePage(w, "Endless "+r.RequestURI, links...)
+	section, _, _ := strings.Cut(r.URL.Path[1:], "/")
+	WritePage(w, "Endless "+section+": "+r.RequestURI, links...)
 }
 
 // Links returns the hrefs on the page at target, or nil if there is no such page.

@@ -8,19 +8,16 @@ import (
 	"pipecrawl/internal/sortedset"
 )
 
-// firstArchiveYear is about the earliest that a site's dated pages go back to.
-const firstArchiveYear = 1990
-
 // Options say how a Gate judges one batch.
 type Options struct {
-	Budget  int  // URLs that each pattern gets without evidence; 0 is no limit
-	Passive bool // admit every link that is offered, and release none
-	Year    int  // the present one: no archive has dates far beyond it
-	Memory  int64
+	Budget     int  // URLs that each pattern gets without evidence; 0 is no limit
+	Guaranteed bool // and even if its pages repeat one another
+	Passive    bool // admit every link that is offered, and release none
+	Memory     int64
 }
 
-// A Gate stands between one batch's links and the frontier. Offer it the links,
-// Decide, take what it Admitted, and Save. It changes nothing by itself.
+// A Gate stands between one batch's links and the frontier. Let it Learn the pages, Offer it
+// the links, Decide, take what it Admitted, and Save. It changes nothing by itself.
 type Gate struct {
 	Options
 	*table
@@ -32,6 +29,12 @@ type Gate struct {
 	decisions []*decision // by shape
 	places    []int       // by shape: how many of its queue may go
 
+	repeats   map[uint64]bool    // the sums of the URLs of this batch's repeats
+	alike     map[[2]*shape]bool // shapes whose pages have one text
+	originals map[[2]*shape]int  // pages that are no repeats, by the shape that led to them and their own
+
+	pages    *sortedset.Sorter // a text's key → URL and from
+	texts    *sortedset.Sorter // the keys that are new → the first page's signature
 	unseen   *sortedset.Sorter // URL → entry
 	weighed  *sortedset.Sorter // the same, with their shapes
 	queued   *sortedset.Sorter // the queue's key → entry
@@ -53,7 +56,8 @@ func NewGate(set *sortedset.Set, opts Options) (*Gate, error) {
 		opts.Budget = 0
 	}
 	g := &Gate{Options: opts, table: t, set: set, seen: set.Finder(), held: set.Finder(), newShapes: newShapes{}}
-	for _, s := range []**sortedset.Sorter{&g.unseen, &g.weighed, &g.queued, &g.admitted, &g.kept} {
+	g.repeats, g.alike, g.originals = map[uint64]bool{}, map[[2]*shape]bool{}, map[[2]*shape]int{}
+	for _, s := range []**sortedset.Sorter{&g.pages, &g.texts, &g.unseen, &g.weighed, &g.queued, &g.admitted, &g.kept} {
 		*s = sortedset.NewSorter(opts.Memory/4, "")
 	}
 	for _, s := range t.Shapes {
@@ -64,7 +68,7 @@ func NewGate(set *sortedset.Set, opts Options) (*Gate, error) {
 
 // Close gives back the gate's memory and temporary files.
 func (g *Gate) Close() error {
-	return errors.Join(g.unseen.Close(), g.weighed.Close(), g.queued.Close(), g.admitted.Close(), g.kept.Close())
+	return errors.Join(g.pages.Close(), g.texts.Close(), g.unseen.Close(), g.weighed.Close(), g.queued.Close(), g.admitted.Close(), g.kept.Close())
 }
 
 func (g *Gate) watched(p *pattern) bool { return p.Next.Pages > 0 && p.Spent > g.Budget/4 }
@@ -96,6 +100,9 @@ func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
 		g.noteReach(fromOf(link), url)
 	}
 	if seen {
+		if len(g.repeats) > 0 && g.isFromRepeat(fromOf(link)) {
+			g.noteLead(fromOf(link), string(url))
+		}
 		return nil
 	}
 	old, wasHeld, err := g.heldEntry(url)
@@ -119,7 +126,7 @@ func (g *Gate) noteReach(from string, url []byte) {
 	supplier := g.shapeOfPage(from)
 	if p := g.patternOf(supplier); g.watched(p) && !echoes(from, string(url)) {
 		if to := g.named[nameOf(string(url))]; to == nil || to.Leader != supplier.Leader {
-			p.Next.Reach = p.Next.Reach.with(hashOf(url))
+			p.Next.Reach = p.Next.Reach.with(hashOf(string(url)))
 		}
 	}
 }
@@ -140,9 +147,12 @@ func (g *Gate) Decide() error {
 		return err
 	}
 	if g.Budget > 0 {
+		g.joinRepeating()
 		g.joinLoops(g.Budget)
 	}
-	g.decisions = g.judge(supplies, g.Budget)
+	g.decisions = g.newDecisions()
+	g.limitRepeats(g.decisions, supplies)
+	g.judge(g.decisions, supplies, g.Budget)
 	arrivals := make([]int, len(g.Shapes))
 	err = g.weighed.Each(func(url, value []byte) error { return g.route(url, readEntry(value), arrivals) })
 	if err := errors.Join(err, g.weighed.Close()); err != nil || g.Passive {
@@ -153,21 +163,24 @@ func (g *Gate) Decide() error {
 
 // weigh fills in an entry, and counts its link as evidence if the URL is new.
 func (g *Gate) weigh(url string, t entry, supplies map[edge]*supply) entry {
-	from := fromOf(t.link)
-	if exempt(t.link) {
-		t.flags |= flagExempt
-	} else {
+	from, held, year := fromOf(t.link), t.flags&flagHeld != 0, yearOf(url)
+	if !exempt(t.link) {
 		t.supplier = g.shapeOfPage(from).id
 	}
-	if t.flags&flagHeld != 0 {
+	if !held {
+		t.shape = g.shapeOf(url).id
+		g.Shapes[t.shape].count(year != 0, year == 0 && isSerial(url))
+	}
+	s := g.Shapes[t.shape]
+	if exempt(t.link) {
+		t.flags |= flagExempt
+	} else if g.doubts(from, url, s) {
+		t.flags |= flagDoubted
+	}
+	if held || t.flags&flagExempt != 0 {
 		return t
 	}
-	s, year := g.shapeOf(url), yearOf(url)
-	t.shape = s.id
-	if s.count(year != 0); t.flags&flagExempt != 0 {
-		return t
-	}
-	e := edge{g.Shapes[t.supplier], s}
+	e := edge{g.Shapes[t.supplier], s, t.flags&flagDoubted != 0}
 	if supplies[e] == nil {
 		supplies[e] = new(supply)
 	}
@@ -179,7 +192,6 @@ func (g *Gate) weigh(url string, t entry, supplies map[edge]*supply) entry {
 	}
 	r := &supplies[e].other
 	r.Fresh++
-	r.Implausible = r.Implausible || year != 0 && (year < firstArchiveYear || year > g.Year+1)
 	if year != 0 || combines(from, url) {
 		r.Combined++
 	}
@@ -189,14 +201,15 @@ func (g *Gate) weigh(url string, t entry, supplies map[edge]*supply) entry {
 // route admits a link, or puts it in its shape's queue.
 func (g *Gate) route(url []byte, t entry, arrivals []int) error {
 	from, to := g.decisions[t.supplier], g.decisions[t.shape]
-	free := t.flags&flagExempt != 0 || !from.holding && (t.flags&flagPaged != 0 || !from.descends(to))
+	limited := to.limited && t.flags&flagDoubted != 0
+	free := t.flags&flagExempt != 0 || !limited && !from.holding && (t.flags&flagPaged != 0 || !from.descends(to))
 	switch {
 	case t.flags&flagHeld != 0:
-		return g.meetAgain(url, t, free || g.Passive)
+		return g.meetAgain(url, t, free || g.Passive || to.limited && !limited && !to.holding)
 	case free:
 		return g.send(g.admitted, url, t)
 	}
-	if t.flags |= flagCounted; to.waiting <= to.room {
+	if t.flags |= flagCounted; to.waiting <= to.room && !limited {
 		return g.send(g.admitted, url, t)
 	}
 	arrivals[t.shape]++

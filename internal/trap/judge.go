@@ -8,7 +8,10 @@ type supply struct {
 	other sample
 }
 
-type edge struct{ from, to *shape }
+type edge struct {
+	from, to *shape
+	doubted  bool // its links promise only more repeats
+}
 
 // A decision is what one pattern may do in this batch.
 type decision struct {
@@ -17,19 +20,22 @@ type decision struct {
 	supplier *decision // the other pattern that gave it most, if any
 	fed      bool      // and that was more than it gave itself
 
-	waiting int // URLs that want a place in its budget
-	room    int // how many of them get one
-	judged  bool
-	holding bool // it holds URLs back, so its links are never free
+	waiting    int  // URLs that want a place in its budget
+	room       int  // how many of them get one
+	repeatRoom int  // how many doubted URLs its debt allows
+	limited    bool // there are more than that
+	judged     bool
+	holding    bool // it holds URLs back, so its links are never free
 }
 
-// judge weighs the batch, and returns the decision of each shape's pattern.
-func (t *table) judge(supplies map[edge]*supply, budget int) []*decision {
-	decisions := t.decisions()
+// judge weighs the batch, and sets each pattern's room.
+func (t *table) judge(decisions []*decision, supplies map[edge]*supply, budget int) {
 	for e, s := range supplies {
 		from, to := decisions[e.from.id], decisions[e.to.id]
 		if from.descends(to) {
 			to.Next = to.Next.plus(s.other)
+		}
+		if from.descends(to) && !(e.doubted && to.limited) {
 			to.waiting += s.other.Fresh
 		}
 	}
@@ -50,10 +56,10 @@ func (t *table) judge(supplies map[edge]*supply, budget int) []*decision {
 	// Now that it is known which patterns hold URLs, their links want places too.
 	for e, s := range supplies {
 		from, to := decisions[e.from.id], decisions[e.to.id]
-		if from.holding {
-			to.waiting += s.paged
+		if !from.holding || e.doubted && to.limited {
+			continue
 		}
-		if from.holding && !from.descends(to) {
+		if to.waiting += s.paged; !from.descends(to) {
 			to.waiting += s.other.Fresh
 		}
 	}
@@ -62,11 +68,14 @@ func (t *table) judge(supplies map[edge]*supply, budget int) []*decision {
 		if budget > 0 && d.Spent+d.room > max(budget, d.Earned) {
 			d.Earned = d.Spent + d.room
 		}
+		if d.limited && d.waiting <= d.room {
+			d.Reason = repeatReason
+		}
 	})
-	return decisions
 }
 
-func (t *table) decisions() []*decision {
+// newDecisions returns that of each shape's pattern.
+func (t *table) newDecisions() []*decision {
 	decisions := make([]*decision, len(t.Shapes))
 	for _, s := range t.Shapes {
 		if decisions[s.Leader] == nil {

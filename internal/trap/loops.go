@@ -1,6 +1,9 @@
 package trap
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Every shape starts as a pattern of its own. Shapes that feed each other are
 // one space, which would else get a budget for each, so they become one pattern.
@@ -13,15 +16,28 @@ const (
 // joinLoops makes one pattern of each loop that has more URLs than the budget.
 // A smaller one is left apart, as a few early links may mislead.
 func (t *table) joinLoops(budget int) {
-	if known(t.Shapes) <= budget {
-		return
+	if known(t.Shapes) > budget {
+		t.joinComponents(t.dependencies(), budget, func(shapes []*shape) bool { return known(shapes) > budget })
 	}
-	for _, loop := range components(t.dependencies()) {
+}
+
+// A graph lists, for each shape, those that it has an edge to.
+type graph [][]int
+
+func (g graph) tie(a, b int) {
+	if a != b {
+		g[a], g[b] = append(g[a], b), append(g[b], a)
+	}
+}
+
+func (t *table) joinComponents(edges graph, budget int, large func([]*shape) bool) {
+	for _, loop := range components(edges) {
+		slices.Sort(loop)
 		shapes := make([]*shape, len(loop))
 		for i, id := range loop {
 			shapes[i] = t.Shapes[id]
 		}
-		if len(shapes) > 1 && known(shapes) > budget {
+		if len(shapes) > 1 && large(shapes) {
 			t.join(shapes, budget)
 		}
 	}
@@ -35,12 +51,11 @@ func known(shapes []*shape) (n int) {
 }
 
 // dependencies gives each shape an edge to its main suppliers, and ties it to its own pattern and related shapes.
-func (t *table) dependencies() [][]int {
-	edges := make([][]int, len(t.Shapes))
-	tie := func(a, b int) { edges[a], edges[b] = append(edges[a], b), append(edges[b], a) }
+func (t *table) dependencies() graph {
+	edges := make(graph, len(t.Shapes))
 	filtered := map[string]int{} // a shape of each path that has filters
 	for _, s := range t.Shapes {
-		tie(s.id, s.Leader)
+		edges.tie(s.id, s.Leader)
 		covered := 0
 		for _, id := range s.suppliers() {
 			from, main := t.Shapes[id], float64(covered) < mainSupply*float64(s.Known)
@@ -50,10 +65,10 @@ func (t *table) dependencies() [][]int {
 				if _, found := filtered[path]; !found {
 					filtered[path] = id
 				}
-				tie(s.id, id)
-				tie(s.id, filtered[path])
+				edges.tie(s.id, id)
+				edges.tie(s.id, filtered[path])
 			case main && t.related(from, s):
-				tie(s.id, id)
+				edges.tie(s.id, id)
 			case main:
 				edges[s.id] = append(edges[s.id], id)
 			}
@@ -104,7 +119,7 @@ func (t *table) join(shapes []*shape, budget int) {
 }
 
 // components returns the strongly connected components of a graph, by Tarjan's method.
-func components(edges [][]int) (all [][]int) {
+func components(edges graph) (all [][]int) {
 	const done = 1 << 30
 	order, visited := make([]int, len(edges)), 0
 	var stack []int

@@ -66,7 +66,7 @@ func TestSketchCounts(t *testing.T) {
 	for _, n := range []int{0, 50, 1000, 30_000} {
 		var s sketch
 		for i := range 2 * n {
-			s = s.with(hashOf(fmt.Append(nil, site, "/item/", i%n)))
+			s = s.with(hashOf(fmt.Sprint(site, "/item/", i%n)))
 		}
 		if math.Abs(s.count()-float64(n)) > 0.25*float64(n) {
 			t.Errorf("%d URLs are counted as %.0f", n, s.count())
@@ -86,4 +86,17 @@ func FuzzAnyTextHasAShape(f *testing.F) {
 			t.Errorf("%q has no shape, or grows out of itself", to)
 		}
 	})
+}
+
+func TestSerialNumbersAndNesting(t *testing.T) {
+	for target, want := range map[string][2]bool{
+		"/photo/17": {true}, "/item?id=17": {true}, "/w.php?title=Page_17": {true}, "/page/900": {true}, "/t?id=4&page=3": {true},
+		"/about": {}, "/search/17": {}, "/s/9f3a7c1": {}, "/x?s=123456789012": {}, "/shop?fit=1&size=2": {}, "/list?page=51": {}, "/blog/page/51": {},
+		"/login?next=/a": {}, "/login?next=%2Fa%3Fq%3Dx": {}, "/go?to=photo=x": {},
+		"/login?next=/login?next=/": {false, true}, "/login?next=%2Flogin%3Fnext%3D%252F": {false, true},
+	} {
+		if url := "http://a.test" + target; [2]bool{isSerial(url), nests(url)} != want {
+			t.Errorf("%s: serial %t, nests %t", target, isSerial(url), nests(url))
+		}
+	}
 }

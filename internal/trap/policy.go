@@ -4,6 +4,7 @@
 // URLs are grouped into patterns. What other patterns feed to a pattern is
 // admitted at once. What it feeds to itself is counted against its budget, and once
 // that is spent it goes on only while the evidence says that it will end.
+// A pattern whose pages repeat one another is held much sooner.
 package trap
 
 import (
@@ -15,13 +16,12 @@ import (
 const DefaultBudget = 4000
 
 const (
-	dying            = 0.98 // new URLs a page, below which a pattern is running out
-	branching        = 1.5  // new URLs a page, above which it is no chain
-	leastFall        = 0.02 // by which that figure must fall from sample to sample
-	clearFall        = 0.15 // the same, where it is near 1: that of a map or a grid falls too, but never below
-	mostCombined     = 0.75 // share of links that add a choice or name a date, above which a fall means nothing
-	leastReach       = 0.7  // URLs outside that a chain must lead to, a page
-	implausibleReach = 2    // the same, where its dates are not those of any archive
+	dying        = 0.98 // new URLs a page, below which a pattern is running out
+	branching    = 1.5  // new URLs a page, above which it is no chain
+	leastFall    = 0.02 // by which that figure must fall from sample to sample
+	clearFall    = 0.15 // the same, where it is near 1: that of a map or a grid falls too, but never below
+	mostCombined = 0.75 // share of links that add a choice or name a date, above which a fall means nothing
+	leastReach   = 0.7  // URLs outside that a chain must lead to, or distinct pages that it must have, a page
 
 	largestWeb   = 125 // budgets
 	longestChain = 8   // budgets
@@ -36,24 +36,28 @@ type pattern struct {
 	Samples  []sample `json:"rounds,omitempty"` // the last few; the newest is still open
 	Next     sample   `json:"next,omitzero"`    // the pages that are out, whose links the next batch brings
 	Reason   string   `json:"reason,omitempty"` // why URLs are held
+	Debt     int      `json:"debt,omitempty"`   // repeats that no distinct pages have made up for
+	Led      sketch   `json:"led,omitempty"`    // known pages that its repeats link to
+
+	repeats, cost, credit int // of this batch
 }
 
 // A sample is what some of a pattern's pages showed.
 type sample struct {
-	Pages       int    `json:"pages,omitempty"`
-	Paged       int    `json:"paged,omitempty"`    // of those, later pages of a thread or listing
-	Fresh       int    `json:"fresh,omitempty"`    // new URLs that they gave their own pattern, such pages aside
-	Combined    int    `json:"combined,omitempty"` // of those, how many add a choice or name a date
-	Known       int    `json:"known,omitempty"`    // the pattern's URLs at the sample's end
-	Reach       sketch `json:"reach,omitempty"`    // the URLs outside the pattern that they link to
-	Implausible bool   `json:"unreal,omitempty"`   // some new URL had a date that no archive has
+	Pages    int    `json:"pages,omitempty"`
+	Paged    int    `json:"paged,omitempty"`    // of those, later pages of a thread or listing
+	Fresh    int    `json:"fresh,omitempty"`    // new URLs that they gave their own pattern, such pages aside
+	Combined int    `json:"combined,omitempty"` // of those, how many add a choice or name a date
+	Known    int    `json:"known,omitempty"`    // the pattern's URLs at the sample's end
+	Reach    sketch `json:"reach,omitempty"`    // the URLs outside the pattern that they link to
+	Distinct int    `json:"distinct,omitempty"` // pages with words or pictures of their own
 }
 
 func (r sample) plus(later sample) sample {
 	return sample{
 		Pages: r.Pages + later.Pages, Paged: r.Paged + later.Paged,
 		Fresh: r.Fresh + later.Fresh, Combined: r.Combined + later.Combined,
-		Known: max(r.Known, later.Known), Reach: r.Reach.union(later.Reach), Implausible: r.Implausible || later.Implausible,
+		Known: max(r.Known, later.Known), Reach: r.Reach.union(later.Reach), Distinct: r.Distinct + later.Distinct,
 	}
 }
 
@@ -77,7 +81,9 @@ func (p *pattern) admit(counted, paged bool) {
 func (p *pattern) absorb(other *pattern) {
 	p.Name = generalize(p.Name, other.Name)
 	p.Admitted, p.Spent, p.Earned = p.Admitted+other.Admitted, p.Spent+other.Spent, p.Earned+other.Earned
-	p.Next = p.Next.plus(other.Next)
+	p.Next, p.Led = p.Next.plus(other.Next), p.Led.union(other.Led)
+	p.Debt, p.repeats = max(p.Debt, 0)+max(other.Debt, 0), p.repeats+other.repeats
+	p.cost, p.credit = p.cost+other.cost, p.credit+other.credit
 }
 
 // sampleSize is how many pages make evidence. A sample grows with the pattern, so
@@ -121,7 +127,7 @@ func (p *pattern) allowance(waiting, budget int) (int, string) {
 	case yield < dying:
 		return max(oneMoreSample, p.Spent+waiting), ""
 	case yield < branching && recent.useful() && p.Spent < longestChain*budget:
-		return min(oneMoreSample, max(have, longestChain*budget)), "a long chain, which is followed while it leads to other pages"
+		return min(oneMoreSample, max(have, longestChain*budget)), "a long chain, which is followed while it leads to distinct pages"
 	case slices.ContainsFunc(before, func(r sample) bool { return recent.saturates(r, budget) }):
 		return oneMoreSample, "its pages link to ever fewer new ones, so it is followed a part at a time"
 	case yield < branching:
@@ -131,20 +137,20 @@ func (p *pattern) allowance(waiting, budget int) (int, string) {
 	}
 }
 
-// useful reports whether a chain is a listing: its pages lead to others, and not all to the same.
+// useful reports whether a chain is a listing, whose pages lead to others and not
+// all to the same, or a gallery, whose pages are distinct and not named by dates.
 func (r sample) useful() bool {
-	least := leastReach
-	if r.Implausible {
-		least = implausibleReach
-	}
-	return r.Reach.count() >= least*float64(r.Pages)
+	least := leastReach * float64(r.Pages)
+	return r.Reach.count() >= least || float64(r.Distinct) >= least && !r.combining()
 }
+
+func (r sample) combining() bool { return float64(r.Combined) > mostCombined*float64(r.Fresh) }
 
 // saturates reports whether the pattern is a web of moderate size. In a web of
 // N pages a link is new with a chance of 1 - known/N, so two yields give N.
 // Filters run out in the same way, but only after millions.
 func (r sample) saturates(before sample, budget int) bool {
-	if before.Fresh == 0 || float64(r.Combined) > mostCombined*float64(r.Fresh) {
+	if before.Fresh == 0 || r.combining() {
 		return false
 	}
 	fall := 1 - r.yield()/before.yield()

@@ -5,15 +5,17 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
 )
 
-// Held links lie in the set itself, so that they are committed and replayed
-// with it. Their keys begin with bytes that UTF-8 does not have, and so come
+// Held links and the sums of texts lie in the set itself, so that they are committed
+// and replayed with it. Their keys begin with bytes that UTF-8 does not have, and so come
 // after all URLs:
 //
+//	0xfd core [exact]            → the signature of the first page with that text
 //	0xfe URL                     → entry
 //	0xff shape batch depth URL   → nothing: each shape's queue, first in, first out
 //
@@ -21,6 +23,7 @@ import (
 // released, and each shape remembers how far its queue has been served; so a
 // batch costs the same however many links are held.
 const (
+	textPrefix  = 0xfd
 	heldPrefix  = 0xfe
 	queuePrefix = 0xff
 
@@ -29,7 +32,7 @@ const (
 )
 
 // IsURL reports whether a key of the set is a URL that has been seen.
-func IsURL(key []byte) bool { return len(key) > 0 && key[0] < heldPrefix }
+func IsURL(key []byte) bool { return len(key) > 0 && key[0] < textPrefix }
 
 // An entry is a link and what the gate knows of it. It is written as the link,
 // the shape and supplier in 2 bytes each, and the flags in one.
@@ -44,7 +47,8 @@ const (
 	flagCounted             // against the budget
 	flagPaged
 	flagExempt
-	flagNew // held by this batch
+	flagNew     // held by this batch
+	flagDoubted // it promises only another repeat
 
 	entrySize = 2 + 2 + 1
 )
@@ -83,8 +87,7 @@ func (g *Gate) queueKey(url []byte, t entry) []byte {
 	return g.key
 }
 
-// serveQueues gives each pattern's room to those who have waited longest. Its
-// shapes share the room by their need, which makes the next sample a fair sample.
+// serveQueues gives each pattern's room to those who have waited longest.
 func (g *Gate) serveQueues(arrivals []int) error {
 	g.places = make([]int, len(g.Shapes))
 	for id, s := range g.Shapes {
@@ -115,13 +118,38 @@ func (g *Gate) serveQueues(arrivals []int) error {
 }
 
 func (d *decision) share(arrivals, places []int) {
-	room, waiting := min(d.room, d.waiting), d.waiting
 	for _, s := range d.shapes {
-		if need := s.Waiting + arrivals[s.id]; need > 0 && d.waiting <= d.room {
-			places[s.id] = need
-		} else if need > 0 {
-			places[s.id] = (room*need + waiting - 1) / waiting
-			room, waiting = room-places[s.id], waiting-need
+		places[s.id] = s.Waiting + arrivals[s.id]
+	}
+	if d.limited {
+		ration(slices.DeleteFunc(slices.Clone(d.shapes), func(s *shape) bool { return !s.repeating() }), places, d.repeatRoom)
+	}
+	if d.waiting > d.room {
+		ration(d.shapes, places, d.room)
+	}
+}
+
+// ration cuts the shapes' places down to room in all. Those with fewer parameters
+// go first, and equals share by their need, which makes the next sample a fair one.
+func ration(shapes []*shape, places []int, room int) {
+	var groups [mostNames + 2][]*shape
+	for _, s := range shapes {
+		n := strings.Count(s.Name, "?") + strings.Count(s.Name, "&")
+		if n >= len(groups) || strings.HasSuffix(s.Name, anyQuery) {
+			n = len(groups) - 1
+		}
+		groups[n] = append(groups[n], s)
+	}
+	for _, group := range groups {
+		wanted := 0
+		for _, s := range group {
+			wanted += places[s.id]
+		}
+		for _, s := range group {
+			if need := places[s.id]; need > 0 {
+				places[s.id] = min((room*need+wanted-1)/wanted, need)
+				room, wanted = room-places[s.id], wanted-need
+			}
 		}
 	}
 }
@@ -186,6 +214,9 @@ func (g *Gate) NewlyHeld(visit func(*record.Record) error) error {
 // Save passes on the entries that the set must get after the admitted URLs,
 // and returns the note to commit with them.
 func (g *Gate) Save(add func(key, value []byte) error) (note []byte, err error) {
+	if err := g.texts.Each(add); err != nil {
+		return nil, err
+	}
 	if err := g.kept.Each(func(url, value []byte) error { return add(g.heldKey(url), value) }); err != nil {
 		return nil, err
 	}

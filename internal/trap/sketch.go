@@ -11,10 +11,14 @@ const sketchSize = 96 // gives a count to about a tenth
 // A sketch counts distinct URLs in little room, by keeping their least hashes, in order.
 type sketch []uint32
 
-func hashOf(url []byte) uint32 {
+func sumOf(text string) uint64 {
 	h := fnv.New64a()
-	_, _ = h.Write(url)
-	sum := h.Sum64()
+	_, _ = h.Write([]byte(text))
+	return h.Sum64()
+}
+
+func hashOf(url string) uint32 {
+	sum := sumOf(url)
 	return uint32((sum ^ sum>>32) * 0x9e3779b97f4a7c15 >> 32) // FNV alone leaves neighbours close
 }
 

@@ -130,3 +130,40 @@ func echoes(from, to string) bool {
 	old, now := lastNumber(from), lastNumber(to)
 	return old.end > 0 && old.value == now.value && len(to) <= len(from)+longestAddition
 }
+
+// isSerial reports whether a URL names one of a numbered collection. A token, a
+// search, a combination of parameters and a late page of a listing do not.
+func isSerial(url string) bool {
+	const mostDigits, separators = 7, "/?&="
+	target := weburl.Target(url)
+	n := lastNumber(target)
+	before := target[:n.start]
+	switch {
+	case n.end == 0 || n.end-n.start > mostDigits || strings.Contains(target, "/search"):
+		return false
+	case lastNumber(before[strings.LastIndexAny(before, separators)+1:]).end > 0:
+		return false
+	case strings.HasSuffix(before, "page=") || strings.HasSuffix(before, "paged=") || strings.HasSuffix(before[1:], "/page/"):
+		return n.value <= mostPages
+	}
+	return !strings.Contains(target, "&")
+}
+
+// nests reports whether a parameter's value is a URL with that parameter, as in /login?next=/login?next=/.
+func nests(url string) bool {
+	_, query, _ := strings.Cut(url, "?")
+	for query != "" {
+		var pair string
+		pair, query, _ = strings.Cut(query, "&")
+		name, value, _ := strings.Cut(pair, "=")
+		before, after, found := strings.Cut(value, name+"=")
+		if !found {
+			before, after, found = strings.Cut(value, name+"%")
+		}
+		// Each nesting escapes the "%" of "%3F" again.
+		if found && after != "" && (strings.HasSuffix(before, "?") || strings.HasSuffix(before, "3F") && strings.Contains(before, "%")) {
+			return true
+		}
+	}
+	return false
+}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	format = 1 // of the table, and of the keys in queue.go
+	format = 2 // of the table, and of the keys in queue.go
 
 	mostShapes    = 1000
 	mostNewShapes = 100 // new shapes in one batch
@@ -30,10 +30,14 @@ type table struct {
 
 // A shape is the URLs for which nameOf gives one name. It belongs to one pattern.
 type shape struct {
-	Name  string      `json:"name"`
-	Known int         `json:"known"`           // URLs found, whether admitted or held
-	Dated int         `json:"dated,omitempty"` // of those, how many name a date
-	From  map[int]int `json:"from,omitempty"`  // and how many each shape supplied
+	Name      string      `json:"name"`
+	Known     int         `json:"known"`               // URLs found, whether admitted or held
+	Dated     int         `json:"dated,omitempty"`     // of those, how many name a date
+	Irregular int         `json:"irregular,omitempty"` // or have no serial number
+	From      map[int]int `json:"from,omitempty"`      // and how many each shape supplied
+
+	Pages   int `json:"pages,omitempty"`   // the latest that were fetched
+	Repeats int `json:"repeats,omitempty"` // of those, how many repeat an earlier page
 
 	Waiting  int    `json:"waiting,omitempty"`  // URLs that are held now
 	Example  string `json:"example,omitempty"`  // one of them
@@ -46,7 +50,10 @@ type shape struct {
 	id int
 }
 
-func (s *shape) count(dated bool) {
+func (s *shape) count(dated, serial bool) {
+	if !serial {
+		s.Irregular++
+	}
 	if s.Known++; dated {
 		s.Dated++
 	}
@@ -56,6 +63,13 @@ func (s *shape) count(dated bool) {
 }
 
 func (s *shape) dated() bool { return 2*s.Dated > s.Known }
+
+// serial reports whether the shape is a numbered collection. A parameter with few values is a filter.
+func (s *shape) serial() bool {
+	return 5*s.Irregular <= s.Known && (s.Known > mostPages || !strings.Contains(s.Name, "?"))
+}
+
+func (s *shape) repeating() bool { return 2*s.Repeats > s.Pages }
 
 func loadTable(note []byte) (*table, error) {
 	t := &table{Format: format, named: map[string]*shape{}, paths: map[string]int{}}
@@ -68,6 +82,7 @@ func loadTable(note []byte) (*table, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("the set's patterns cannot be read: %w", err)
 	}
+	t.Format = format // the first is this one, without the evidence of pages
 	for id, s := range t.Shapes {
 		t.index(id, s)
 	}
