@@ -1,50 +1,56 @@
 // Package cookies owns the cookies: those of the user's file and those that
 // sites set, in memory and in the state that processes share.
+//
+// A request sees four layers, of which a later one replaces an earlier one's
+// cookies: the user's file, its site's jar, its domain's jar, and its Visit.
+// Unlike a browser's, the jars are kept apart by port, or a sign-in would go to
+// whatever else listens on the same machine.
 package cookies
 
 import (
 	"fmt"
-	"net/http"
-	"net/url"
-	"slices"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/spf13/pflag"
 
-	"pipecrawl/internal/credentials"
+	"pipecrawl/internal/cli"
 	"pipecrawl/internal/hoststate"
-	"pipecrawl/internal/weburl"
 )
 
 // A jar is forgotten after between one and two times this many others were used. With a state it is only read again.
 const maxJars = 4096
 
 // Options are the flags.
-type Options struct{ File string }
+type Options struct {
+	File string
+	Off  bool
+}
 
 // Register defines the flags.
 func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.File, "cookies", "", "send the cookies of a Netscape cookies `FILE` to the named sites")
+	flags.BoolVar(&o.Off, "no-cookies", false, "send and keep no cookies")
 }
 
 // Jars are the cookies of all sites, safe for concurrent use.
 type Jars struct {
 	store *hoststate.Store
 	file  cookieFile
+	off   bool
 
 	mu            sync.Mutex
-	recent, older map[jarKey]*jar
-}
-
-type jarKey struct {
-	name    string
-	secrets bool
+	recent, older map[string]*jar
 }
 
 // New reads the user's file. The store may be nil.
 func New(o Options, store *hoststate.Store) (js *Jars, err error) {
-	js = &Jars{store: store, recent: map[jarKey]*jar{}}
+	js = &Jars{store: store, off: o.Off, recent: map[string]*jar{}}
+	if o.File != "" && o.Off {
+		return nil, cli.Usagef("give --cookies or --no-cookies, not both")
+	}
 	if o.File != "" {
 		if js.file, err = readCookieFile(o.File); err != nil {
 			return nil, fmt.Errorf("--cookies: %w", err)
@@ -53,64 +59,36 @@ func New(o Options, store *hoststate.Store) (js *Jars, err error) {
 	return js, nil
 }
 
-// A Jar is the cookies as one request sees them.
-type Jar struct {
-	jar    *jar
-	target *url.URL
-	sent   []*http.Cookie
-}
+// Forget removes the cookies from a state directory.
+func Forget(state string) error { return os.RemoveAll(filepath.Join(state, stateKind)) }
 
-// For returns the cookies of a request for a canonical URL. Plain http to a
-// site that was named with https has a jar apart, which a sign-in never enters.
-func (js *Jars) For(canonical string, trust credentials.Trust) *Jar {
-	key := jarKey{weburl.Site(canonical), trust.Secrets()}
-	if trust.Downgraded {
-		key.name = "http://" + key.name
-	}
+func (js *Jars) jar(key string) *jar {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	j := js.recent[key]
 	if j == nil {
 		if j = js.older[key]; j == nil {
-			j = &jar{store: js.store, key: key.name}
-			if key.secrets {
-				j.file = js.file
-			}
+			j = &jar{store: js.store, key: strings.Clone(key)}
 		}
 		if len(js.recent) >= maxJars {
-			js.recent, js.older = map[jarKey]*jar{}, js.recent
+			js.recent, js.older = map[string]*jar{}, js.recent
 		}
-		js.recent[key] = j
+		js.recent[j.key] = j
 	}
-	scheme, _, _ := strings.Cut(canonical, ":")
-	path, _, _ := strings.Cut(weburl.Target(canonical), "?")
-	return &Jar{jar: j, target: &url.URL{Scheme: scheme, Host: weburl.Host(canonical), Path: path}}
+	return j
 }
 
-// Send adds the cookies to those of other names in a request's header.
-func (j *Jar) Send(header http.Header) (err error) {
-	j.sent, err = j.jar.cookies(j.target)
-	if line := cookieHeader(header["Cookie"], j.sent); line != "" {
-		header["Cookie"] = []string{line}
-	}
-	return err
-}
+// A Visit holds the cookies that one chain of requests sets, which no other request
+// sees unless they are kept. The zero Visit is empty, and safe for concurrent use.
+type Visit struct{ own jar }
 
-// Take stores an answer's cookies, and reports whether they change what Send sent.
-func (j *Jar) Take(header http.Header) (changed bool, _ error) {
-	if len(header["Set-Cookie"]) == 0 {
-		return false, nil
+// Keep makes the visit's cookies last.
+func (v *Visit) Keep() error {
+	entries, _ := v.own.read() // it has no store
+	for _, e := range entries {
+		if err := e.jar.add(e); err != nil {
+			return err
+		}
 	}
-	if err := j.jar.set(j.target, (&http.Response{Header: header}).Cookies()); err != nil {
-		return false, err
-	}
-	now, err := j.jar.cookies(j.target)
-	return cookieHeader(nil, now) != cookieHeader(nil, j.sent), err
-}
-
-// List returns the names and values that would be sent; for scripts, without those that are HttpOnly.
-func (j *Jar) List(forScripts bool) ([]*http.Cookie, error) {
-	all, err := j.jar.cookies(j.target)
-	hidden := j.jar.httpOnly()
-	return slices.DeleteFunc(all, func(c *http.Cookie) bool { return forScripts && hidden[c.Name] }), err
+	return nil
 }

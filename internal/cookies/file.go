@@ -1,12 +1,12 @@
 package cookies
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -20,13 +20,7 @@ const maxCookieFile = 16 << 20
 // A cookieFile is what --cookies names.
 type cookieFile struct {
 	sum     string // tells a changed file; empty if there is none
-	cookies []setCookie
-}
-
-// A setCookie is a cookie and where it was set, which decides where it goes.
-type setCookie struct {
-	at *url.URL
-	*http.Cookie
+	cookies []cookie
 }
 
 func readCookieFile(path string) (cookieFile, error) {
@@ -49,43 +43,47 @@ func readCookieFile(path string) (cookieFile, error) {
 }
 
 // parseCookies returns the cookies of a file, or the number of a line that is none.
-func parseCookies(text string) (cookies []setCookie, bad int) {
+func parseCookies(text string) (cookies []cookie, bad int) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		line, httpOnly := strings.CutPrefix(strings.TrimSpace(line), "#HttpOnly_")
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		cookie, ok := parseCookie(line)
+		c, ok := parseFields(strings.SplitN(line+"\t", "\t", fileFields))
+		if !ok {
+			c, ok = parseFields(blanks.Split(line+" ", fileFields)) // editors turn tabs into spaces
+		}
 		if !ok {
 			return nil, i + 1
 		}
-		cookie.HttpOnly = httpOnly
-		cookies = append(cookies, cookie)
+		c.httpOnly = httpOnly
+		cookies = append(cookies, c)
 	}
 	return cookies, 0
 }
 
-// parseCookie reads: domain, subdomains too, path, secure, expiry, name, value.
-func parseCookie(line string) (setCookie, bool) {
-	var fields [6]string
-	for i := range fields {
-		end := strings.IndexAny(line+" ", " \t") // editors turn tabs into spaces
-		fields[i], line = line[:end], strings.TrimLeft(line[end:], " \t")
+// A line's fields are: domain, subdomains too, path, secure, expiry, name, value.
+const fileFields = 7
+
+var blanks = regexp.MustCompile(`[ \t]+`)
+
+// parseFields allows an empty expiry or name, as Python's cookie jar writes them.
+func parseFields(fields []string) (c cookie, ok bool) {
+	if len(fields) < fileFields || fields[1] == "" || fields[3] == "" {
+		return c, false
 	}
-	expiry, err := strconv.ParseFloat(fields[4], 64)
-	if err != nil || fields[5] == "" || strings.ContainsFunc(fields[5]+line, func(r rune) bool { return r < ' ' || r == 0x7f }) {
-		return setCookie{}, false
-	}
-	host := strings.TrimPrefix(fields[0], ".")
-	if name, port, _ := strings.Cut(host, ":"); !strings.Contains(port, ":") { // wget writes the port
-		host = name
-	}
-	cookie := &http.Cookie{Path: fields[2], Secure: strings.EqualFold(fields[3], "true"), Name: fields[5], Value: line}
-	if strings.EqualFold(fields[1], "true") {
-		cookie.Domain = host
+	c.name, c.value, c.path = trim(fields[5]), trim(fields[6]), cmp.Or(fields[2], "/")
+	expiry, err := strconv.ParseFloat(cmp.Or(fields[4], "0"), 64)
+	if err != nil || c.pair() == "" || hasControl(c.pair()) {
+		return c, false
 	}
 	if expiry > 0 {
-		cookie.Expires = time.Unix(int64(min(expiry, 1<<36)), 0)
+		c.expires = time.Unix(int64(min(expiry, 1<<36)), 0)
 	}
-	return setCookie{&url.URL{Scheme: "https", Host: host, Path: "/"}, cookie}, true
+	c.domain = strings.ToLower(strings.TrimPrefix(fields[0], "."))
+	if name, port, _ := strings.Cut(c.domain, ":"); !strings.Contains(port, ":") { // wget writes the port
+		c.domain = name
+	}
+	c.subdomains, c.secure = strings.EqualFold(fields[1], "true") && hasSubdomains(c.domain), strings.EqualFold(fields[3], "true")
+	return c, true
 }

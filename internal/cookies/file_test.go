@@ -1,7 +1,6 @@
 package cookies
 
 import (
-	"net/http"
 	"testing"
 
 	"golang.org/x/net/http/httpguts"
@@ -14,7 +13,7 @@ func FuzzCookieFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		cookies, _ := parseCookies(text)
 		for _, c := range cookies {
-			if line := cookieHeader(nil, []*http.Cookie{c.Cookie}); !httpguts.ValidHeaderFieldValue(line) {
+			if line := c.pair(); !httpguts.ValidHeaderFieldValue(line) {
 				t.Errorf("%q cannot be sent", line)
 			}
 		}

@@ -1,173 +1,100 @@
 package cookies
 
 import (
+	"cmp"
 	"encoding/json"
-	"net/http"
-	"net/http/cookiejar"
-	"net/url"
-	"path"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/net/publicsuffix"
 
 	"pipecrawl/internal/hoststate"
 )
 
 const (
-	maxCookies    = 180 // a site, as in browsers
-	maxCookieSize = 4096
-	// A site that has set no cookie is not looked up in the state more often than this.
+	stateKind  = "cookies"
+	maxCookies = 180 // a jar, as in browsers
+	// A jar that is not in the state is not looked for more often than this.
 	lookAgain = 5 * time.Millisecond
 )
 
-// A jar holds one site's cookies. Cookies know no ports, so a jar for all
-// sites would hand a sign-in to whatever else listens on the same machine.
-//
-// The standard jar cannot be listed, so what the site has set is kept beside
-// it, and replayed over the --cookies file in a new process.
+// A jar holds the cookies of one site, or those for all hosts of one domain.
+// One that has expired stays, since it hides its like in the user's file.
 type jar struct {
 	store *hoststate.Store
 	key   string
-	file  cookieFile
 
-	mu     sync.Mutex
-	live   *cookiejar.Jar
-	saved  savedJar
-	stored string // saved, as this process last read or wrote it
-	looked time.Time
+	mu      sync.Mutex
+	entries []entry // never changed in place
+	stored  string  // entries, as this process last read or wrote them
+	looked  time.Time
+}
+
+// An entry is a Set-Cookie header, with what is needed to read it again in another process.
+type entry struct {
+	cookie
+	jar *jar // where it belongs
+
+	URL    string    `json:"url"`
+	Header []byte    `json:"header"`               // not always UTF-8
+	Text   string    `json:"set_cookie,omitempty"` // in place of Header, in format 1
+	At     time.Time `json:"at"`
+	File   string    `json:"file,omitempty"`   // the sum of the --cookies file that it came after
+	Shared bool      `json:"shared,omitempty"` // it answered no sign-in, so other sites of its domain may have it
 }
 
 type savedJar struct {
-	File    string        `json:"file,omitempty"` // the sum of the --cookies file that these came after
-	Cookies []savedCookie `json:"cookies"`
+	File    string  `json:"file,omitempty"` // for all entries, in format 1
+	Cookies []entry `json:"cookies"`
 }
 
-type savedCookie struct {
-	ID   string `json:"id"` // a later cookie with the same replaces this one
-	URL  string `json:"url"`
-	Line string `json:"set_cookie"`
-}
-
-func (j *jar) cookies(u *url.URL) ([]*http.Cookie, error) {
+func (j *jar) read() (_ []entry, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.live == nil {
-		j.replay()
-	}
 	if j.store != nil && (j.stored != "" || time.Since(j.looked) > lookAgain) {
 		j.looked = time.Now()
-		if err := j.store.Read("cookies", j.key, j.load); err != nil {
-			return nil, err
-		}
+		err = j.store.Read(stateKind, j.key, j.load)
 	}
-	return j.live.Cookies(u), nil
+	return j.entries, err
 }
 
 func (j *jar) load(stored []byte) {
 	if string(stored) == j.stored {
 		return
 	}
-	j.stored, j.saved = string(stored), savedJar{}
-	if json.Unmarshal(stored, &j.saved) != nil || j.file.sum != "" && j.file.sum != j.saved.File {
-		j.saved = savedJar{}
-	}
-	j.replay()
-}
-
-func (j *jar) replay() {
-	j.live, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it never fails
-	for _, c := range j.file.cookies {
-		j.live.SetCookies(c.at, []*http.Cookie{c.Cookie})
-	}
-	for _, c := range j.saved.Cookies {
-		at, err := url.Parse(c.URL)
-		if cookie, bad := http.ParseSetCookie(c.Line); err == nil && bad == nil {
-			j.live.SetCookies(at, []*http.Cookie{cookie})
+	j.stored, j.entries = string(stored), nil
+	var saved savedJar
+	_ = json.Unmarshal(stored, &saved) // a jar that cannot be read is empty
+	for _, e := range saved.Cookies {
+		var ok bool
+		e.jar, e.File = j, cmp.Or(e.File, saved.File)
+		if e.cookie, ok = parse(string(e.Header)+e.Text, newTarget(e.URL), e.At); ok {
+			j.entries = append(j.entries, e)
 		}
 	}
 }
 
-// set takes an answer's cookies, after cookies was called for its request.
-func (j *jar) set(u *url.URL, cookies []*http.Cookie) error {
+func (j *jar) add(e entry) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.store == nil {
-		j.add(u, cookies)
+		j.entries = replace(j.entries, e)
 		return nil
 	}
-	return j.store.Update("cookies", j.key, func(stored []byte) []byte {
+	return j.store.Update(stateKind, j.key, func(stored []byte) []byte {
 		j.load(stored)
-		j.add(u, cookies)
-		stored, _ = json.Marshal(j.saved) // strings only
+		j.entries = replace(j.entries, e)
+		stored, _ = json.Marshal(savedJar{Cookies: j.entries}) // strings and times only
 		j.stored = string(stored)
 		return stored
 	})
 }
 
-func (j *jar) add(u *url.URL, cookies []*http.Cookie) {
-	if j.file.sum != "" {
-		j.saved.File = j.file.sum
+// replace returns a copy of entries with e in the place of its like, or else at the end, without the oldest of too many.
+func replace(entries []entry, e entry) []entry {
+	entries = slices.Clone(entries)
+	if i := slices.IndexFunc(entries, func(old entry) bool { return old.id == e.id && old.jar == e.jar }); i >= 0 {
+		entries[i] = e
+		return entries
 	}
-	for _, c := range cookies {
-		if len(c.Raw) > maxCookieSize {
-			continue
-		}
-		j.live.SetCookies(u, []*http.Cookie{c})
-		saved := save(u, c)
-		j.saved.Cookies = append(slices.DeleteFunc(j.saved.Cookies, func(old savedCookie) bool { return old.ID == saved.ID }), saved)
-	}
-	if over := len(j.saved.Cookies) - maxCookies; over > 0 {
-		j.saved.Cookies = slices.Delete(j.saved.Cookies, 0, over)
-		j.replay()
-	}
-}
-
-func save(u *url.URL, c *http.Cookie) savedCookie {
-	if c.MaxAge > 0 { // or each replay would renew it
-		c.Expires, c.MaxAge = time.Now().Add(time.Duration(min(c.MaxAge, 1<<30))*time.Second), 0
-	}
-	scope, domain := c.Path, strings.TrimPrefix(strings.ToLower(c.Domain), ".")
-	if !strings.HasPrefix(scope, "/") {
-		scope = path.Dir(u.Path)
-	}
-	if domain == "" {
-		domain = u.Hostname()
-	}
-	at := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}
-	return savedCookie{ID: domain + ";" + scope + ";" + c.Name, URL: at.String(), Line: c.String()}
-}
-
-// cookieHeader adds the jar's cookies to those given, which win by name.
-func cookieHeader(given []string, jar []*http.Cookie) string {
-	own := "; " + strings.Join(given, "; ")
-	pairs := slices.Clip(given)
-	for _, c := range jar {
-		value := c.Value
-		if c.Quoted {
-			value = `"` + value + `"`
-		}
-		if !strings.Contains(own, "; "+c.Name+"=") {
-			pairs = append(pairs, c.Name+"="+value)
-		}
-	}
-	return strings.Join(pairs, "; ")
-}
-
-// httpOnly goes by name, because the standard jar does not tell a cookie's attributes.
-func (j *jar) httpOnly() map[string]bool {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	names := map[string]bool{}
-	for _, c := range j.file.cookies {
-		names[c.Name] = names[c.Name] || c.HttpOnly
-	}
-	for _, saved := range j.saved.Cookies {
-		if c, err := http.ParseSetCookie(saved.Line); err == nil && c.HttpOnly {
-			names[c.Name] = true
-		}
-	}
-	return names
+	return append(entries[max(0, len(entries)+1-maxCookies):], e)
 }

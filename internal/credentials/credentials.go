@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	defaultAgent = "pipecrawl/" + cli.Version
-	accept       = "text/html,application/xhtml+xml,*/*;q=0.8"
+	defaultAgent   = "pipecrawl/" + cli.Version
+	accept         = "text/html,application/xhtml+xml,*/*;q=0.8"
+	acceptLanguage = "en-US,en;q=0.9" // some servers fail without one
 )
 
 // Options are the flags.
@@ -180,7 +181,7 @@ func (c *Credentials) SignsIn(url string) bool {
 
 // Header returns a request's header: that which its maker gave, with the client's name and the secrets that it may carry.
 func (c *Credentials) Header(url string, t Trust, given http.Header) http.Header {
-	h := http.Header{"Accept": {accept}}
+	h := http.Header{"Accept": {accept}, "Accept-Language": {acceptLanguage}}
 	for name, values := range given {
 		h[http.CanonicalHeaderKey(name)] = values
 	}
