@@ -1,0 +1,245 @@
+package warc
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"pipecrawl/internal/durable"
+)
+
+const (
+	maxFileSize = 1_000_000_000 // as the standard advises
+	ownPrefix   = "pipecrawl-"
+	ownSuffix   = ".warc.gz"
+	openSuffix  = ".open"
+)
+
+var errInUse = errors.New("another process is writing it; give each its own file, or give both one directory")
+
+// A Writer appends exchanges to one file, or to the files of a directory. It is safe for concurrent use.
+type Writer struct {
+	dir, only string // only is the one file's path, if there is one
+	maxSize   int64
+
+	mu   sync.Mutex
+	file *os.File
+	path string // of file, when it is closed
+	size int64
+	err  error
+}
+
+// NewWriter takes a path for a directory if it is one or ends in a slash. It touches nothing yet.
+func NewWriter(path string) *Writer {
+	if info, err := os.Stat(path); strings.HasSuffix(path, "/") || err == nil && info.IsDir() {
+		return &Writer{dir: path, maxSize: maxFileSize}
+	}
+	return &Writer{dir: filepath.Dir(path), only: path}
+}
+
+// Begin returns an exchange to fill in and give to Write, or why none could be written.
+func (w *Writer) Begin() (*Exchange, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err == nil && w.file == nil {
+		w.err = w.open()
+	}
+	return &Exchange{Body: Spool{dir: w.dir}}, w.err
+}
+
+// Write appends an exchange. After one failure, all fail.
+func (w *Writer) Write(x *Exchange) error {
+	defer x.Body.discard()
+	records := &Spool{dir: w.dir}
+	defer records.discard()
+	err := cmp.Or(x.Body.err, x.encode(records, w.zipped()))
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err = cmp.Or(w.err, err); w.err == nil {
+		w.err = w.append(records)
+	}
+	return w.err
+}
+
+func (w *Writer) zipped() bool { return w.only == "" || strings.HasSuffix(w.only, ".gz") }
+
+func (w *Writer) append(records *Spool) error {
+	if w.only == "" && w.size >= w.maxSize {
+		if err := w.closeFile(); err != nil {
+			return err
+		}
+	}
+	if w.file == nil {
+		if err := w.open(); err != nil {
+			return err
+		}
+	}
+	n, err := io.Copy(w.file, records.reader())
+	if err == nil {
+		w.size += n
+	}
+	return err
+}
+
+// Close makes the file whole, and returns the first failure of any write.
+func (w *Writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return cmp.Or(w.err, w.closeFile())
+}
+
+func (w *Writer) closeFile() error {
+	f := w.file
+	if w.file = nil; f == nil {
+		return nil
+	}
+	return seal(f, w.path, w.size)
+}
+
+// open goes on with the newest file that has room and no other writer, so that a crawl of many levels has few files.
+func (w *Writer) open() error {
+	if w.only != "" {
+		if err := repair(w.only); err != nil {
+			return err
+		}
+		return w.take(w.only)
+	}
+	if err := os.MkdirAll(w.dir, 0o777); err != nil {
+		return err
+	}
+	paths, err := repairAll(w.dir)
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Backward(paths) {
+		if info, err := os.Stat(path); err == nil && info.Size() < w.maxSize && strings.HasPrefix(info.Name(), ownPrefix) {
+			if err := w.take(path); !errors.Is(err, errInUse) {
+				return err
+			}
+		}
+	}
+	for {
+		name := ownPrefix + strings.Replace(time.Now().UTC().Format("20060102150405.000000"), ".", "-", 1) + ownSuffix
+		if err := w.take(filepath.Join(w.dir, name)); !errors.Is(err, errInUse) {
+			return err
+		}
+	}
+}
+
+// take starts to append to a file, which it creates if need be. To create the name with ".open" is to claim the file.
+func (w *Writer) take(path string) error {
+	claim, err := lock(path+openSuffix, os.O_CREATE|os.O_EXCL)
+	if err != nil {
+		return err
+	}
+	f, err := lock(path, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		w.file, w.path, w.size = claim, path, 0
+		if err = writeInfo(claim, w.zipped(), filepath.Base(path)); err == nil {
+			w.size, err = claim.Seek(0, io.SeekEnd)
+		}
+		return err
+	}
+	defer claim.Close()
+	if err == nil {
+		if w.size, err = appendable(f); err == nil {
+			err = os.Rename(path, path+openSuffix)
+		}
+	}
+	if err != nil {
+		_ = f.Close() // nothing was written to it
+		return errors.Join(err, os.Remove(path+openSuffix))
+	}
+	w.file, w.path = f, path
+	return nil
+}
+
+// appendable returns the size of a file that is empty or an archive.
+func appendable(f *os.File) (size int64, _ error) {
+	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+		return 0, cmp.Or(err, fmt.Errorf("%s is not a regular file", f.Name()))
+	}
+	if err := newReader(f, 0).begin(); err != nil && err != io.EOF {
+		return 0, fmt.Errorf("%s exists, and is no WARC file", f.Name())
+	}
+	return f.Seek(0, io.SeekEnd)
+}
+
+// lock opens a file that no other process has locked or renamed meanwhile.
+func lock(path string, flags int) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|flags, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return nil, fmt.Errorf("%s: %w", path, errInUse)
+	} else if err != nil {
+		return nil, err
+	}
+	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	opened, _ := f.Stat() // what cannot be seen is not the same
+	named, _ := os.Stat(path)
+	if err == syscall.EWOULDBLOCK || err == nil && !os.SameFile(opened, named) {
+		err = errInUse
+	}
+	if err != nil {
+		_ = f.Close() // nothing was written to it
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, nil
+}
+
+// seal cuts an open file to its whole records, and gives it its name.
+func seal(f *os.File, path string, size int64) error {
+	defer f.Close()
+	if size == 0 { // only a claim, which must not replace the file that it was for
+		return os.Remove(path + openSuffix)
+	}
+	if err := errors.Join(f.Truncate(size), f.Sync()); err != nil {
+		return err
+	}
+	return durable.Rename(path+openSuffix, path)
+}
+
+// repair seals what a killed writer has left of a file, if anything.
+func repair(path string) error {
+	f, err := lock(path+openSuffix, 0)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errInUse) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	end, err := scan(path+openSuffix, 0, func(Capture) error { return nil })
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, errNoRecord) { // a power cut leaves zeros
+		return errors.Join(err, f.Close())
+	}
+	return seal(f, path, end)
+}
+
+// repairAll returns the paths of a directory's files in order of age, by the names that they have when whole.
+func repairAll(dir string) (paths []string, _ error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		path, open := strings.CutSuffix(filepath.Join(dir, entry.Name()), openSuffix)
+		if !strings.HasSuffix(path, ownSuffix) {
+			continue
+		}
+		if open {
+			if err := repair(path); err != nil {
+				return nil, err
+			}
+		}
+		paths = append(paths, path)
+	}
+	return slices.Compact(paths), nil
+}
