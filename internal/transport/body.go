@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/warc"
 )
 
 const (
@@ -36,6 +38,7 @@ type wire struct {
 	cancel context.CancelCauseFunc
 	timer  *time.Timer
 
+	copy     io.Writer // if set, gets all that is read
 	streamed bool
 	left     time.Duration // of a streamed body's time
 	last     time.Time     // when bytes last came
@@ -54,6 +57,9 @@ func (w *wire) Read(p []byte) (n int, err error) {
 	if n, err = w.raw.Read(p); n > 0 {
 		w.last = time.Now()
 	}
+	if w.copy != nil {
+		_, _ = w.copy.Write(p[:n]) // its failure is reported when the record is written
+	}
 	w.err = err
 	return n, err
 }
@@ -61,12 +67,13 @@ func (w *wire) Read(p []byte) (n int, err error) {
 // A Body is an answer's body, decompressed. An error from Read is an *Error.
 type Body struct {
 	wire
-	length  int64
-	timeout time.Duration
-	codings []string
-	text    io.Reader
-	release []func()
-	failure *Error
+	length    int64
+	timeout   time.Duration
+	codings   []string
+	text      io.Reader
+	release   []func()
+	failure   *Error
+	recording *recording
 }
 
 // newBody starts the request's clock.
@@ -75,6 +82,10 @@ func newBody(ctx context.Context, timeout time.Duration) *Body {
 	b.ctx, b.cancel = context.WithCancelCause(ctx)
 	b.timer = time.AfterFunc(timeout, func() { b.cancel(errTimeout) })
 	return b
+}
+
+func (b *Body) attach(raw *http.Response) {
+	b.raw, b.length, b.codings = raw.Body, raw.ContentLength, codings(raw.Header["Content-Encoding"])
 }
 
 // Stream restarts the clock, which then runs only inside Read, and gains a second with each 64 KiB.
@@ -102,6 +113,8 @@ func (b *Body) Read(p []byte) (n int, err error) {
 
 func (b *Body) explain(err error) *Error {
 	switch {
+	case b.err == warc.ErrCut:
+		return unchecked(b.err)
 	case context.Cause(b.ctx) == errTimeout:
 		// One that still drips will do so again; one that stalled may be the network's fault.
 		dripping := time.Since(b.last) < b.timeout/2
@@ -184,15 +197,20 @@ func codings(header []string) (known []string) {
 
 // Drain reads the rest of a short body, so that its connection can be used again.
 func (b *Body) Drain() {
-	if b.err == nil && b.length > 0 && b.length <= maxDrain {
+	if b.err == nil && (b.recording == nil || b.recording.headersOnly) && b.length > 0 && b.length <= maxDrain {
 		b.timer.Reset(100 * time.Millisecond)
 		_, _ = io.Copy(io.Discard, &b.wire) // a failure costs only the connection
 	}
 }
 
-func (b *Body) Close() error {
+// Close fails only if the exchange cannot be archived.
+func (b *Body) Close() (err error) {
+	if b.recording != nil {
+		err = b.recording.finish(b)
+		b.recording, b.copy = nil, nil
+	}
 	b.timer.Stop()
-	err := b.raw.Close()
+	_ = b.raw.Close() // only read from
 	b.cancel(nil)
 	for _, release := range b.release {
 		release()

@@ -55,8 +55,8 @@ func isLocalhost(host string) bool {
 	return strings.HasSuffix("."+strings.TrimSuffix(host, "."), ".localhost")
 }
 
-// plainlyPrivate reports whether a host is private without a look-up.
-func plainlyPrivate(host string) bool {
+// PlainlyPrivate reports whether a host is private without a look-up.
+func PlainlyPrivate(host string) bool {
 	addr, err := netip.ParseAddr(host)
 	return err == nil && isPrivate(addr) || isLocalhost(host)
 }
@@ -82,7 +82,7 @@ func (t *Transport) onPrivateSite(ctx context.Context, from string) bool {
 		return !strings.HasPrefix(strings.ToLower(from), "http")
 	}
 	host := weburl.Hostname(page)
-	if private, known := t.private.get(host); known || plainlyPrivate(host) {
+	if private, known := t.private.get(host); known || PlainlyPrivate(host) {
 		return private || !known
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.limits.Timeout)

@@ -32,9 +32,10 @@ type Request struct {
 	// A private address is open to a site that the user Named, and to a URL that comes From a private page or from none.
 	Named bool
 	From  string
-	// Resend lets net/http ask again at once when a kept connection closes unanswered.
+	// Resend lets net/http ask once more, at once, when a kept connection closes or a stream is reset unanswered.
 	Resend bool
 	Proxy  *url.URL // nil takes the next one
+	Check  bool     // it only tests the host, so a replay prefers any other answer
 }
 
 // A Response is an answer as far as its headers. The caller closes the Body.
@@ -58,12 +59,37 @@ func (t *Transport) RoundTrip(ctx context.Context, req Request) (*Response, erro
 	if req.Header.Get("Accept-Encoding") == "" {
 		req.Header.Set("Accept-Encoding", acceptEncoding)
 	}
-	host := weburl.Host(req.URL)
+	req.Method = cmp.Or(req.Method, http.MethodGet)
+	answer := t.answer
+	if t.archive != nil {
+		answer = t.archived
+	}
+	resp, err := answer(ctx, req)
+	if err == nil {
+		delete(resp.Header, "Content-Encoding")
+	}
+	return resp, err
+}
+
+// overNetwork tries again only while the host has not taken the request.
+func (t *Transport) overNetwork(ctx context.Context, req Request) (*Response, error) {
+	origin, host := weburl.Origin(req.URL), weburl.Host(req.URL)
 	for deadProxies, fileWaits := 0, 0; ; {
-		resp, connected, err := t.send(ctx, &req)
+		via, got := t.poolsOf(origin), new(progress)
+		resp, err := t.send(ctx, &req, via, got)
 		switch {
 		case err == nil:
 			return resp, nil
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case !via.http1 && strings.Contains(err.Error(), "HTTP_1_1_REQUIRED"): // net/http exports no type for it
+			t.learn(origin, via, needs{true, via.intermediates})
+		case via.intermediates == nil && unknownIssuer(err) != nil && strings.HasPrefix(origin, "https:"):
+			issuers, failure := t.fetchIssuers(ctx, &req, unknownIssuer(err))
+			if issuers == nil {
+				return nil, cmp.Or[error](failure, t.requestFailure(err, host, got))
+			}
+			t.learn(origin, via, needs{via.http1, issuers})
 		case errors.Is(err, errPrivate):
 			detail := weburl.Hostname(req.URL) + " is a private address, linked from a public site; --allow-private permits that"
 			return nil, &Error{Word: record.ErrorPrivate, Detail: detail, Final: true}
@@ -74,73 +100,94 @@ func (t *Transport) RoundTrip(ctx context.Context, req Request) (*Response, erro
 			t.closeIdle()
 			time.Sleep(50 * time.Millisecond)
 		case req.Proxy == nil || !proxyAtFault(err):
-			return nil, t.requestFailure(err, host, connected)
+			return nil, t.requestFailure(err, host, got)
 		case t.proxies.setAside(req.Proxy) && deadProxies < len(t.proxies.list):
 			req.Proxy, deadProxies = nil, deadProxies+1
 		default:
 			detail := fmt.Sprintf("cannot use the proxy %s: %v", req.Proxy.Host, innermost(err))
-			return nil, &Error{Word: record.ErrorProxy, Detail: detail, Unconnected: true}
+			return nil, &Error{Word: record.ErrorProxy, Detail: detail, Unconnected: true, Unreachable: true}
 		}
 	}
 }
 
 // route chooses the proxy and the pool of connections. A proxy resolves names
 // itself, so through one only a host's literal address can be judged.
-func (t *Transport) route(ctx context.Context, req *Request) (_ *http.Transport, err error) {
+func (t *Transport) route(ctx context.Context, req *Request, via *pools) (_ *http.Transport, err error) {
 	if req.Proxy == nil {
 		if req.Proxy, err = t.proxies.choose(originOf(req.URL)); err != nil {
 			return nil, err
 		}
 	}
-	private := plainlyPrivate(weburl.Hostname(req.URL))
+	private := PlainlyPrivate(weburl.Hostname(req.URL))
 	switch {
 	case t.opts.AllowPrivate || req.Named || req.Proxy != nil && !private || t.onPrivateSite(ctx, req.From):
-		return t.open, nil
+		return via.open, nil
 	case private:
 		return nil, errPrivate
 	}
-	return t.guarded, nil
+	return via.guarded, nil
 }
 
-func (t *Transport) send(ctx context.Context, req *Request) (_ *Response, connected bool, _ error) {
-	pool, err := t.route(ctx, req)
+// progress is how far a request has come.
+type progress struct {
+	dialled, answered atomic.Bool
+	gotConn           atomic.Int64 // nanoseconds after the start
+	sent              atomic.Int32
+}
+
+func (p *progress) connected() bool { return p.gotConn.Load() > 0 }
+
+// trace calls stop before the request would be sent once too often. By itself net/http sends it again, past the
+// pace: over HTTP/1 for as long as it has kept connections, and over HTTP/2 up to seven times on each connection.
+func (p *progress) trace(started time.Time, resend bool, stop func()) *httptrace.ClientTrace {
+	limit := func() {
+		if sent := p.sent.Load(); sent > 1 || sent == 1 && !resend {
+			stop()
+		}
+	}
+	return &httptrace.ClientTrace{
+		GetConn:     func(string) { limit() },
+		ConnectDone: func(_, _ string, err error) { p.dialled.CompareAndSwap(false, err == nil) },
+		GotConn: func(httptrace.GotConnInfo) { // HTTP/2 may come here without GetConn
+			p.gotConn.Store(int64(time.Since(started)) + 1)
+			limit()
+		},
+		WroteHeaders:         func() { p.sent.Add(1) },
+		GotFirstResponseByte: func() { p.answered.Store(true) },
+	}
+}
+
+func (t *Transport) send(ctx context.Context, req *Request, via *pools, got *progress) (*Response, error) {
+	pool, err := t.route(ctx, req, via)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	b, started := newBody(ctx, t.limits.Timeout), time.Now()
-	var gotConn atomic.Int64 // nanoseconds after the start
-	var dialled atomic.Bool
-	raw, err := pool.RoundTrip(req.outgoing(httptrace.WithClientTrace(b.ctx, &httptrace.ClientTrace{
-		ConnectDone: func(_, _ string, err error) { dialled.CompareAndSwap(false, err == nil) },
-		GotConn:     func(httptrace.GotConnInfo) { gotConn.Store(int64(time.Since(started)) + 1) },
-		GetConn: func(string) {
-			if gotConn.Load() > 0 && !req.Resend {
-				b.cancel(io.EOF)
-			}
-		},
-	})))
+	raw, err := pool.RoundTrip(req.outgoing(httptrace.WithClientTrace(b.ctx, got.trace(started, req.Resend, func() { b.cancel(io.EOF) }))))
 	if err == nil && req.Proxy != nil && proxyRejects(raw) {
 		_ = raw.Body.Close() // only read from
 		err = proxyStatus(raw.StatusCode)
 	}
-	if connected = gotConn.Load() > 0; err != nil {
-		if err = cmp.Or(context.Cause(b.ctx), err); err == errTimeout && !dialled.Load() && !connected {
+	if err != nil {
+		if err = cmp.Or(context.Cause(b.ctx), err); err == errTimeout && !got.dialled.Load() && !got.connected() {
 			err = dialError{err}
 		}
 		b.timer.Stop()
 		b.cancel(nil)
-		return nil, connected, err
+		return nil, err
 	}
-	b.raw, b.length, b.codings = raw.Body, raw.ContentLength, codings(raw.Header["Content-Encoding"])
-	delete(raw.Header, "Content-Encoding")
-	return &Response{
-		Status: raw.StatusCode, Header: raw.Header, Location: location(req.URL, raw), Length: raw.ContentLength, Body: b,
-		Started: started, Latency: max(1, time.Since(started)-time.Duration(gotConn.Load())), Proxy: req.Proxy,
-	}, true, nil
+	resp := newResponse(req.URL, raw, b, started)
+	resp.Latency, resp.Proxy = max(1, time.Since(started)-time.Duration(got.gotConn.Load())), req.Proxy
+	return resp, nil
+}
+
+func newResponse(url string, raw *http.Response, b *Body, started time.Time) *Response {
+	b.attach(raw)
+	return &Response{Status: raw.StatusCode, Header: raw.Header, Location: location(url, raw), Length: raw.ContentLength, Body: b, Started: started}
 }
 
 func (r *Request) outgoing(ctx context.Context) *http.Request {
-	req := &http.Request{Method: cmp.Or(r.Method, http.MethodGet), URL: r.wireURL(), Header: r.Header, Host: r.Header.Get("Host")}
+	req := &http.Request{Method: r.Method, URL: r.wireURL(), Header: r.Header, Host: r.Header.Get("Host")}
 	if len(r.Body) > 0 {
 		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
 	}

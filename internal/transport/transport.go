@@ -1,26 +1,27 @@
 // Package transport owns one round trip: the connection, the proxy, TLS, the
-// body's codings, and the name of whatever went wrong. It knows nothing of
-// robots.txt, pace or retries.
+// body's codings, and the name of whatever went wrong. A folder or an archive
+// may answer in place of the network, and here an archive is written. It knows
+// nothing of robots.txt, pace or retries.
 package transport
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"fmt"
 	"net"
-	"net/http"
 	"net/netip"
-	"os"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/sync/singleflight"
+
+	"pipecrawl/internal/folder"
+	"pipecrawl/internal/warc"
 )
 
 const (
-	maxHeaderBytes = 256 << 10 // as in Chromium
-
 	// Descriptors: what a process needs anyway, and for each request its socket,
 	// two for the resolver or one for a large body, and an idle connection.
 	filesReserved   = 24
@@ -33,6 +34,11 @@ type Options struct {
 	CACert       string
 	Insecure     bool
 	AllowPrivate bool
+
+	Root, RootURL string
+	Replay, WARC  string
+	// HeadersOnly keeps the archive from downloading bodies that nobody reads.
+	HeadersOnly bool
 
 	// Resolver and Dial, if set, stand in for the network's. Dial resolves
 	// the name itself, and asks admit before it connects to an IP address.
@@ -48,22 +54,37 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.CACert, "cacert", "", "also trust the certificates in the PEM `FILE`")
 	flags.BoolVar(&o.Insecure, "insecure", false, "accept any certificate")
 	flags.BoolVar(&o.AllowPrivate, "allow-private", false, "let links on public sites lead to private addresses")
+	flags.StringVar(&o.Root, "root", "", "take the site's files from the folder `DIR`, as a static host would serve them")
+	flags.StringVar(&o.RootURL, "root-url", "", "the `URL` at which the --root folder is published (default: the root of the first URL's site)")
+	flags.StringVar(&o.Replay, "replay", "", "use no network, but the answers at `PATH`: a WARC file, a directory of them, or a crawl directory")
+	flags.StringVar(&o.WARC, "warc", "", "append each request and its answer to the WARC `FILE`, or to files in a directory")
 }
 
 // Limits bound a request's time, and size the pools of connections.
 type Limits struct {
 	Timeout              time.Duration
 	PerHost, Concurrency int
+	State                string // where a replay keeps its table, if anywhere
 }
 
-// A Transport is safe for concurrent use. It has two pools of connections, so that
-// one opened to a private address is never lent to a request that may not go there.
+// A Transport is safe for concurrent use.
 type Transport struct {
-	opts          Options
-	limits        Limits
-	open, guarded *http.Transport
-	proxies       *proxies
-	private       privateHosts
+	opts    Options
+	limits  Limits
+	roots   *x509.CertPool // nil for the system's
+	proxies *proxies
+	private privateHosts
+	usual   *pools
+
+	mu             sync.Mutex
+	odd            map[string]*pools // by origin
+	issuers        map[string]issuerAnswer
+	issuerRequests singleflight.Group
+
+	folder      *folder.Folder
+	placeFolder sync.Once
+	replay      *warc.Replay
+	archive     *warc.Writer
 }
 
 // New checks the options and reads the files that they name.
@@ -74,68 +95,29 @@ func New(o Options, limits Limits) (t *Transport, err error) {
 	if o.Dial == nil {
 		o.Dial = dial
 	}
-	t = &Transport{opts: o, limits: limits}
+	t = &Transport{opts: o, limits: limits, odd: map[string]*pools{}, issuers: map[string]issuerAnswer{}}
 	if t.proxies, err = newProxies(o.Proxies); err != nil {
 		return nil, err
 	}
-	config := &tls.Config{InsecureSkipVerify: o.Insecure, ClientSessionCache: tls.NewLRUClientSessionCache(0)}
 	if o.CACert != "" {
-		if config.RootCAs, err = readRoots(o.CACert); err != nil {
+		if t.roots, err = readRoots(o.CACert); err != nil {
 			return nil, fmt.Errorf("--cacert: %w", err)
 		}
 	}
-	t.open, t.guarded = t.pool(config.Clone(), false), t.pool(config, true)
-	return t, nil
+	t.usual = t.newPools("", needs{})
+	return t, t.openSources()
 }
 
-func (t *Transport) pool(config *tls.Config, guarded bool) *http.Transport {
-	return &http.Transport{
-		DialContext: func(ctx context.Context, _, address string) (net.Conn, error) {
-			return t.connect(ctx, address, guarded)
-		},
-		Proxy:                  chosenProxy,
-		OnProxyConnectResponse: checkTunnel,
-		TLSClientConfig:        config,
-		TLSHandshakeTimeout:    t.limits.Timeout,
-		ForceAttemptHTTP2:      true,
-		DisableCompression:     true, // body.go knows more codings
-		MaxIdleConns:           min(ConnectionsAllowed(), max(512, 2*t.limits.Concurrency)),
-		MaxIdleConnsPerHost:    t.limits.PerHost,
-		IdleConnTimeout:        30 * time.Second,
-		MaxResponseHeaderBytes: maxHeaderBytes,
-		ReadBufferSize:         16 << 10,
-		HTTP2: &http.HTTP2Config{
-			MaxReceiveBufferPerStream: 512 << 10,
-			SendPingTimeout:           t.limits.Timeout / 2, // or a dead connection would fail every retry
-			PingTimeout:               t.limits.Timeout / 2,
-		},
-	}
-}
-
-// Close closes the idle connections.
+// Close closes the idle connections and the archive.
 func (t *Transport) Close() error {
 	t.closeIdle()
+	if t.replay != nil {
+		t.replay.Close()
+	}
+	if t.archive != nil {
+		return t.archive.Close()
+	}
 	return nil
-}
-
-func (t *Transport) closeIdle() {
-	t.open.CloseIdleConnections()
-	t.guarded.CloseIdleConnections()
-}
-
-func readRoots(path string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		return nil, err
-	}
-	if !roots.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s holds no certificate in PEM format", path)
-	}
-	return roots, nil
 }
 
 // ConnectionsAllowed is how many requests at once fit `ulimit -n`.
