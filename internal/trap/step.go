@@ -139,7 +139,7 @@ func isSerial(url string) bool {
 	n := lastNumber(target)
 	before := target[:n.start]
 	switch {
-	case n.end == 0 || n.end-n.start > mostDigits || strings.Contains(target, "/search"):
+	case n.end == 0 || n.end-n.start > mostDigits || strings.Contains(target, "/search") || nests(url):
 		return false
 	case lastNumber(before[strings.LastIndexAny(before, separators)+1:]).end > 0:
 		return false
