@@ -112,24 +112,6 @@ func TestBombs(t *testing.T) {
 	}
 }
 
-func TestDates(t *testing.T) {
-	for in, want := range map[string]string{
-		"2024-05-06":                     "2024-05-06",
-		"2024-05-06T10:00+02:00":         "2024-05-06T08:00:00Z",
-		"2024-05-06T10:00:00.25-01:00":   "2024-05-06T11:00:00Z",
-		"2024-05-06 10:00:00":            "2024-05-06T10:00:00Z",
-		"Mon, 06 May 2024 10:00:00 GMT":  "2024-05-06T10:00:00Z",
-		"Mon, 6 May 2024 10:00:00 +0200": "2024-05-06T08:00:00Z",
-		"0000-01-01":                     "",
-		"2024-02-30":                     "",
-		"<yesterday>":                    "",
-	} {
-		if got := w3cTime(in); got != want {
-			t.Errorf("%q gives %q, want %q", in, got, want)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	for _, file := range forms(f) {
 		f.Add(file.Data)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pipecrawl/internal/lastmod"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
@@ -177,7 +178,7 @@ func (c *contents) addChild(loc string) error {
 
 func (t *tree) write(c *contents, e entry) error {
 	const keptOfInvalid = 4096
-	rec := record.Record{Depth: 1, From: c.from, Kind: record.KindSitemap, Lastmod: w3cTime(e.lastmod), Orphan: t.Orphan}
+	rec := record.Record{Depth: 1, From: c.from, Kind: record.KindSitemap, Lastmod: lastmod.Normal(e.lastmod), Orphan: t.Orphan}
 	switch url, err := resolve(c.from, e.loc); {
 	case err == weburl.ErrScheme:
 		return nil

@@ -7,6 +7,7 @@ import (
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
+	"pipecrawl/internal/lastmod"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
 	"pipecrawl/internal/verdict"
@@ -65,7 +66,7 @@ func writeURLList(path string, urls *sortedset.Sorter) error {
 // lastmodOf prefers no date to a stale one: a page's Lastmod may come from our own last sitemap.
 func lastmodOf(rec *record.Record) string {
 	if verdict.Requested(rec) {
-		return w3cTime(rec.Modified)
+		return lastmod.Credible(rec)
 	}
-	return w3cTime(rec.Lastmod)
+	return lastmod.Normal(rec.Lastmod)
 }

@@ -1,0 +1,52 @@
+// Package lastmod owns the dates of a sitemap: their forms, and which can be believed.
+package lastmod
+
+import (
+	"net/http"
+	"time"
+
+	"pipecrawl/internal/record"
+)
+
+// timeLayouts are those of the W3C's profile of ISO 8601, of HTTP and of RSS, and common slips.
+var timeLayouts = []string{
+	time.RFC3339, http.TimeFormat, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700",
+	"2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02Z07:00", "2006-01", "2006",
+	"Mon, 2 Jan 2006 15:04:05 -0700", "Mon, 2 Jan 2006 15:04:05 MST", time.RFC850, time.ANSIC,
+}
+
+// Normal returns a date as it is, a time as RFC 3339 in UTC, and "" for anything else.
+func Normal(s string) string {
+	if s == "" {
+		return ""
+	}
+	if t, err := time.Parse(time.DateOnly, s); err == nil && t.Year() > 0 {
+		return s
+	}
+	for _, layout := range timeLayouts {
+		t, err := time.ParseInLocation(layout, s, time.UTC)
+		if t = t.UTC(); err == nil && t.Year() > 0 && t.Year() < 10000 {
+			return t.Format(time.RFC3339)
+		}
+	}
+	return ""
+}
+
+// Credible returns a page's Last-Modified in Normal form, or "" if it says
+// nothing of the page. A page that is made on request has the time of that
+// request, and a build that drops file times gives 1970 or 1980.
+func Credible(page *record.Record) string {
+	modified := Normal(page.Modified)
+	when, err := time.Parse(time.RFC3339, modified)
+	if modified < "1991" {
+		return ""
+	} else if err != nil {
+		return modified // a date without a time
+	}
+	for _, answered := range []string{page.Headers["date"], page.At} {
+		if now, err := time.Parse(time.RFC3339, Normal(answered)); err == nil && !when.Before(now.Add(-time.Second)) {
+			return ""
+		}
+	}
+	return modified
+}
