@@ -1,0 +1,73 @@
+// Scrape reads pages with their bodies, and writes their content.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
+	"pipecrawl/internal/scrape"
+)
+
+const usage = `scrape - take fields, text or Markdown from pages
+
+Usage: scrape [options] [DIR|FILE...]
+
+Reads pages with their bodies: a crawl made with --keep-bodies, files, or the
+output of fetch on standard input. Writes a record for each HTML page that
+answered 2xx, in the order of the input: url, title, and what was asked for.
+
+A field's value is always an array of strings, one for each element that
+matches. href and src are made absolute. The main text leaves out navigation
+and sidebars. A page that is too large or nested too deeply gets a record with
+"error" in place of its content.
+
+Examples:
+  echo https://example.com/ | fetch | scrape --field 'price=.price' --markdown
+  scrape --field 'h1=h1' --field 'image=main img::attr(src)' --format csv crawls/example.com`
+
+func main() { cli.Main("scrape", usage, run) }
+
+func run(ctx context.Context, env cli.Env) error {
+	options := scrape.Options{Warn: env.Warn}
+	options.Register(env.Flags)
+	format := env.Flags.String("format", "jsonl", "write `FORMAT`: jsonl, or csv with a column for each field")
+	env.Flags.BoolVar(&options.Sort, "sort", false, "write in order of URL, once the input has ended")
+	out := env.Flags.String("out", "", "replace `FILE` once all is done, rather than write to standard output")
+	paths, err := env.Parse()
+	if err != nil {
+		return err
+	}
+	if options.CSV = *format == "csv"; !options.CSV && *format != "jsonl" {
+		return cli.Usagef("--format is jsonl or csv, not %q", *format)
+	}
+	files, err := bodyFiles(paths)
+	if err != nil {
+		return err
+	}
+	write := func(w io.Writer) error { return scrape.Run(ctx, env.Input(files), w, options) }
+	if *out == "" {
+		return write(env.Stdout)
+	}
+	return durable.Write(*out, 0o666, write)
+}
+
+// bodyFiles replaces each crawl directory by the files that hold its bodies.
+func bodyFiles(paths []string) (all []string, _ error) {
+	for _, path := range paths {
+		files, err := crawldir.Expand([]string{path}, crawldir.Bodies)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Equal(files, []string{os.DevNull}) && path != os.DevNull {
+			return nil, fmt.Errorf("%s has no bodies; crawl it again with --keep-bodies --fresh", path)
+		}
+		all = append(all, files...)
+	}
+	return all, nil
+}

@@ -1,0 +1,82 @@
+package scrape
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/JohannesKaufmann/dom"
+	"golang.org/x/net/html"
+)
+
+// textOf returns an element's text: a line for each block, a tab between cells, and <pre> as it is.
+func textOf(n *html.Node) string {
+	var t text
+	t.addChildren(n, n.Data == "pre" || n.Data == "script" || n.Data == "style" || n.Data == "textarea")
+	return strings.TrimSpace(t.String())
+}
+
+type text struct {
+	strings.Builder
+	gap int // what is to stand before the next word
+}
+
+// The gaps, of which the widest counts.
+const (
+	gapNone = iota
+	gapWord
+	gapCell
+	gapLine
+)
+
+func (t *text) widen(gap int) { t.gap = max(t.gap, gap) }
+
+func (t *text) write(s string) {
+	t.WriteString([]string{"", " ", "\t", "\n"}[t.gap])
+	t.WriteString(s)
+	t.gap = gapNone
+}
+
+func (t *text) addChildren(parent *html.Node, verbatim bool) {
+	for n := range parent.ChildNodes() {
+		switch {
+		case n.Type == html.TextNode && verbatim:
+			t.write(n.Data)
+		case n.Type == html.TextNode:
+			t.addWords(n.Data)
+		case n.Type == html.ElementNode:
+			t.addElement(n, verbatim)
+		}
+	}
+}
+
+func (t *text) addWords(s string) {
+	if strings.TrimLeftFunc(s, unicode.IsSpace) != s {
+		t.widen(gapWord)
+	}
+	if words := strings.Fields(s); len(words) > 0 {
+		t.write(strings.Join(words, " "))
+	}
+	if strings.TrimRightFunc(s, unicode.IsSpace) != s {
+		t.widen(gapWord)
+	}
+}
+
+func (t *text) addElement(n *html.Node, verbatim bool) {
+	gap := gapNone
+	switch name := n.Data; {
+	case name == "script" || name == "style" || name == "template" || name == "noscript" || name == "iframe":
+		return
+	case name == "td" || name == "th":
+		gap = gapCell
+	case name == "p" && (n.Parent.Data == "td" || n.Parent.Data == "th"):
+		gap = gapWord
+	case name == "br" || name == "tr" || name == "caption" || name == "option" || name == "summary" || dom.NameIsBlockNode(name):
+		gap = gapLine
+	}
+	t.widen(gap)
+	t.addChildren(n, verbatim || n.Data == "pre")
+	t.widen(gap)
+}
+
+// plain returns text on one line, with single spaces.
+func plain(s string) string { return strings.Join(strings.Fields(s), " ") }
