@@ -14,6 +14,8 @@ import (
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/report/summary"
+	"pipecrawl/internal/verdict"
 )
 
 const brokenUsage = `report broken - list broken links, each with the page that holds it
@@ -95,12 +97,30 @@ func brokenExit(env cli.Env, crawls []*report.Crawl, found int) (exit error) {
 		exit = cli.Exit(cli.ExitBroken, fmt.Errorf("found %s", report.Count(found, "broken link(s)")))
 	}
 	for _, c := range crawls {
-		if dir := cli.ShellWord(c.Path()); !c.Ended() {
-			env.Warn("%s is unfinished, so there may be more broken links; go on with: crawl -d %[1]s", dir)
+		if !c.Ended() {
+			env.Warn("%s is unfinished, so there may be more broken links; go on with: crawl -d %[1]s", cli.ShellWord(c.Path()))
 			exit = cli.Exit(cli.ExitPending, nil)
-		} else if c.Outcome != crawldir.Complete {
-			env.Warn("%s stopped short (%s), so some links were not tried; see: report summary %[1]s", dir, c.Outcome)
+		} else if err := warnOfUntried(env, c); err != nil {
+			return err
 		}
 	}
 	return exit
+}
+
+// warnOfUntried keeps an empty list from passing for more than it is.
+func warnOfUntried(env cli.Env, c *report.Crawl) error {
+	s, err := summary.Brief(c)
+	if err != nil {
+		return err
+	}
+	dir := cli.ShellWord(c.Path())
+	if c.Outcome != crawldir.Complete {
+		env.Warn("%s stopped short (%s), so some links were not tried; see: report summary %[1]s", dir, c.Outcome)
+	} else if s.Caveat() != "" {
+		env.Warn("%s: %s", dir, s.Caveat())
+	}
+	if n := s.Checks[verdict.Unchecked]; n > 0 {
+		env.Warn("%s: %s", dir, report.Count(n, "outbound URL(s) (is|are) unchecked; crawl --retry-failed asks again"))
+	}
+	return nil
 }

@@ -105,9 +105,9 @@ func open(ctx context.Context, c *report.Crawl) (*DB, error) {
 	return create(ctx, "file:", tempDir, []*report.Crawl{c}, Extras{})
 }
 
-// fingerprint tells one ended crawl from another, and is "" before the end.
+// fingerprint tells one state of a crawl from another, and is "" while pages are still to be fetched.
 func fingerprint(c *report.Crawl) string {
-	if !c.Ended() {
+	if c.Outcome == "" || c.Restarting() {
 		return ""
 	}
 	var checked int64
@@ -119,7 +119,7 @@ func fingerprint(c *report.Crawl) string {
 		_, err := fmt.Fprintln(leftOut, url, reason, instead)
 		return err
 	})
-	return fmt.Sprintln(version, c.Started.UnixNano(), c.Outcome, c.Levels, c.Before+c.Size, c.Batch, c.SitemapsRead, checked, c.HasLeftOut(), leftOut.Sum32())
+	return fmt.Sprintln(version, c.Started.UnixNano(), c.Outcome, c.Ended(), c.Levels, c.Before+c.Size, c.Batch, c.SitemapsRead, checked, c.HasLeftOut(), leftOut.Sum32())
 }
 
 func fileURI(path string) string {
@@ -170,7 +170,7 @@ func (db *DB) fill(ctx context.Context, tempDir string, crawls []*report.Crawl, 
 	defer func() { err = errors.Join(err, tables.Wait()) }()
 	for _, c := range crawls {
 		used.crawl++
-		l := &loader{crawl: c, used: &used, firstID: used.url + 1, tempDir: tempDir}
+		l := &loader{crawl: c, used: &used, firstID: used.url + 1, tempDir: tempDir, fingerprint: fingerprint(c)}
 		if err := db.load(ctx, l, extras.Outbound, &tables); err != nil {
 			return err
 		}

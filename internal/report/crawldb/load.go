@@ -32,6 +32,8 @@ type loader struct {
 	firstID int64 // of page number 0
 	tempDir string
 
+	fingerprint string // taken first, since the outbound check may be running
+
 	numbers  []uint32 // of each page, in the order of the crawl's files
 	parsed   int      // pages that were read for links
 	mentions mentions
@@ -107,5 +109,5 @@ func (l *loader) loadCrawl(t *table) error {
 	if !c.Started.IsZero() {
 		started = c.Started.UTC().Format(time.RFC3339)
 	}
-	return t.add(l.used.crawl, c.Site(), text(c.Start), c.State(), text(started), int64(l.template.sitewide), text(fingerprint(c)))
+	return t.add(l.used.crawl, c.Site(), text(c.Start), c.State(), text(started), int64(l.template.sitewide), text(l.fingerprint))
 }

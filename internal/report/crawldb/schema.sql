@@ -9,7 +9,7 @@ CREATE TABLE crawls (
   state          TEXT NOT NULL,
   started        TEXT,
   sitewide_pages INTEGER NOT NULL, -- an outbound URL on this many pages is part of the template
-  fingerprint    TEXT              -- of an ended crawl's files
+  fingerprint    TEXT              -- of the crawl's files, once its pages are fetched
 );
 
 -- Most outbound URLs have one link. It stands here and not in link, which
