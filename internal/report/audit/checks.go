@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/verdict"
 )
 
@@ -80,3 +82,26 @@ var Checks = []Check{{
 	Query:  "SELECT url, status, error, final_url FROM refused ORDER BY external, inlinks DESC, url",
 	label:  answer,
 }}
+
+// How much a finding matters.
+const (
+	Fix     = "fix"
+	Improve = "improve"
+	Look    = "look"
+)
+
+// Each calls visit with everything that the check finds.
+func (c *Check) Each(ctx context.Context, db *crawldb.DB, visit func(*Finding) error) error {
+	var f Finding
+	columns := map[string]any{
+		"url": &f.URL, "from_url": &f.From, "anchor": &f.Anchor, "error": &f.Error,
+		"path": &f.Path, "final_url": &f.FinalURL, "title": &f.Title, "hash": &f.Hash,
+		"status": &f.Status, "hops": &f.Hops, "depth": &f.Depth, "pages": &f.Pages,
+	}
+	return db.EachByName(ctx, crawldb.Q(c.Query), columns, func() error {
+		if c.label != nil {
+			f.Label = c.label(&f)
+		}
+		return visit(&f)
+	})
+}

@@ -1,0 +1,186 @@
+package audit
+
+import (
+	"bytes"
+	"database/sql/driver"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/weburl"
+)
+
+// Fragments are checked by a merge of two sorted sets, both keyed by the URL that is linked to:
+//
+//	targets: one of the bytes below, then the page's ids or the redirect's location
+//	links:   the linking page, the URL that it names, and its fragments
+//
+// The parts of a value are parted by zero bytes, which HTML cannot hold.
+const (
+	hasIDs     = 'i'
+	hasSomeIDs = 's' // scripts may add more, or the body is cut short
+	leadsOn    = 'r'
+	hasNoIDs   = 'n' // it is dead, or not HTML, so its fragments mean nothing to this check
+
+	sortMemory = 16 << 20
+	mostHops   = 20
+)
+
+type fragmentCheck struct {
+	targets  *sortedset.Sorter
+	add      func(...driver.Value) error
+	unjudged int
+}
+
+func (r *run) findFragments() error {
+	f := &fragmentCheck{targets: sortedset.NewSorter(sortMemory, r.tempDir)}
+	links := sortedset.NewSorter(sortMemory, r.tempDir)
+	defer func() { _, _ = f.targets.Close(), links.Close() }() // only scratch space
+
+	err := r.crawl.EachRecord(crawldir.Pages, func(_ int, page *record.Record) error {
+		if err := f.addTarget(page); err != nil {
+			return err
+		}
+		return addFragmentLinks(links, page)
+	})
+	if err != nil {
+		return err
+	}
+	err = r.db.Insert(r.ctx, "missing_fragment", func(add func(...driver.Value) error) error {
+		f.add = add
+		return f.merge(links, r.tempDir, mostHops)
+	})
+	if f.unjudged > 0 {
+		r.Gaps = append(r.Gaps, report.Count(f.unjudged, "link(s) to (an anchor|anchors) (was|were) not judged, because the page was not read or needs scripts."))
+	}
+	return err
+}
+
+func (f *fragmentCheck) addTarget(page *record.Record) error {
+	var value string
+	switch {
+	case page.Redirect() && strings.Contains(page.Headers["location"], "#"): // that fragment replaces the link's
+		value = string(hasNoIDs)
+	case page.Redirect():
+		value = string(leadsOn) + page.Location
+	case verdict.Of(page) == verdict.Dead, page.OK() && !page.HTML():
+		value = string(hasNoIDs)
+	case page.CoreHash == "":
+		return nil
+	case page.Truncated, page.NeedsJS && !page.Rendered, page.Refresh != "":
+		value = string(hasSomeIDs) + strings.Join(page.IDs, "\x00")
+	default:
+		value = string(hasIDs) + strings.Join(page.IDs, "\x00")
+	}
+	return f.targets.Add([]byte(page.URL), []byte(value))
+}
+
+// addFragmentLinks adds one entry for each URL that the page names with fragments.
+func addFragmentLinks(links *sortedset.Sorter, page *record.Record) error {
+	var value []byte
+	sorted := slices.Sorted(slices.Values(page.Fragments))
+	for i, link := range sorted {
+		target, fragment, _ := strings.Cut(link, "#")
+		if len(value) == 0 {
+			value = append(value, page.URL+"\x00"+target...)
+		}
+		value = append(append(value, 0), fragment...)
+		if i+1 < len(sorted) && strings.HasPrefix(sorted[i+1], link[:min(len(target)+1, len(link))]) {
+			continue
+		}
+		if err := links.Add([]byte(target), value); err != nil {
+			return err
+		}
+		value = value[:0]
+	}
+	return nil
+}
+
+// merge judges the links to pages, and then those to redirects under the URL that they lead to.
+func (f *fragmentCheck) merge(links *sortedset.Sorter, tempDir string, hops int) error {
+	onward, anyOnward := sortedset.NewSorter(sortMemory/4, tempDir), false
+	defer func() { _ = onward.Close() }() // only scratch space
+
+	targets := f.targets.Cursor()
+	more := targets.Next()
+	var ids map[string]bool
+	err := links.Each(func(url, link []byte) error {
+		for more && bytes.Compare(targets.Key(), url) < 0 {
+			more, ids = targets.Next(), nil
+		}
+		kind, rest := byte(hasSomeIDs), []byte(nil)
+		if more && bytes.Equal(targets.Key(), url) {
+			kind, rest = targets.Value()[0], targets.Value()[1:]
+		}
+		switch {
+		case kind == leadsOn:
+			anyOnward = true
+			return onward.Add(rest, link)
+		case kind == hasNoIDs:
+			return nil
+		case len(rest) == 0:
+			return f.judge(string(url), string(link), nil, kind == hasIDs)
+		case ids == nil:
+			ids = map[string]bool{}
+			for id := range strings.SplitSeq(string(rest), "\x00") {
+				ids[id] = true
+			}
+		}
+		return f.judge(string(url), string(link), ids, kind == hasIDs)
+	})
+	switch {
+	case err != nil:
+		return err
+	case targets.Err() != nil || !anyOnward || hops == 0:
+		return targets.Err()
+	}
+	return f.merge(onward, tempDir, hops-1)
+}
+
+func (f *fragmentCheck) judge(finalURL, link string, ids map[string]bool, whole bool) error {
+	parts := strings.Split(link, "\x00")
+	for _, written := range parts[2:] {
+		switch wanted, found := findAnchor(written, ids); {
+		case found:
+		case !whole:
+			f.unjudged++
+		default:
+			if err := f.add(parts[0], parts[1], showFragment(written), wanted, finalURL); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+var (
+	ignoredInURL = strings.NewReplacer("\t", "", "\n", "", "\r", "")
+	escapedByte  = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
+)
+
+// showFragment returns a fragment as a browser would send it on.
+func showFragment(written string) string {
+	written = strings.TrimRightFunc(ignoredInURL.Replace(written), func(r rune) bool { return r <= ' ' })
+	return weburl.Escape(written, func(c byte) bool { return c <= ' ' || c > '~' || strings.IndexByte("\"<>`", c) >= 0 })
+}
+
+// findAnchor follows the HTML standard's "select the indicated part". It returns the id that the fragment asks for.
+func findAnchor(written string, ids map[string]bool) (wanted string, found bool) {
+	if ids[written] {
+		return written, true
+	}
+	fragment, _, _ := strings.Cut(showFragment(written), ":~:") // what follows is a text to find
+	wanted = escapedByte.ReplaceAllStringFunc(fragment, func(escape string) string {
+		b, _ := strconv.ParseUint(escape[1:], 16, 8)
+		return string([]byte{byte(b)})
+	})
+	wanted = strings.ToValidUTF8(wanted, "\uFFFD")
+	isRoute := strings.HasPrefix(fragment, "/") || strings.HasPrefix(fragment, "!")
+	return wanted, fragment == "" || isRoute || ids[fragment] || ids[wanted] || strings.EqualFold(wanted, "top")
+}

@@ -1,0 +1,128 @@
+package audit
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"net/netip"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/width"
+	"modernc.org/sqlite"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/weburl"
+)
+
+// The functions that the queries call. Each takes texts, and NULL as "".
+func init() {
+	for name, f := range map[string]func(args []string) any{
+		"is_home":       func(a []string) any { return isHome(a[0], a[1]) },
+		"is_language":   func(a []string) any { return isLanguage(a[0]) },
+		"is_later_page": func(a []string) any { return laterPage.MatchString(a[0]) },
+		"is_local":      func(a []string) any { return isLocal(a[0]) },
+		"is_url":        func(a []string) any { return isURL(a[0]) },
+		"matches":       func(a []string) any { return a[1] != "" && compiled(a[0]).MatchString(a[1]) },
+		"site":          func(a []string) any { return weburl.Site(a[0]) },
+		"width":         func(a []string) any { return displayWidth(a[0]) },
+		"without_query": func(a []string) any { return withoutQuery(a[0]) },
+	} {
+		sqlite.MustRegisterDeterministicScalarFunction(name, -1, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+			return f(texts(args)), nil
+		})
+	}
+	sqlite.MustRegisterDeterministicScalarFunction("outcome", 3, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+		status, _ := args[0].(int64)
+		return outcome(int(status), texts(args)[1], texts(args)[2]), nil
+	})
+}
+
+func texts(args []driver.Value) []string {
+	all := make([]string, len(args))
+	for i, arg := range args {
+		all[i], _ = arg.(string)
+	}
+	return all
+}
+
+// outcome words an answer, which came from finalURL if there were redirects.
+func outcome(status int, fault, finalURL string) string {
+	if finalURL == "" || fault == record.ErrorRedirectLoop {
+		return verdict.Answer(status, fault)
+	}
+	return verdict.Answer(status, fault) + " after redirecting to " + finalURL
+}
+
+var (
+	indexFile = regexp.MustCompile(`(?i)/(index|default)\.\w+$`)
+	laterPage = regexp.MustCompile(`(?i)/page/?\d+/?(index\.html)?$|[?&](page|paged|offset|start)=\d+(&|$)`)
+)
+
+// isHome reports whether a URL is the root of its host, or the base below which the crawl stays.
+func isHome(url, base string) bool {
+	url = indexFile.ReplaceAllString(url, "/")
+	return weburl.Target(url) == "/" || url == base
+}
+
+func withoutQuery(url string) string {
+	path, _, _ := strings.Cut(url, "?")
+	return path
+}
+
+func isURL(written string) bool {
+	_, err := weburl.Parse(written)
+	return err == nil
+}
+
+func isLocal(url string) bool {
+	host := strings.TrimSuffix(weburl.Hostname(url), ".")
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	return strings.HasSuffix("."+host, ".localhost")
+}
+
+var languageCode = regexp.MustCompile(`^([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?$`)
+
+// isLanguage accepts what hreflang takes: the shortest code of a language, then perhaps a script and a region.
+func isLanguage(code string) bool {
+	parts := languageCode.FindStringSubmatch(strings.ToLower(code))
+	if parts == nil {
+		return strings.EqualFold(code, "x-default")
+	}
+	base, badBase := language.ParseBase(parts[1])
+	_, badScript := language.ParseScript(cmp.Or(parts[2], "latn"))
+	region, badRegion := language.ParseRegion(cmp.Or(parts[3], "us"))
+	return cmp.Or(badBase, badScript, badRegion) == nil && base.String() == parts[1] &&
+		(len(parts[3]) == 3 || region.IsCountry() && region.Canonicalize() == region)
+}
+
+// displayWidth counts the columns that a text takes in a terminal.
+func displayWidth(text string) (columns int64) {
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			columns += 2
+		default:
+			columns++
+		}
+	}
+	return columns
+}
+
+var patterns sync.Map
+
+// compiled takes a pattern that is known to compile.
+func compiled(pattern string) *regexp.Regexp {
+	re, known := patterns.Load(pattern)
+	if !known {
+		re = regexp.MustCompile(pattern)
+		patterns.Store(strings.Clone(pattern), re)
+	}
+	return re.(*regexp.Regexp)
+}

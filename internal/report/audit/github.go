@@ -1,0 +1,41 @@
+package audit
+
+import (
+	"bufio"
+	"strconv"
+	"strings"
+
+	"pipecrawl/internal/report"
+)
+
+var (
+	commandData     = strings.NewReplacer("%", "%25")
+	commandProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+)
+
+// annotations are workflow commands of GitHub Actions, whose levels have the names of our severities.
+type annotations struct {
+	findingsOnly
+	out  *bufio.Writer
+	last Finding
+}
+
+func (a *annotations) beginCheck(*Result) { a.last = Finding{} }
+
+func (a *annotations) finding(f *Finding) {
+	repeated := a.last.Template && f.Fault == a.last.Fault
+	if a.last = *f; repeated {
+		return
+	}
+	message, properties := f.problem()+" (on "+f.URL+")", ""
+	if f.Template {
+		message += "; one fault of the template, on " + report.Count(f.Pages, "page(s)")
+	}
+	if f.File != "" {
+		properties = "file=" + commandProperty.Replace(plain(f.File)) + ","
+	}
+	if f.Line != 0 {
+		properties += "line=" + strconv.Itoa(f.Line) + ","
+	}
+	write(a.out, "::", f.Severity, " ", properties, "title=", f.Check, "::", commandData.Replace(plain(message)), "\n")
+}

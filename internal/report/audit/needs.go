@@ -1,0 +1,113 @@
+package audit
+
+import (
+	"fmt"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+)
+
+// counts say how much of the site the crawl saw.
+type counts struct {
+	oldPages, partialPages     int // see facts and partial in tables.sql
+	outbound, outboundAnswered int // URLs on other domains
+	unrequested, unchecked     int // linked URLs within the domain; any that were given up
+	entries, unread            int // of the site's sitemaps; sitemaps
+	notFound                   int // answers to a URL that cannot exist
+}
+
+func (r *run) count() error {
+	c := &r.counts
+	err := r.db.Row(r.ctx, `SELECT count(*), sum(content), sum(NOT facts), sum(partial AND real),
+		(SELECT count(*) FROM answer a CROSS JOIN page p ON p.id = a.id WHERE a.verdict = 'ok'),
+		(SELECT sum(urls) FROM domain),
+		(SELECT count(*) FROM answer a CROSS JOIN url u ON u.id = a.id WHERE u.domain IS NOT NULL),
+		(SELECT count(*) FROM url u WHERE domain IS NULL AND id NOT IN (SELECT id FROM answer) AND EXISTS (
+			SELECT 1 FROM link WHERE target = u.id AND coalesce(skip, '') NOT IN ('fragment', 'data'))),
+		(SELECT count(*) FROM answer WHERE verdict = 'unchecked'),
+		(SELECT count(*) FROM listed) FROM doc`,
+		&r.Pages, &r.Indexable, &c.oldPages, &c.partialPages, &r.Answered, &c.outbound, &c.outboundAnswered, &c.unrequested, &c.unchecked, &c.entries)
+	if err != nil {
+		return err
+	}
+	if err := r.crawl.Unread(func(*record.Record) error { c.unread++; return nil }); err != nil {
+		return err
+	}
+	return r.crawl.NotFound(func(page *record.Record) error {
+		if page.Status != 0 {
+			c.notFound++
+		}
+		return nil
+	})
+}
+
+// A need is something that a check cannot run without.
+type need struct {
+	met     func(*run) bool
+	lacking string
+}
+
+func (r *run) on(option string) bool {
+	return r.crawl.Options.On(option) || r.crawl.Options.On("audit")
+}
+
+func (r *run) has(option string) bool { return r.crawl.Options.Value(option) != "" }
+
+var (
+	needPages   = need{func(r *run) bool { return r.Pages > 0 }, "no HTML page could be read"}
+	needContent = need{func(r *run) bool { return r.Indexable > 0 }, "no page is indexable"}
+	needFacts   = need{func(r *run) bool { return r.counts.oldPages < r.Pages }, "an earlier version read the pages; crawl with --again"}
+	needLinks   = need{func(r *run) bool { return r.Answered > 0 && !r.has("list") }, "no page's links were followed"}
+
+	needAudit     = need{func(r *run) bool { return r.on("audit") }, "crawl with --audit"}
+	needAssets    = need{func(r *run) bool { return r.on("assets") }, "crawl with --audit"}
+	needFragments = need{func(r *run) bool { return r.on("fragments") }, "crawl with --audit"}
+	needOutbound  = need{func(r *run) bool { return r.counts.outbound == 0 || r.counts.outboundAnswered > 0 }, "crawl with --check-external"}
+
+	needServer   = need{func(r *run) bool { return !r.has("root") && !r.has("replay") }, "no server was asked"}
+	needNotFound = need{func(r *run) bool { return r.crawl.Outcome != "" && (r.counts.notFound > 0 || r.has("root")) }, "the site's answer for a missing page is not known"}
+
+	needSitemapsRead = need{func(r *run) bool { return r.crawl.SitemapsRead }, "the site's sitemaps were not read"}
+	needSitemap      = need{func(r *run) bool { return r.counts.entries > 0 }, "no sitemap of the site was found or read"}
+	needWholeSitemap = need{func(r *run) bool { return r.counts.unread == 0 }, "a sitemap could not be read"}
+	needInventory    = need{func(r *run) bool { return r.counts.entries > 0 || r.has("root") }, needSitemap.lacking}
+	needEveryLink    = need{func(r *run) bool { return r.crawl.Exhaustive() }, "not every link was followed"}
+)
+
+// lacks says why a check cannot run, or returns "".
+func (r *run) lacks(needs []need) string {
+	for _, n := range needs {
+		if !n.met(r) {
+			return n.lacking
+		}
+	}
+	return ""
+}
+
+// gaps names what the checks that do run cannot see.
+func (r *run) gaps() (gaps []string) {
+	if state := r.crawl.State(); !r.crawl.Ended() {
+		gaps = append(gaps, "The crawl is unfinished, so there may be more findings.")
+	} else if state != crawldir.Complete {
+		gaps = append(gaps, fmt.Sprintf("The crawl stopped short (%s), so there may be more findings.", state))
+	}
+	c := r.counts
+	if c.outboundAnswered > 0 {
+		c.unchecked += c.outbound - c.outboundAnswered
+	}
+	for _, gap := range []struct {
+		n     int
+		words string
+	}{
+		{c.unrequested, "linked URL(s) within the domain (was|were) not requested; report why tells the reason for any one."},
+		{c.unchecked, "URL(s) could not be checked to the end."},
+		{c.partialPages, "page(s) (needs|need) scripts or (is|are) cut short, so (its|their) text and anchors were not judged; --render runs scripts."},
+		{c.oldPages % max(r.Pages, 1), "page(s) (was|were) read by an earlier version, which recorded fewer facts; crawl with --again."},
+	} {
+		if gap.n > 0 {
+			gaps = append(gaps, report.Count(gap.n, gap.words))
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,55 @@
+package audit
+
+import (
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/report/crawldb"
+)
+
+// readLast copies the last round's findings from the database that the crawl
+// kept of it. It reads only documented views, so any version's will do.
+func (r *run) readLast() error {
+	rounds, err := r.crawl.Rounds()
+	if err != nil || len(rounds) == 0 {
+		return err
+	}
+	position, err := rounds[0].Position()
+	if err != nil {
+		return err
+	}
+	path, err := filepath.Abs(rounds[0].Path(crawldir.Database))
+	if _, missing := os.Stat(path); err != nil || missing != nil {
+		return err
+	}
+	if err := r.exec("ATTACH ? AS last", "file://"+(&url.URL{Path: path}).EscapedPath()+"?mode=ro&immutable=1"); err != nil {
+		return err
+	}
+	// A round without a report leaves the database of an earlier one.
+	q := crawldb.Q("SELECT count(*) FROM last.crawls, last.sqlite_schema WHERE started = ? AND name = 'findings'", position.Started.UTC().Format(time.RFC3339))
+	if err := r.db.Each(r.ctx, q, []any{&r.HasLast}, func() error { return nil }); err != nil {
+		return err
+	}
+	if r.HasLast {
+		if err := r.copyLast(); err != nil {
+			return err
+		}
+	}
+	return r.exec("DETACH last")
+}
+
+func (r *run) copyLast() error {
+	if err := r.exec(`INSERT OR IGNORE INTO last_finding SELECT "check", url, coalesce(target, ''), rounds FROM last.findings`); err != nil {
+		return err
+	}
+	var severity string
+	var n int
+	r.Last = map[string]int{}
+	return r.db.Each(r.ctx, crawldb.Q("SELECT severity, count(*) FROM last.findings GROUP BY 1"), []any{&severity, &n}, func() error {
+		r.Last[severity] = n
+		return nil
+	})
+}

@@ -1,0 +1,190 @@
+package audit
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/trap"
+	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/weburl"
+)
+
+//go:embed tables.sql
+var workTables string
+
+// findingColumns are those of a table of findings. Pages is NULL for a check whose findings are all one fault.
+const findingColumns = `(crawl INTEGER, name TEXT, severity TEXT, url TEXT, target TEXT, detail TEXT, rounds INTEGER,
+	anchor TEXT, kind TEXT, fault TEXT, pages INTEGER)`
+
+const findingsView = `CREATE VIEW findings AS
+SELECT url, name AS "check", severity, nullif(target, '') AS target, detail, rounds, anchor, kind, crawl FROM finding`
+
+// Store adds the findings of its crawls to a database that is being written.
+func Store(ctx context.Context, db *crawldb.DB, crawls []*report.Crawl) error {
+	if len(crawls) != 1 {
+		return storeCopies(ctx, db, crawls)
+	}
+	a := &Audit{crawl: crawls[0], db: db, table: "finding"}
+	if err := a.run(ctx, "main"); err != nil {
+		return err
+	}
+	summary, err := json.Marshal(a)
+	if err != nil {
+		return err
+	}
+	return db.Exec(ctx, crawldb.Q(findingsView+"; CREATE TABLE audit (checks TEXT, summary TEXT); INSERT INTO audit VALUES (?, ?)", checksSum(), string(summary)))
+}
+
+// storeCopies audits each crawl in a database of its own, since the queries take a database for one site.
+func storeCopies(ctx context.Context, into *crawldb.DB, crawls []*report.Crawl) error {
+	if err := into.Exec(ctx, crawldb.Q("CREATE TABLE finding "+findingColumns+"; "+findingsView)); err != nil {
+		return err
+	}
+	return into.Insert(ctx, "finding", func(add func(...driver.Value) error) error {
+		for i, c := range crawls {
+			err := crawldb.With(ctx, c, func(db *crawldb.DB) error {
+				a, err := Open(ctx, db, c)
+				for n := 0; err == nil && n < len(All); n++ {
+					err = a.Each(ctx, a.Results[n], func(f *Finding) error {
+						return add(int64(i+1), f.Check, f.Severity, f.URL, f.Target, f.Detail, int64(f.Rounds), orNull(f.Anchor), orNull(f.Kind), nil, nil)
+					})
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func orNull(text string) driver.Value {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+// checksSum tells whether stored findings are those of this version's checks.
+func checksSum() string {
+	text := workTables
+	for _, c := range All {
+		text += c.ID + c.Severity + c.query
+	}
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text)))
+}
+
+// A run is an audit while its checks run.
+type run struct {
+	*Audit
+	ctx     context.Context
+	tempDir string
+	counts  counts
+}
+
+// run puts the findings into a new table of the database's schema main or temp.
+func (a *Audit) run(ctx context.Context, schema string) error {
+	r := &run{Audit: a, ctx: ctx, tempDir: report.TempDir(a.crawl.Path())}
+	if err := r.exec(workTables + "CREATE TABLE " + schema + ".finding " + findingColumns); err != nil {
+		return err
+	}
+	if err := r.count(); err != nil {
+		return err
+	}
+	if err := r.readLast(); err != nil {
+		return err
+	}
+	r.Gaps = r.gaps()
+	for _, c := range All {
+		result := &Result{Check: c, NotRun: r.lacks(c.needs)}
+		a.Results = append(a.Results, result)
+		if err := r.check(result); err != nil {
+			return fmt.Errorf("check %s: %w", c.ID, err)
+		}
+	}
+	return nil
+}
+
+func (r *run) exec(statements string, args ...any) error {
+	return r.db.Exec(r.ctx, crawldb.Q(statements, args...))
+}
+
+func (r *run) check(result *Result) error {
+	if result.NotRun != "" {
+		return nil
+	}
+	if result.prepare != nil {
+		if err := result.prepare(r); err != nil {
+			return err
+		}
+	}
+	rounds := "1"
+	if r.HasLast {
+		rounds = "1 + coalesce((SELECT rounds FROM last_finding l WHERE l.name = :name AND l.url = f.url AND l.target = f.target), 0)"
+	}
+	return r.store(r.ctx, result, "SELECT *, "+rounds+" AS rounds FROM ("+result.rows()+") f",
+		sql.Named("start", r.crawl.Start), sql.Named("base", r.base()))
+}
+
+// base is the URL below which the crawl stays, if it is not the whole host.
+func (r *run) base() string {
+	if under := r.crawl.Options.Value("under"); strings.HasPrefix(under, "/") {
+		return weburl.Origin(r.crawl.Start) + strings.TrimSuffix(under, "/") + "/"
+	} else if r.crawl.Options.Value("root") != "" {
+		return r.crawl.Start
+	}
+	return ""
+}
+
+// store appends the findings that a query gives to the audit's table, in the order of Each, and counts them.
+func (a *Audit) store(ctx context.Context, r *Result, query string, args ...any) error {
+	if err := a.db.Row(ctx, "SELECT coalesce(max(rowid), 0) + 1 FROM "+a.table, &r.First); err != nil {
+		return err
+	}
+	rows, counts := "NULL FROM ("+query+") ORDER BY url", "count(*), count(*)"
+	if r.grouped() {
+		rows = "count(*) OVER (PARTITION BY fault) AS n FROM (" + query + ") ORDER BY n DESC, fault, url, target"
+		counts = "count(DISTINCT url), count(DISTINCT fault)"
+	}
+	insert := "INSERT INTO " + a.table + " SELECT 1, :name, :severity, url, target, detail, rounds, anchor, kind, fault, " + rows
+	if err := a.db.Exec(ctx, crawldb.Q(insert, append(args, sql.Named("name", r.ID), sql.Named("severity", r.Severity))...)); err != nil {
+		return err
+	}
+	return a.db.Row(ctx, fmt.Sprintf("SELECT count(*), sum(rounds = 1), %s FROM %s WHERE rowid >= %d", counts, a.table, r.First),
+		&r.Count, &r.New, &r.Pages, &r.Faults)
+}
+
+func (r *run) readUnread() error {
+	return r.db.Insert(r.ctx, "unread_sitemap", func(add func(...driver.Value) error) error {
+		return r.crawl.Unread(func(sitemap *record.Record) error {
+			detail := verdict.Answer(sitemap.Status, sitemap.Error)
+			if sitemap.Detail != "" {
+				detail += ": " + sitemap.Detail
+			}
+			return add(sitemap.URL, detail)
+		})
+	})
+}
+
+func (r *run) readHeld() error {
+	if r.crawl.Levels == 0 {
+		return nil
+	}
+	held, err := trap.Held(r.crawl.Path(crawldir.Seen))
+	for i := 0; i < len(held) && err == nil; i++ {
+		p := held[i]
+		err = r.exec("INSERT INTO held_pattern VALUES (?, ?, ?)", p.Example, p.Pattern, report.Count(p.Count, "URL(s) (is|are) held: ")+p.Reason)
+	}
+	return err
+}

@@ -1,0 +1,86 @@
+package audit
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pipecrawl/internal/report/crawldb"
+)
+
+// A Selection says which findings to keep.
+type Selection struct {
+	Checks   []*Check
+	Ignored  []*regexp.Regexp // leave out a finding if one matches its url or target
+	Baseline *Baseline        // nil leaves out none
+}
+
+// Select drops the other checks and findings from the audit, and returns how many findings the baseline held back.
+func (a *Audit) Select(ctx context.Context, s Selection) (known int, err error) {
+	a.Results = slices.DeleteFunc(a.Results, func(r *Result) bool { return !slices.Contains(s.Checks, r.Check) })
+	if len(s.Ignored) == 0 && s.Baseline == nil {
+		return 0, nil
+	}
+	if err := a.db.Exec(ctx, crawldb.Q("CREATE TEMP TABLE kept "+findingColumns+";"+baselineTable)); err != nil {
+		return 0, err
+	}
+	if s.Baseline != nil {
+		if err := s.Baseline.load(ctx, a.db); err != nil {
+			return 0, err
+		}
+	}
+	const isKnown = "EXISTS (SELECT 1 FROM baseline b WHERE b.name = f.name AND b.url = f.url AND b.target = f.target)"
+	kept := "NOT " + isKnown
+	if len(s.Ignored) > 0 {
+		kept += " AND NOT matches(:ignored, url) AND NOT matches(:ignored, target)"
+	}
+	a.table = "kept"
+	for _, r := range a.Results {
+		rows, n := fmt.Sprintf(" FROM finding f WHERE rowid >= %d AND rowid < %d AND ", r.First, r.First+r.Count), 0
+		if err := a.db.Row(ctx, "SELECT count(*)"+rows+isKnown, &n); err != nil {
+			return 0, err
+		}
+		known += n
+		if err := a.store(ctx, r, "SELECT *"+rows+kept, sql.Named("ignored", anyOf(s.Ignored))); err != nil {
+			return 0, err
+		}
+	}
+	return known, nil
+}
+
+func anyOf(patterns []*regexp.Regexp) string {
+	groups := make([]string, len(patterns))
+	for i, re := range patterns {
+		groups[i] = "(?:" + re.String() + ")"
+	}
+	return strings.Join(groups, "|")
+}
+
+// A Gate says which findings fail a build.
+type Gate struct {
+	Severity  string // the least; "" lets all pass
+	MinRounds int
+}
+
+func (g Gate) fails(severity string, rounds int) bool {
+	return slices.Index(Severities, severity) <= slices.Index(Severities, g.Severity) && rounds >= g.MinRounds
+}
+
+// Failing returns how many findings fail the gate, and how many more will if they stand for long enough.
+func (a *Audit) Failing(ctx context.Context, g Gate) (now, later int, err error) {
+	for _, r := range a.Results {
+		if r.Count == 0 || !g.fails(r.Severity, g.MinRounds) {
+			continue
+		}
+		var n int
+		q := fmt.Sprintf("SELECT count(*) FROM %s WHERE rowid >= %d AND rowid < %d AND rounds >= %d", a.table, r.First, r.First+r.Count, g.MinRounds)
+		if err := a.db.Row(ctx, q, &n); err != nil {
+			return 0, 0, err
+		}
+		now, later = now+n, later+r.Count-n
+	}
+	return now, later, nil
+}

@@ -1,0 +1,55 @@
+-- What several checks read. These tables are temporary.
+
+-- The HTML pages that were read.
+CREATE TEMP TABLE doc (
+  id INTEGER PRIMARY KEY, url TEXT, depth, orphan, bytes, ms, title, description, lang, canonical TEXT, noindex,
+  h1, h1_count, words, viewport, refresh, canonicals, no_alt, empty_links, jsonld_error,
+  text,      -- stands for the main text, or for all the text if the main text is a few words
+  facts,     -- it was read by a version that records h1, words and so on
+  partial,   -- scripts build it, or its body is cut short
+  real,      -- it is no stub of a redirect and no page for errors
+  indexable,
+  left_out,  -- why our sitemap lacks it
+  content AS (real AND indexable AND coalesce(left_out, '') NOT IN ('duplicate', 'held'))
+);
+INSERT INTO doc
+SELECT p.id, u.url, p.depth, p.orphan, p.bytes, p.ms, p.title, p.description, p.lang, p.canonical, p.noindex,
+  p.h1, p.h1_count, p.words, p.viewport, p.refresh, p.canonicals, p.no_alt, p.empty_links, p.jsonld_error,
+  iif(p.words >= 20, p.main_hash, p.hash), p.core_hash IS NOT NULL, p.truncated OR p.needs_js AND NOT p.rendered,
+  p.refresh IS NULL AND o.reason IS NOT 'soft-404' AND u.url NOT GLOB '*/404.html' AND u.url NOT GLOB '*/404/', p.indexable, o.reason
+FROM page p CROSS JOIN answer a ON a.id = p.id CROSS JOIN url u ON u.id = p.id LEFT JOIN left_out o ON o.id = p.id
+WHERE a.status / 100 = 2 AND a.location IS NULL AND a.verdict = 'ok' AND p.type IN ('text/html', 'application/xhtml+xml')
+  AND p.kind IS NOT 'asset' AND NOT p.checked_only;
+
+-- The pages that content checks look at; those of them whose whole text is known; and those with their other spellings.
+CREATE TEMP VIEW content AS SELECT * FROM doc WHERE content;
+CREATE TEMP VIEW readable AS SELECT * FROM doc WHERE content AND NOT partial;
+CREATE TEMP VIEW copy AS SELECT * FROM doc WHERE (content OR real AND indexable AND left_out = 'duplicate') AND NOT partial;
+
+-- The hreflang links. A record parts the URLs of one code by line breaks.
+CREATE TEMP TABLE translation (id INTEGER, code TEXT, target TEXT, target_id INTEGER, PRIMARY KEY (id, target, code)) WITHOUT ROWID;
+INSERT OR IGNORE INTO translation
+SELECT p.id, h.key, t.value, (SELECT id FROM url WHERE url = t.value AND domain IS NULL)
+FROM page p CROSS JOIN doc d ON d.id = p.id, json_each(p.hreflang) h,
+  json_each('[' || replace(replace(json_quote(h.value), '\\', '\u005c'), '\n', '","') || ']') t
+WHERE p.hreflang IS NOT NULL AND d.real;
+
+-- The URLs that canonical and hreflang links name and that were requested, and what makes one unfit for that.
+CREATE TEMP TABLE named (url TEXT PRIMARY KEY, id INTEGER, problem TEXT) WITHOUT ROWID;
+INSERT OR IGNORE INTO named
+SELECT u.url, u.id, CASE
+  WHEN a.verdict = 'dead' THEN 'is dead: ' || outcome(coalesce(a.final_status, a.status), coalesce(a.final_error, a.error), a.final_url)
+  WHEN a.hops AND a.verdict <> 'refused' OR d.refresh IS NOT NULL THEN 'redirects to ' || coalesce(a.final_url, d.refresh)
+  WHEN a.error = 'robots' AND u.domain IS NULL THEN 'is forbidden by robots.txt'
+  WHEN d.noindex THEN 'is noindex'
+  WHEN d.left_out = 'soft-404' THEN 'does not exist, though it answers 200'
+  WHEN NOT d.indexable AND d.canonical <> u.url THEN 'names ' || d.canonical || ' as canonical' END
+FROM answer a CROSS JOIN url u ON u.id = a.id LEFT JOIN doc d ON d.id = a.id
+WHERE u.url IN (SELECT canonical FROM doc WHERE canonical <> url UNION SELECT target FROM translation);
+
+-- These are filled from outside the database.
+CREATE TEMP TABLE missing_fragment (url, target, fragment, wanted, final_url);
+CREATE TEMP TABLE near (id INTEGER PRIMARY KEY, other INTEGER, alike INTEGER, first INTEGER);
+CREATE TEMP TABLE unread_sitemap (url, detail);
+CREATE TEMP TABLE held_pattern (example, pattern, detail);
+CREATE TEMP TABLE last_finding (name TEXT, url TEXT, target TEXT, rounds INTEGER, PRIMARY KEY (name, url, target)) WITHOUT ROWID;

@@ -1,0 +1,118 @@
+package audit
+
+var warningChecks = []*Check{{
+	ID: "link-to-redirect", Title: "Links to redirects", ByTarget: true,
+	Rule:   "A link within the site leads to a redirect, or to a page that refreshes to another at once.",
+	Advice: "Each redirect is one more wait. Unless it is temporary, link to where it ends.",
+	needs:  []need{needLinks}, at: "link ",
+	query: linksTo(`SELECT a.id, format('redirects (%d) to %s', a.status, a.final_url) AS detail
+			FROM answer a CROSS JOIN page p ON p.id = a.id WHERE a.hops AND a.verdict <> 'dead'
+		UNION ALL SELECT id, 'refreshes to ' || refresh FROM doc WHERE refresh IS NOT NULL`,
+		`how IN ('a', 'area', 'frame') AND s.id <> t.id`),
+}, {
+	ID: "redirect-chain", Title: "Redirect chains",
+	Rule:   "A URL that is linked, listed or a start URL takes two or more redirects to arrive.",
+	Advice: "Let the first redirect lead straight to the end of the chain.",
+	own:    true,
+	query: `SELECT r.url, r.final_url, format('%d hops: %s', r.hops, replace(r.path, ' ', ' → ')) FROM redirects r
+		WHERE r.hops > 1 AND r.final_error IS NOT 'redirect-loop' AND (r.inlinks = 0 OR r.id IN (SELECT id FROM listed) OR EXISTS (
+			SELECT 1 FROM link l CROSS JOIN answer a ON a.id = l.source WHERE l.target = r.id AND a.location IS NULL))`,
+}, {
+	ID: "sitemap-redirect", Title: "Sitemap entries that redirect", ByTarget: true,
+	Rule:   "The site's sitemap lists a URL that redirects.",
+	Advice: "List the address at which the redirect ends.",
+	needs:  []need{needSitemap}, at: "link ",
+	query: inSitemap("a.hops AND a.verdict <> 'dead' OR p.refresh IS NOT NULL", "'redirects to ' || coalesce(a.final_url, p.refresh)"),
+}, {
+	ID: "not-in-sitemap", Title: "Pages missing from the sitemap",
+	Rule:   "An indexable page is in none of the site's sitemaps. Later pages of a listing need not be.",
+	Advice: "Add these pages to the sitemap, or mark them noindex.",
+	needs:  []need{needContent, needSitemap, needWholeSitemap}, own: true,
+	query: `SELECT url, NULL, 'no sitemap of the site lists it' FROM content WHERE id NOT IN (SELECT id FROM listed) AND NOT is_later_page(url)
+		AND url NOT IN (SELECT a.final_url FROM listed e CROSS JOIN answer a ON a.id = e.id WHERE a.hops)
+		AND site(url) IN (SELECT site(u.url) FROM listed e CROSS JOIN url u ON u.id = e.id)`,
+}, {
+	ID: "orphan", Title: "Orphan pages",
+	Rule:   "Links from the start never reach a page that the sitemap lists, or that is in the folder. Pages that are noindex or have another canonical are exempt.",
+	Advice: "Visitors cannot find these pages. Link to them, or retire them.",
+	needs:  []need{needPages, needInventory, needEveryLink}, own: true,
+	query: `SELECT u.url, NULL, 'no chain of links leads here from the start' FROM page p CROSS JOIN url u ON u.id = p.id LEFT JOIN doc d ON d.id = p.id
+		WHERE p.orphan AND coalesce(d.content, NOT p.noindex) AND NOT EXISTS (
+			SELECT 1 FROM link l CROSS JOIN page s ON s.id = l.source WHERE l.target = p.id AND NOT s.orphan AND s.links AND s.type IS NOT NULL AND l.skip IS NOT NULL)`,
+}, {
+	ID: "hreflang-no-return", Title: "hreflang without a return link",
+	Rule:   "A page does not name, by hreflang, a page that names it.",
+	Advice: "Search engines use hreflang only if both pages name each other. Add the link.",
+	needs:  []need{needContent, needFacts}, at: "head", shared: true,
+	query: `SELECT o.url, c.url, format('is named as "%s", but has no hreflang link back', min(t.code)), o.url
+		FROM content c CROSS JOIN translation t ON t.id = c.id CROSS JOIN content o ON o.id = t.target_id
+		WHERE o.id <> c.id AND o.facts AND NOT o.partial AND NOT EXISTS (SELECT 1 FROM translation WHERE id = o.id AND target = c.url) GROUP BY o.id, c.id`,
+}, {
+	ID: "duplicate-content", Title: "Duplicate content",
+	Rule:   "Indexable pages have the same main text, and do not name each other by hreflang.",
+	Advice: "Keep one address, and redirect the others or give them a canonical link.",
+	needs:  []need{needContent}, shared: true, own: true,
+	query: sameAs("copy", "text", "format('%,d pages have this text', g.n)"),
+}, {
+	ID: "near-duplicate", Title: "Nearly duplicate content",
+	Rule:   "The main texts of indexable pages share about 90% or more of their runs of three words.",
+	Advice: "Search engines may show only one of them. Merge the pages, or give each more text of its own.",
+	needs:  []need{needContent, needAudit}, prepare: (*run).findNearDuplicates, shared: true, own: true,
+	query: `SELECT c.url, o.url, format('about %d%% of the main text is the same', n.alike), first.url
+		FROM content c CROSS JOIN near n ON n.id = c.id CROSS JOIN doc o ON o.id = n.other CROSS JOIN doc first ON first.id = n.first
+		WHERE NOT EXISTS (SELECT 1 FROM translation WHERE id = c.id AND target_id = o.id)`,
+}, {
+	ID: "title-missing", Title: "Missing titles",
+	Rule:   "An indexable page has no title, or an empty one.",
+	Advice: "Without a title a page shows as a bare address in tabs, bookmarks and search results.",
+	needs:  []need{needContent}, at: "head",
+	query: `SELECT url, NULL, 'has no title' FROM content WHERE title IS NULL`,
+}, {
+	ID: "title-duplicate", Title: "Duplicate titles",
+	Rule:   "Indexable pages have the same title, and do not name each other by hreflang.",
+	Advice: "These pages cannot be told apart in tabs and search results. Give each its own title.",
+	needs:  []need{needContent}, at: "title", shared: true,
+	query: sameAs("readable", "title", `format('%,d pages have the title "%s"', g.n, g.value)`),
+}, {
+	ID: "description-missing", Title: "Missing descriptions",
+	Rule:   "An indexable page has no meta description, or an empty one.",
+	Advice: "Search results then show a passage of the engine's choice. Describe the page in a sentence or two.",
+	needs:  []need{needContent}, at: "head",
+	query: `SELECT url, NULL, 'has no meta description' FROM content WHERE description IS NULL`,
+}, {
+	ID: "description-duplicate", Title: "Duplicate descriptions",
+	Rule:   "Indexable pages have the same meta description, and do not name each other by hreflang.",
+	Advice: "Describe each page by itself; a default for the whole site says nothing about the page.",
+	needs:  []need{needContent}, at: "description", shared: true,
+	query: sameAs("readable", "description", `format('%,d pages have the description "%s"', g.n, g.value)`),
+}, {
+	ID: "h1-missing", Title: "Missing main headings",
+	Rule:   "An indexable page has no h1 with text.",
+	Advice: "The main heading tells readers, screen readers and search engines what the page is about.",
+	needs:  []need{needContent, needFacts}, at: "body",
+	query: `SELECT url, NULL, iif(h1_count, 'the h1 is empty', 'has no h1') FROM readable WHERE facts AND h1 IS NULL`,
+}, {
+	ID: "alt-missing", Title: "Images without alt text", ByTarget: true,
+	Rule:   "An image on an indexable page has no alt attribute. An empty one is right for decoration.",
+	Advice: "Screen readers read the file's name instead. Describe the image, or write alt=\"\" if it says nothing.",
+	needs:  []need{needContent, needFacts}, at: "no-alt ",
+	query: `SELECT DISTINCT c.url, i.value, 'the image has no alt attribute', NULL, 'asset' FROM content c, json_each(c.no_alt) i WHERE c.no_alt IS NOT NULL`,
+}, {
+	ID: "lang-missing", Title: "Missing language",
+	Rule:   "An indexable page has no lang attribute on its html element.",
+	Advice: "Screen readers and browsers need it to pronounce, hyphenate and translate the page.",
+	needs:  []need{needContent}, at: "html",
+	query: `SELECT url, NULL, 'the html element has no lang' FROM content WHERE lang IS NULL`,
+}, {
+	ID: "viewport-missing", Title: "Missing viewport",
+	Rule:   "An indexable page has no viewport meta tag.",
+	Advice: "Phones then show the page at desktop width. Add <meta name=\"viewport\" content=\"width=device-width\">.",
+	needs:  []need{needContent, needFacts}, at: "head",
+	query: `SELECT url, NULL, 'has no viewport meta tag' FROM content WHERE facts AND NOT viewport`,
+}, {
+	ID: "held", Title: "Held patterns", ByTarget: true,
+	Rule:    "URLs of one pattern look endless, as those of a calendar or a filter do, and were not all fetched.",
+	Advice:  "If they are real pages, a larger --pattern-budget releases them. If not, forbid them in robots.txt, which spares other crawlers too.",
+	prepare: (*run).readHeld, own: true,
+	query: `SELECT example, pattern, detail, NULL, NULL FROM held_pattern`,
+}}
