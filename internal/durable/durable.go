@@ -11,34 +11,69 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // A File is the next content of a path. It takes the path's place on Commit.
 //
-// The temporary name is fixed, so what a killed run leaves is overwritten by
-// the next and never piles up. Of two writers of one path, the earlier fails.
+// The temporary name is fixed, so what a killed run leaves is replaced by the
+// next and never piles up. A writer holds that file's lock, so of two writers
+// of one path, the later waits for the earlier.
 type File struct {
 	*bufio.Writer
 	file *os.File
-	info fs.FileInfo
 	path string
 }
 
 // Create starts to replace path. Defer Discard, and Commit when all is written.
 func Create(path string, perm fs.FileMode) (*File, error) {
-	temp := TempName(path)
-	if err := os.Remove(temp); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	for temp := TempName(path); ; {
+		f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+		switch {
+		case errors.Is(err, fs.ErrExist):
+			err = removeLeftover(temp)
+		case err == nil && lock(f):
+			return &File{Writer: bufio.NewWriterSize(f, 64<<10), file: f, path: path}, nil
+		case err == nil:
+			err = f.Close()
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+}
+
+// lock waits for a file's lock, and reports whether the file then still has its name.
+func lock(f *os.File) bool {
+	for syscall.Flock(int(f.Fd()), syscall.LOCK_EX) == syscall.EINTR { // on a file system without locks, go on without
+	}
+	return named(f)
+}
+
+func named(f *os.File) bool {
+	open, err := f.Stat()
 	if err != nil {
-		return nil, err
+		return false
 	}
-	info, err := f.Stat()
-	if err != nil {
-		return nil, errors.Join(err, f.Close())
+	name, err := os.Lstat(f.Name())
+	return err == nil && os.SameFile(name, open)
+}
+
+// removeLeftover waits until a temporary file has no writer, and removes it if it is still there.
+func removeLeftover(temp string) error {
+	f, err := os.OpenFile(temp, os.O_WRONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err == nil { // else it is a link, or another user's
+		defer func() { _ = f.Close() }() // nothing was written
+		if !lock(f) {
+			return nil
+		}
 	}
-	return &File{Writer: bufio.NewWriterSize(f, 64<<10), file: f, info: info, path: path}, nil
+	if err := os.Remove(temp); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // TempName is the name under which path's next content is written.
@@ -57,27 +92,18 @@ func (f *File) CommitAs(path string) error {
 	if err := f.Flush(); err != nil {
 		return err
 	}
-	if !f.ours() {
+	if !named(f.file) {
 		return fmt.Errorf("another process is writing %s too; let it finish", path)
 	}
-	if err := f.file.Close(); err != nil {
-		return err
-	}
-	return Rename(f.Temp(), path)
+	return errors.Join(Rename(f.Temp(), path), f.file.Close())
 }
 
 // Discard leaves the old content in place. After Commit it does nothing.
 func (f *File) Discard() {
-	if f.ours() {
+	if named(f.file) {
 		_ = os.Remove(f.Temp()) // or else the next Create does
 	}
 	_ = f.file.Close()
-}
-
-// ours reports whether the temporary name still stands for this file.
-func (f *File) ours() bool {
-	named, err := os.Lstat(f.Temp())
-	return err == nil && os.SameFile(named, f.info)
 }
 
 // Write replaces path with what fill writes, unless fill fails.

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
 
 	"pipecrawl/internal/durable"
@@ -30,20 +32,21 @@ func TestFailedWriteKeepsTheOldContent(t *testing.T) {
 	holdsOnly(t, path, "old")
 }
 
-func TestEarlierWriterCannotCommitTheLaterOnesHalf(t *testing.T) {
+func TestWritersOfOnePathTakeTurns(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
-	earlier, err1 := durable.Create(path, 0o666)
-	later, err2 := durable.Create(path, 0o666)
-	if err := errors.Join(err1, err2); err != nil {
+	if err := os.WriteFile(durable.TempName(path), []byte("left by a kill"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if earlier.Commit() == nil {
-		t.Error("the earlier writer committed")
+	whole := strings.Repeat("x", 200_000)
+	var writers sync.WaitGroup
+	for range 8 {
+		writers.Go(func() {
+			err := durable.WriteFile(path, []byte(whole), 0o666)
+			if text, _ := os.ReadFile(path); err != nil || string(text) != whole {
+				t.Errorf("%d bytes, error %v", len(text), err)
+			}
+		})
 	}
-	earlier.Discard()
-	_, _ = later.WriteString("later")
-	if err := later.Commit(); err != nil {
-		t.Error(err)
-	}
-	holdsOnly(t, path, "later")
+	writers.Wait()
+	holdsOnly(t, path, whole)
 }
