@@ -112,7 +112,9 @@ func (env Env) Skip(err error) {
 
 // Input reads records from the files named, else from standard input.
 func (env Env) Input(files []string) *record.Reader {
-	return record.Open(files, env.Stdin, env.Skip)
+	in := record.Open(files, env.Stdin, env.Skip)
+	in.Warn = env.Warn
+	return in
 }
 
 // Printable makes a site's text safe for a terminal: one line, no control codes.

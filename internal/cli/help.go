@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 )
 
 // Parse reads the flags and returns the other arguments. After --help or
@@ -13,7 +17,7 @@ func (env Env) Parse() ([]string, error) {
 	help := env.Flags.BoolP("help", "h", false, "show this help")
 	version := env.Flags.Bool("version", false, "show the version")
 	if err := env.Flags.Parse(env.Args); err != nil {
-		return nil, Usagef("%v; see %s --help", err, env.Flags.Name())
+		return nil, Usagef("%v; %ssee %s --help", err, env.meant(err), env.Flags.Name())
 	}
 	switch {
 	case *help:
@@ -22,6 +26,42 @@ func (env Env) Parse() ([]string, error) {
 		return nil, env.show(fmt.Sprintf("%s (pipecrawl) %s\n", *env.name, Version))
 	}
 	return env.Flags.Args(), nil
+}
+
+// meant names the flag that an unknown one is closest to, if any is close.
+func (env Env) meant(err error) string {
+	var unknown *pflag.NotExistError
+	if !errors.As(err, &unknown) {
+		return ""
+	}
+	typed, best := cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), ""
+	least := min(len(typed)/3, 2) + 1
+	env.Flags.VisitAll(func(f *pflag.Flag) {
+		_, tail, _ := strings.Cut(f.Name, "-") // as in --depth for --max-depth
+		if d := min(edits(typed, f.Name), edits(typed, tail)+1); d < least {
+			best, least = "did you mean --"+f.Name+"? Else ", d
+		}
+	})
+	return best
+}
+
+// edits counts the letters that must be added, dropped or changed to turn a into b.
+func edits(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
 }
 
 func (env Env) show(text string) error {
@@ -33,11 +73,38 @@ func (env Env) show(text string) error {
 
 func (env Env) help() string {
 	prose, examples, found := strings.Cut(strings.TrimSpace(env.usage), "\n\nExamples:")
-	const noise = "[=true|false]" // which pflag shows after every switch
-	flags := strings.ReplaceAll(env.Flags.FlagUsagesWrapped(100), noise, strings.Repeat(" ", len(noise)))
-	text := prose + "\n\nOptions:\n" + flags
+	text := prose + "\n" + env.flagsHelp()
 	if found {
 		text += "\nExamples:" + examples + "\n"
+	}
+	return text
+}
+
+const headingKey = "heading"
+
+// Under gives a flag a heading in the help, in place of "Options".
+func Under(heading string, f *pflag.Flag) *pflag.Flag {
+	f.Annotations = map[string][]string{headingKey: {heading}}
+	return f
+}
+
+// flagsHelp lists the flags under their headings, in the order in which they were defined.
+func (env Env) flagsHelp() (text string) {
+	var headings []string
+	groups := map[string]*pflag.FlagSet{}
+	env.Flags.VisitAll(func(f *pflag.Flag) {
+		if f.Hidden {
+			return
+		}
+		heading := cmp.Or(strings.Join(f.Annotations[headingKey], ""), "Options")
+		if groups[heading] == nil {
+			headings, groups[heading] = append(headings, heading), &pflag.FlagSet{}
+		}
+		groups[heading].AddFlag(f)
+	})
+	const noise = "[=true|false]" // which pflag shows after every switch
+	for _, heading := range headings {
+		text += "\n" + heading + ":\n" + strings.ReplaceAll(groups[heading].FlagUsagesWrapped(100), noise, strings.Repeat(" ", len(noise)))
 	}
 	return text
 }

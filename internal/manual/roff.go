@@ -31,6 +31,9 @@ func (r *roff) sections(body, heading string) {
 		case label == "Options":
 			under("OPTIONS")
 			r.flags(rest)
+		case current == "OPTIONS" && label != "Examples":
+			r.macro("SS", label)
+			r.flags(rest)
 		case label == "Examples":
 			under("EXAMPLES")
 			r.verbatim(rest)
