@@ -100,6 +100,14 @@ func Open(path string) (Dir, error) {
 // Path returns the path of something in the directory.
 func (d Dir) Path(names ...string) string { return filepath.Join(string(d), filepath.Join(names...)) }
 
+// Remove removes files and directories, if they exist.
+func (d Dir) Remove(names ...string) (err error) {
+	for _, name := range names {
+		err = errors.Join(err, os.RemoveAll(d.Path(name)))
+	}
+	return err
+}
+
 // Level returns the path of one of a level's files, in its plain form.
 func (d Dir) Level(n int, name string) string { return d.Path(Levels, numbered(n), name) }
 

@@ -7,12 +7,12 @@ const OptionsDir = "options"
 
 // What it holds. All but the first may hold secrets, and have mode 0600.
 const (
-	optionsFile = "options/saved.json"
-	StartList   = "options/start"      // the start URLs, with their credentials
-	SeedList    = "options/seeds"      // the URLs of --seeds
-	SeedSites   = "options/seed-sites" // their origins, with their credentials
-	HeaderList  = "options/headers"
-	ProxyList   = "options/proxies"
+	SavedOptions = "options/saved.json"
+	StartList    = "options/start"      // the start URLs, with their credentials
+	SeedList     = "options/seeds"      // the URLs of --seeds
+	SeedSites    = "options/seed-sites" // their origins, with their credentials
+	HeaderList   = "options/headers"
+	ProxyList    = "options/proxies"
 )
 
 // Options are a crawl's saved options: each flag's values under its name. They hold no secret.
@@ -24,12 +24,12 @@ const Starts = "start"
 // Options returns the saved options.
 func (d Dir) Options() (Options, error) {
 	o := Options{}
-	err := Load(d.Path(optionsFile), &o)
+	err := Load(d.Path(SavedOptions), &o)
 	return o, err
 }
 
 // SetOptions saves the options. The caller holds the lock.
-func (d Dir) SetOptions(o Options) error { return Save(d.Path(optionsFile), o) }
+func (d Dir) SetOptions(o Options) error { return Save(d.Path(SavedOptions), o) }
 
 // Value returns a flag's value, or "" if it is not set.
 func (o Options) Value(name string) string {

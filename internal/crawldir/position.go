@@ -20,10 +20,18 @@ const (
 	StepLevel        = "level"         // fetch a level and make the next
 	StepRelease      = "release"       // make a level of held URLs, after a change of budget
 	StepSitemaps     = "sitemaps"      // make a level of what only the sitemaps know
+	StepFiles        = "files"         // make a level of the HTML files of --root that nothing links to
+	StepNofollow     = "nofollow"      // make a level of the nofollow links that an audit checks
+	StepNotFound     = "not-found"     // ask each site for a URL that cannot exist
+	StepListTable    = "list-table"    // write the table of --list
+	StepContent      = "content"       // run scrape
+	StepArchive      = "archive"       // complete and index the archive
+	StepLastDatabase = "last-database" // write the last round's database, if it had none
 	StepListOutbound = "list-outbound" // make the frontier of the outbound check
 	StepOutbound     = "outbound"      // request it
 	StepList         = "list"          // write urls.txt and the sitemap
 	StepReport       = "report"        // write the other outputs
+	StepPublishEarly = "publish-early" // publish the sitemap before the outbound check
 	StepDone         = "done"
 )
 
@@ -37,7 +45,14 @@ const (
 // How far the outbound check is. The outputs are written before it, and again after it.
 const (
 	OutboundPending = "pending"
+	OutboundAgain   = "again" // the URLs that it deferred have their last chance
 	OutboundChecked = "checked"
+)
+
+// Which of the last round's pages a round takes over.
+const (
+	ReuseUnchanged = "unchanged" // those for which the server answers 304
+	ReuseGood      = "good"      // those that did not fail, without asking
 )
 
 // A Position says how far a crawl has come. Replacing its file is the one
@@ -52,10 +67,21 @@ type Position struct {
 	// Sites are the start URLs as they stand once their redirects are followed.
 	Sites []string `json:"sites,omitempty"`
 
+	// Reuse says which of the last round's pages this one takes over, if any.
+	Reuse string `json:"reuse,omitempty"`
+	// Recipe sums up the version and the options that decide what is recorded of a page. It is empty if they changed within the round.
+	Recipe string `json:"recipe,omitempty"`
+
+	// Moved holds, while the start URLs are probed, where a refresh sends one that led to such a page.
+	Moved map[string][]string `json:"moved,omitempty"`
+
 	Waiting     int  `json:"waiting,omitempty"`      // deferred URLs that are in no later frontier yet
 	Retried     int  `json:"retried,omitempty"`      // the levels before this one have none of those
 	RetryLevels int  `json:"retry_levels,omitempty"` // levels that hold only deferred URLs
-	LastChance  bool `json:"last_chance,omitempty"`  // the current pass defers nothing
+	LastChance  bool `json:"last_chance,omitempty"`  // the current level defers nothing
+
+	// Taken names the steps that come once a round, and are done.
+	Taken []string `json:"taken,omitempty"`
 
 	SitemapsRead bool `json:"sitemaps_read,omitempty"`
 	DepthCut     bool `json:"depth_cut,omitempty"` // --max-depth kept some URL from being crawled

@@ -1,7 +1,10 @@
 package crawldir
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 
 	"pipecrawl/internal/journal"
@@ -23,17 +26,27 @@ func Read(path string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{Dir: d}
-	if s.Options, err = d.Options(); err != nil {
-		return nil, err
+	for {
+		s := &Snapshot{Dir: d}
+		if s.Position, err = d.Position(); err != nil {
+			return nil, err
+		}
+		if s.Options, err = d.Options(); err != nil {
+			return nil, err
+		}
+		if err = d.CheckLevels(s.Position); err == nil && s.growing(s.Levels-1) {
+			s.current, err = journal.Walk(d.Level(s.Levels-1, Pages), d.Level(s.Levels-1, Links), nil)
+		}
+		if !s.replaced() {
+			return s, err
+		}
 	}
-	if s.Position, err = d.Position(); err != nil {
-		return nil, err
-	}
-	if s.growing(s.Levels - 1) {
-		s.current, err = journal.Walk(d.Level(s.Levels-1, Pages), d.Level(s.Levels-1, Links), nil)
-	}
-	return s, err
+}
+
+// replaced reports whether a new round has taken the place of the one that s reads.
+func (s *Snapshot) replaced() bool {
+	now, err := s.Dir.Position()
+	return err == nil && !now.Started.Equal(s.Started)
 }
 
 // Expand replaces each crawl directory among paths by the named file of each of its levels.
@@ -61,18 +74,28 @@ func (s *Snapshot) growing(level int) bool { return level == s.Levels-1 && s.Out
 
 // Each calls read with the named file of every level that has one, in order.
 func (s *Snapshot) Each(name string, read func(level int, r *record.Reader) error) error {
-	for level := range s.Levels {
-		path, limit := Stored(s.Level(level, name)), int64(-1)
-		if s.growing(level) && path == s.Level(level, Pages) {
-			limit = s.current.Pages
-		} else if s.growing(level) && path == s.Level(level, Links) {
-			limit = s.current.Links
-		}
-		if err := readFile(path, limit, func(r *record.Reader) error { return read(level, r) }); err != nil {
-			return err
-		}
+	var err error
+	for level := 0; level < s.Levels && err == nil; level++ {
+		err = s.readLevel(level, name, func(r *record.Reader) error { return read(level, r) })
 	}
-	return nil
+	if s.replaced() {
+		return fmt.Errorf("a new round has started in %s meanwhile; run the same command again", s.Dir)
+	}
+	return err
+}
+
+func (s *Snapshot) readLevel(level int, name string, read func(*record.Reader) error) error {
+	path, limit := Stored(s.Level(level, name)), int64(-1)
+	if s.growing(level) && path == s.Level(level, Pages) {
+		limit = s.current.Pages
+	} else if s.growing(level) && path == s.Level(level, Links) {
+		limit = s.current.Links
+	}
+	err := readFile(path, limit, read)
+	if gone := (*fs.PathError)(nil); errors.As(err, &gone) && gone.Op == "open" && gone.Path == path && Stored(path) == path+".zst" {
+		return readFile(path+".zst", -1, read) // the crawl has just compressed it
+	}
+	return err
 }
 
 // Records calls visit for every record in the named file of every level.
