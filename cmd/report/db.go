@@ -6,6 +6,7 @@ import (
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/report/outbound"
 	"pipecrawl/internal/sitemap"
@@ -16,8 +17,8 @@ const dbUsage = `report db - put crawls into an SQLite database
 Usage: report db [options] DIR...
 
 The database has the views pages, links, internal_links, external_links,
-external_domains, errors, broken_links, refused, redirects and sitemap_entries.
-It takes the place of an older one only once it is whole.
+external_domains, errors, broken_links, refused, redirects, sitemap_entries and
+findings. It takes the place of an older one only once it is whole.
 
 --tables gives the same files as "sitemap external", without reading the links
 a second time. --base and --gzip apply to that sitemap.
@@ -44,7 +45,7 @@ func runDB(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	var extras crawldb.Extras
+	extras := crawldb.Extras{Finish: func(db *crawldb.DB) error { return audit.Store(ctx, db, crawls) }}
 	if *tables {
 		extras.Outbound = func(c *report.Crawl, t *outbound.Tables) error {
 			if err := t.Write(c.Path()); err != nil {
