@@ -86,6 +86,9 @@ func (w *Writer) Write(f *Finding) error {
 	return err
 }
 
+// Flush passes on what has been written so far.
+func (w *Writer) Flush() error { return w.out.Flush() }
+
 // Close ends the output, and leaves the underlying writer open.
 func (w *Writer) Close() error {
 	w.format.end()
