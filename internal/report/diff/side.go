@@ -1,0 +1,116 @@
+package diff
+
+import (
+	"strings"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/round"
+	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/weburl"
+)
+
+const (
+	mostHops    = 20 // as in browsers
+	mostSources = 1 << 14
+)
+
+// A side is one of the two rounds, as the other one asks about it.
+type side struct {
+	*round.Snapshot
+	origin, otherOrigin string          // set only if they differ
+	sources             map[string]bool // recent results of readSource
+}
+
+func newSide(s, other *round.Snapshot) *side {
+	side := &side{Snapshot: s, sources: map[string]bool{}}
+	if s.Start != "" && other.Start != "" && weburl.Origin(s.Start) != weburl.Origin(other.Start) {
+		side.origin, side.otherOrigin = weburl.Origin(s.Start), weburl.Origin(other.Start)
+	}
+	return side
+}
+
+// own moves a URL of the other side's host to this side's.
+func (s *side) own(url string) string {
+	if path, found := strings.CutPrefix(url, s.otherOrigin+"/"); found && s.origin != "" {
+		return s.origin + "/" + path
+	}
+	return url
+}
+
+// counterpart returns this side's record for a URL of the other, or nil: that
+// of the URL itself if it was crawled or redirects, else that of its path.
+func (s *side) counterpart(url string) (*record.Record, error) {
+	itself, err := s.Page(url)
+	if err != nil || s.own(url) == url || itself != nil && (!itself.External || itself.Redirect()) {
+		return itself, err
+	}
+	return s.Page(s.own(url))
+}
+
+// leadsTo returns where a URL sends its visitor, by a redirect or an instant meta refresh.
+func leadsTo(rec *record.Record) string {
+	switch {
+	case rec.Redirect() && rec.Error == "":
+		return rec.Location
+	case rec.OK() && rec.Refresh != rec.URL:
+		return rec.Refresh
+	}
+	return ""
+}
+
+// An end is where a URL's redirects lead, and what answers there.
+type end struct {
+	url            string         // empty without a redirect
+	page           *record.Record // nil if it was not requested
+	verdict, fault string
+	status         int
+}
+
+func (s *side) follow(rec *record.Record) (e end, err error) {
+	for range mostHops + 1 {
+		if leadsTo(rec) == "" {
+			return end{e.url, rec, round.Verdict(rec), rec.Error, rec.Status}, nil
+		}
+		e = end{url: leadsTo(rec), verdict: verdict.Unchecked}
+		if rec, err = s.Page(e.url); rec == nil {
+			return e, err
+		}
+	}
+	return end{url: e.url, verdict: verdict.Dead, fault: record.ErrorRedirectLoop}, nil
+}
+
+// wouldHaveFound reports whether this side, which lacks a URL of the other,
+// would have it if it were linked as it is there.
+func (s *side) wouldHaveFound(rec *record.Record, other *side) (bool, error) {
+	otherScope := s.Scope != other.Scope && s.Scope != "" && other.Scope != "" && s.Dir == other.Dir
+	if s.Cut || otherScope || rec.External && !s.Outbound || rec.Orphan && s.Unread {
+		return false, nil
+	}
+	if rec.Kind == record.KindAsset && !s.Assets {
+		return false, nil
+	}
+	return s.readSource(rec.From, other)
+}
+
+// readSource goes back along the links by which the other side came to a URL,
+// to the first that this side has too, and reports whether it got an answer there.
+func (s *side) readSource(url string, other *side) (read bool, err error) {
+	if read, known := s.sources[url]; known || url == "" {
+		return read || !known, nil
+	}
+	if len(s.sources) == mostSources {
+		clear(s.sources)
+	}
+	defer func() { s.sources[url] = read }()
+	source, err := s.counterpart(url)
+	if err != nil {
+		return false, err
+	} else if source != nil {
+		end, err := s.follow(source)
+		return end.page == nil || end.verdict != verdict.Refused && end.verdict != verdict.Unchecked, err
+	}
+	if source, err = other.Page(url); source == nil { // a sitemap
+		return true, err
+	}
+	return s.readSource(source.From, other)
+}
