@@ -27,7 +27,7 @@ func TestLineWithGivesWhatLineGives(t *testing.T) {
 			return lines
 		}
 		want := slices.DeleteFunc(collect((*Reader).Line), func(line string) bool { return !strings.Contains(line, "#") })
-		if got := collect(func(r *Reader) (Line, error) { return r.LineWith('#') }); !slices.Equal(got, want) {
+		if got := collect(func(r *Reader) (Line, error) { return r.LineWith([]byte(`#"`)) }); !slices.Equal(got, want) {
 			t.Errorf("with a mark in one line of %d: got %d lines, want %d", oneIn, len(got), len(want))
 		}
 	}
