@@ -17,8 +17,8 @@ import (
 //
 // Only the start of a long text is read word by word. Of the rest, the number of words counts.
 const (
-	coreWords  = 200
-	readWords  = 300 // among which to find those
+	coreWords  = 100
+	readWords  = 140 // among which to find those
 	coreImages = 8
 )
 
@@ -89,8 +89,11 @@ func (p *Parser) wordsAfter(at int) int {
 	if at == len(p.visible) {
 		return 0
 	}
-	p.measure.take(p.joinMain(at))
-	return max(p.doc.Words-p.measure.words, 0)
+	before := 0
+	for _, part := range p.mainParts {
+		before += min(part.end, at) - min(part.start, at)
+	}
+	return p.measure.wordsAfter(before)
 }
 
 // readEchoes sets the parts of the URL that a text may repeat. If the text has the whole

@@ -136,13 +136,15 @@ func (p *Parser) element(t *tag) {
 
 // readNoscript finds the links that a browser without scripts would show. To any other the content
 // is text up to the end tag, so nothing that is left open in it may reach further.
-func (p *Parser) readNoscript(content string) {
+func (p *Parser) readNoscript(content string, lex func(string) bool) bool {
 	s, before := &p.state, p.state
 	s.raw, s.noscript, s.inNoscriptText = "", true, true
-	if p.tokenize(content); s.anchorAt != before.anchorAt || !before.anchor {
+	ok := lex(content)
+	if s.anchorAt != before.anchorAt || !before.anchor {
 		p.closeAnchor()
 	}
 	s.raw, s.noscript, s.inNoscriptText, s.svg, s.templates = before.raw, false, false, 0, 0
+	return ok
 }
 
 func (p *Parser) end(name string) {
@@ -189,7 +191,7 @@ func (p *Parser) text(text string) {
 	case s.inJSONLD:
 		p.checkJSONLD(text)
 	case s.raw == "noscript":
-		p.readNoscript(text)
+		p.readNoscript(text, p.tokenize)
 	case s.raw == "style" && p.Styles:
 		p.readStyles(strings.ReplaceAll(text, "\r\n", "\n"))
 	}

@@ -22,7 +22,7 @@ func (p *Parser) finish(page *record.Record) {
 	d.Parsed, d.Title = true, tidy(string(p.state.title), maxFact)
 
 	p.findMain()
-	p.measure.take(p.joinMain(len(p.visible)))
+	p.measure.take(p.joinMain())
 	d.Words, d.MainHash, d.Passages = p.measure.words, hash(p.measure.packed), p.measure.passages()
 	if d.Hash = d.MainHash; len(p.boundaries) > 0 {
 		p.visible = p.visible.padded()
@@ -35,7 +35,7 @@ func (p *Parser) finish(page *record.Record) {
 
 // MainText returns that of the page last parsed, with a space for each tag. It is valid until the next call of a method.
 func (p *Parser) MainText() []byte {
-	p.core.text = p.joinMain(len(p.visible)).appendPlain(p.core.text[:0], " ")
+	p.core.text = p.joinMain().appendPlain(p.core.text[:0], " ")
 	return p.core.text
 }
 

@@ -121,11 +121,11 @@ func (p *Parser) findMain() {
 	}
 }
 
-// joinMain returns the main text up to a place in the visible text. It is valid until the next call.
-func (p *Parser) joinMain(end int) visibleText {
+// joinMain returns the main text, padded. It is valid until the next call.
+func (p *Parser) joinMain() visibleText {
 	p.main = p.main[:0]
 	for _, part := range p.mainParts {
-		p.main = append(p.main, p.visible[min(part.start, end):min(part.end, end)]...)
+		p.main = append(p.main, p.visible[part.start:part.end]...)
 	}
 	p.main = p.main.padded()
 	return p.main

@@ -10,9 +10,13 @@ func (p *Parser) scan(body string) bool {
 	if strings.IndexByte(body, 0) >= 0 {
 		return false
 	}
-	s := scanner{Parser: p, body: body}
-	at := 0
 	p.stretch.end = 0
+	return p.scanPart(body)
+}
+
+// scanPart reads a page, or the content of its noscript, which is not skimmed.
+func (p *Parser) scanPart(body string) bool {
+	s, at := scanner{Parser: p, body: body}, 0
 	for at != declined && at < len(body) {
 		if p.state.skims() {
 			at = s.skim(at)
@@ -216,6 +220,10 @@ func (s *scanner) rawText(start int) int {
 	switch content := s.body[start:end]; {
 	case name == "plaintext", name == "script" && mayNest(content):
 		return declined
+	case name == "noscript" && s.state.templates == 0:
+		if !s.readNoscript(content, s.scanPart) {
+			return declined
+		}
 	case name == "title", name == "textarea":
 		s.characters(start, end)
 	default:

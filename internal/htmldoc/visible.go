@@ -71,9 +71,10 @@ func (s span) size() int { return s.end - s.start }
 
 // A measure takes a text apart, 64 bytes at a time.
 type measure struct {
-	packed  []byte  // the text less white space and tags, so that neither markup nor layout changes it
-	words   int     // runs between white space and tags that have a letter or digit; see weight for other scripts
-	longest [8]span // of packed: the longest runs between tags, longest first
+	packed  []byte   // the text less white space and tags, so that neither markup nor layout changes it
+	words   int      // runs between white space and tags that have a letter or digit; see weight for other scripts
+	counted []uint64 // for each block, a bit where each of those ends
+	longest [8]span  // of packed: the longest runs between tags, longest first
 
 	masks [stretchBlocks]simd.Masks
 	kept  [stretchBlocks]uint64
@@ -131,13 +132,14 @@ func (m *measure) eachStretch(text visibleText, visit func(text visibleText, blo
 
 // take sets all of the measure, from a padded text.
 func (m *measure) take(text visibleText) {
-	m.longest = [len(m.longest)]span{}
+	m.longest, m.counted = [len(m.longest)]span{}, m.counted[:0]
 	var carry uint64
 	quarters, nodeAt := 0, 0
 	m.eachStretch(text, func(text visibleText, blocks, at int) {
 		for i := range blocks {
 			masks, kept := &m.masks[i], m.kept[i]
 			runs, letters := kept, masks[lettersAToO]|masks[lettersPToZ]|masks[digits]
+			var unspaced uint64
 			for next := masks[startsRune]; next != 0; next &= next - 1 {
 				r, _ := utf8.DecodeRune(text[i*simd.BlockSize+bits.TrailingZeros64(next):])
 				switch w := weight(r); {
@@ -145,12 +147,14 @@ func (m *measure) take(text visibleText) {
 					letters |= next & -next
 				case w != noWord:
 					runs, quarters = runs&^(next&-next), quarters+w
+					unspaced |= next & -next * uint64(min(w, 1))
 				}
 			}
 			// Adding its letters to a run carries one bit past its end.
 			var sum uint64
 			sum, carry = bits.Add64(runs, letters, carry)
 			quarters += 4 * bits.OnesCount64(sum&^runs)
+			m.counted = append(m.counted, sum&^runs|unspaced)
 
 			for tags := masks[textTag]; tags != 0; tags &= tags - 1 {
 				end := at + bits.OnesCount64(kept&(tags-1)&^tags)
@@ -163,6 +167,15 @@ func (m *measure) take(text visibleText) {
 		}
 	})
 	m.words = (quarters + 3) / 4
+}
+
+// wordsAfter counts from a place in the text. A character of a script without spaces is a word.
+func (m *measure) wordsAfter(at int) (n int) {
+	n -= bits.OnesCount64(m.counted[at/simd.BlockSize] & (1<<(at%simd.BlockSize) - 1))
+	for _, ends := range m.counted[at/simd.BlockSize:] {
+		n += bits.OnesCount64(ends)
+	}
+	return n
 }
 
 func (m *measure) rank(node span) {

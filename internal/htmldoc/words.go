@@ -95,7 +95,7 @@ func readWord(text string, start int) word {
 }
 
 // passageLetters is how many letters and digits of a passage identify it.
-const passageLetters = 100
+const passageLetters = 64
 
 // passages returns the sums of the longest runs of text, sorted, in 8 hex digits each.
 // They stay the same when the text is set in another template.
