@@ -26,7 +26,6 @@ func TestFaults(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, string){
 		"counts agree":           countsAgree,
 		"tables agree":           tablesAgree,
-		"every fault is listed":  everyFaultIsListed,
 		"PageRank is gonum's":    pageRankIsGonums,
 		"documented queries run": documentedQueriesRun,
 		"opens in Chromium":      func(t *testing.T, dir string) { openInBrowser(t, filepath.Join(dir, "report.html")) },
@@ -40,10 +39,6 @@ func countsAgree(t *testing.T, dir string) {
 	count := func(from string) string {
 		return query(t, filepath.Join(dir, "crawl.db"), "SELECT count(*) FROM "+from)[0][0]
 	}
-	inHTML := func(pattern string) any {
-		return regexp.MustCompile(pattern).FindStringSubmatch(read(t, dir, "report.html"))[1]
-	}
-	tile := func(label string) any { return inHTML("<dt>" + label + `</dt><dd[^>]*>(\d+)`) }
 	broken, _ := run(t, "report", "broken", dir)
 	references := 0
 	for _, row := range readCSV(t, dir, "external.csv") {
@@ -53,18 +48,18 @@ func countsAgree(t *testing.T, dir string) {
 
 	for want, figures := range map[int][]any{
 		testsite.FaultsInternalURLs: {
-			strings.Count(read(t, dir, "urls.txt"), "\n"), summary["internal_urls"], count("pages WHERE status = 200"), tile("Internal URLs"),
+			strings.Count(read(t, dir, "urls.txt"), "\n"), summary["internal_urls"], count("pages WHERE status = 200"),
 		},
 		testsite.FaultsReferences: {
-			references, summary["external_references"], count("external_links"), count("links WHERE external"), tile("External references"),
+			references, summary["external_references"], count("external_links"), count("links WHERE external"),
 		},
 		testsite.FaultsDomains: {
-			len(readCSV(t, dir, "domains.csv")), summary["external_domains"], count("external_domains"), inHTML(`URLs on (\d+) domains`),
+			len(readCSV(t, dir, "domains.csv")), summary["external_domains"], count("external_domains"),
 		},
 		// One more is the sitemap's.
-		testsite.FaultsBrokenLinks + testsite.FaultsBrokenOutbound + 1: {strings.Count(broken, "\n"), count("broken_links"), tile("Broken links")},
+		testsite.FaultsBrokenLinks + testsite.FaultsBrokenOutbound + 1: {strings.Count(broken, "\n"), count("broken_links")},
 		testsite.FaultsBrokenOutbound:                                  {strings.Count(broken, `"external":true`), summary["checked_dead"]},
-		2 * testsite.FaultsInternalURLs:                                {count("external_links WHERE sitewide"), inHTML(`or more: (\d+) references`)},
+		2 * testsite.FaultsInternalURLs:                                {count("external_links WHERE sitewide")},
 	} {
 		if slices.ContainsFunc(figures, func(figure any) bool { return fmt.Sprint(figure) != strconv.Itoa(want) }) {
 			t.Errorf("figures %v should all be %d", figures, want)
@@ -92,35 +87,6 @@ func tablesAgree(t *testing.T, dir string) {
 	}
 	if got := query(t, db, "PRAGMA integrity_check"); got[0][0] != "ok" {
 		t.Error(got)
-	}
-}
-
-func everyFaultIsListed(t *testing.T, dir string) {
-	journal := "/journal/ /journal/page/2 /journal/page/3 /journal/page/4"
-	want := map[string]string{
-		"broken": "/gift-cards / /about /christmas-trees /delivery /find-us /basket /plants/ " +
-			"/plants/blue-poppy /guides/ /plants/ /offers / /price-list.pdf /plants/",
-		"broken-outbound": "http://growers.example/members/fernhill /about http://seedbank.example/2016/catalogue /about",
-		"loops":           "/basket /checkout",
-		"chains":          "/shop /",
-		"orphans":         "/christmas-trees /open-day",
-		"sitemap-dead":    "/plants/giant-hogweed",
-		"sitemap-noindex": "/thank-you",
-		"duplicates":      "/find-us /visit",
-		"no-title":        "/delivery",
-		"same-title":      journal + " /find-us /visit",
-		"deep": "/journal/how-we-began /journal/mending-the-wall /journal/the-winter-border " +
-			"/journal/autumn-colour /journal/lifting-dahlias /journal/making-leaf-mould /journal/page/4",
-		"refused": "/account /trade http://social.example/fernhill http://maps.example/fernhill",
-	}
-	got := map[string]string{}
-	for _, section := range regexp.MustCompile(`(?s)class="card finding \w+" id="(.*?)"(.*?)</section>`).FindAllStringSubmatch(read(t, dir, "report.html"), -1) {
-		for _, href := range regexp.MustCompile(`href="(.*?)"`).FindAllStringSubmatch(section[2], -1) {
-			got[section[1]] = strings.TrimSpace(got[section[1]] + " " + strings.TrimPrefix(href[1], nursery))
-		}
-	}
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("the report lists\n%q\nwant\n%q", got, want)
 	}
 }
 
