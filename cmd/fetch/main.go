@@ -28,9 +28,10 @@ Each host starts at one request at a time and gets more while it stays fast.
 A host that answers 429 or 503 is paused, and then asked at half the rate that
 it accepted. With --state, all this holds across runs and between processes.
 
-A host that has answered and then fails as a whole, like one that --max-time or
---max-wait cuts short, leaves its URLs without a record, and fetch exits 75.
-Run it again with --skip-recorded to get the rest.
+After a run of like answers, such as 403, 404 or 502, fetch asks again for a page
+that has worked. If the host now fails as a whole, or --max-time or --max-wait
+cuts it short, its URLs get no record and fetch exits 75. Run it again with
+--skip-recorded to get the rest.
 
 Examples:
   echo https://example.com/ | fetch | extract
@@ -45,10 +46,8 @@ func run(ctx context.Context, env cli.Env) error {
 		polite  web.Options
 		maxTime time.Duration
 	)
-	env.Flags.BoolVar(&opts.Follow, "follow", false, "follow redirects at once, with a record for each hop")
-	env.Flags.BoolVar(&opts.NoBody, "no-body", false, "check each URL without downloading it")
+	opts.Register(env.Flags)
 	env.Flags.Var(cli.Duration(&maxTime), "max-time", "start no request after this long, and leave the rest pending")
-	env.Flags.StringVar(&opts.SkipRecorded, "skip-recorded", "", "pass over the URLs that have a whole record in `FILE`")
 	polite.Register(env.Flags)
 	files, err := env.Parse()
 	if err != nil {

@@ -9,8 +9,12 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/spf13/pflag"
+
+	"pipecrawl/internal/cli"
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
@@ -20,8 +24,36 @@ import (
 // Options are fetch's own flags. The client's Deadline is --max-time.
 type Options struct {
 	SkipRecorded string
+	Defer        string
+	HostTime     time.Duration
+	KnownGood    string
 	Follow       bool
 	NoBody       bool
+}
+
+// Register defines the flags.
+func (o *Options) Register(flags *pflag.FlagSet) {
+	flags.BoolVar(&o.Follow, "follow", false, "follow redirects at once, with a record for each hop")
+	flags.BoolVar(&o.NoBody, "no-body", false, "check each URL without downloading it")
+	flags.StringVar(&o.SkipRecorded, "skip-recorded", "", "pass over the URLs that have a whole record in `FILE`")
+	flags.StringVar(&o.Defer, "defer", "", "append a URL whose failure may pass to `FILE`, with no record and no waiting, and pass over those that are in it")
+	flags.Var(cli.Duration(&o.HostTime), "host-time", "for links to other people's hosts: give each host this long, and a second for each answer; its other URLs are unchecked")
+	flags.StringVar(&o.KnownGood, "known-good", "", "with --host-time: before calling a host unreachable, see that the network works by requesting `URL`")
+}
+
+func (o *Options) check() (err error) {
+	switch {
+	case o.Defer != "" && o.Defer == o.SkipRecorded:
+		return cli.Usagef("--defer and --skip-recorded need a file each")
+	case o.KnownGood == "":
+		return nil
+	case o.HostTime == 0:
+		return cli.Usagef("--known-good needs --host-time")
+	}
+	if o.KnownGood, _, err = weburl.Typed(o.KnownGood); err != nil {
+		return cli.Usagef("--known-good: %v", err)
+	}
+	return nil
 }
 
 const (
@@ -43,6 +75,10 @@ type run struct {
 	out    *output
 	bodies *bodies
 	stop   context.CancelCauseFunc
+	began  time.Time
+
+	deferred deferredFile
+	waiting  atomic.Int64 // answers whose records wait, in all lanes
 
 	mu      sync.Mutex
 	changed sync.Cond // a lane has ended, or the run has
@@ -56,11 +92,16 @@ type run struct {
 }
 
 // Run writes a page record for each record of in. If some must stay without,
-// its error is web.ErrPending, or wraps ErrSignedOut.
-func Run(ctx context.Context, in *record.Reader, out *os.File, client *web.Client, opts Options) error {
+// its error is web.ErrPending, or wraps web.ErrSignedOut.
+func Run(ctx context.Context, in *record.Reader, out *os.File, client *web.Client, opts Options) (err error) {
+	if err := opts.check(); err != nil {
+		return err
+	}
 	r := &run{Options: opts, client: client, limits: client.Options(), lanes: map[string]*lane{}, halted: map[string]bool{}}
 	r.changed.L, r.spool.dir, r.unread = &r.mu, r.limits.State, errLate
 	r.bodies = newBodies(r.limits.MaxBody, r.limits.State)
+	r.began, r.deferred.path = time.Now(), opts.Defer
+	defer func() { err = cmp.Or(r.deferred.close(), err) }()
 	defer r.spool.close()
 	defer r.bodies.close()
 	ctx, r.stop = context.WithCancelCause(ctx)

@@ -262,7 +262,7 @@ func TestSignIn(t *testing.T) {
 					o.Headers = []string{"Cookie: s=1"}
 				}
 			}, numbered(site, 60)...)
-			if errors.Is(err, ErrSignedOut) != c.expires || !c.expires && (err != nil || len(pages) != 60) {
+			if errors.Is(err, web.ErrSignedOut) != c.expires || !c.expires && (err != nil || len(pages) != 60) {
 				t.Errorf("%v, %d records", err, len(pages))
 			}
 			for _, p := range pages {

@@ -3,8 +3,8 @@ package fetch
 import (
 	"context"
 	"errors"
+	"sync"
 
-	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 )
 
@@ -14,8 +14,13 @@ type lane struct {
 	origin  string
 	queue   queue
 	workers int
-	waiting int // workers whose request has not started
-	signIn  signIn
+	waiting int     // workers whose request has not started
+	again   []*task // they go before the queue
+
+	resume   sync.Once
+	doubts   doubts
+	share    hostShare
+	endShare func()
 }
 
 func (r *run) add(ctx context.Context, origin string, line []byte) error {
@@ -33,15 +38,27 @@ func (r *run) add(ctx context.Context, origin string, line []byte) error {
 	if l == nil {
 		l = &lane{origin: origin}
 		r.lanes[origin] = l
+		if r.HostTime > 0 {
+			l.endShare = r.startShare(ctx, l)
+		}
 	}
 	err := l.queue.push(&r.spool, line)
 	r.addWorker(ctx, l)
 	return err
 }
 
+// askAgain puts a task back at the head of its lane.
+func (r *run) askAgain(ctx context.Context, l *lane, t *task) {
+	r.drop(t.chain)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	l.again = append(l.again, &task{entry: t.entry, again: true})
+	r.addWorker(ctx, l)
+}
+
 // addWorker sees to it that one worker waits for the lane's next slot. The caller holds the lock.
 func (r *run) addWorker(ctx context.Context, l *lane) {
-	if l.waiting == 0 && !l.queue.empty() && l.workers < r.limits.PerHost+spareWorkers {
+	if l.waiting == 0 && (!l.queue.empty() || len(l.again) > 0) && l.workers < r.limits.PerHost+spareWorkers {
 		l.workers, l.waiting, r.workers = l.workers+1, l.waiting+1, r.workers+1
 		go r.work(ctx, l)
 	}
@@ -58,17 +75,17 @@ func (r *run) work(ctx context.Context, l *lane) {
 		}
 	}
 	for {
-		var rec record.Record
-		job, err := r.next(ctx, l, &rec, waiting)
+		t := new(task)
+		job, err := r.next(ctx, l, t, waiting)
 		waiting = true
 		switch {
 		case err != nil:
 		case job == jobNone:
 			return
-		case job == jobDecide:
-			err = r.decideRest(ctx, l)
+		case job != jobVisit:
+			err = r.decideRest(ctx, l, job == jobDrop)
 		default:
-			err = r.visit(ctx, l, rec, started)
+			err = r.visit(ctx, l, t, started)
 		}
 		if err != nil {
 			r.noRecord(l, err)
@@ -81,31 +98,42 @@ type job int
 const (
 	jobNone   job = iota // the worker ends
 	jobVisit             // fetch a URL
-	jobDecide            // decide about the records that the lane holds back
+	jobDecide            // decide about the records that wait
+	jobDrop              // the same in a lane that must stop
 )
 
 // next gives a worker its job. It counts as waiting from here, if it did not already.
-func (r *run) next(ctx context.Context, l *lane, rec *record.Record, waiting bool) (job, error) {
+func (r *run) next(ctx context.Context, l *lane, t *task, waiting bool) (job, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !waiting {
 		l.waiting++
 	}
 	surplus := l.waiting > 1 && r.workers > 2*r.limits.Concurrency
+	halted := ctx.Err() != nil || r.halted[l.origin]
+	undecided := l.workers == 1 && len(l.doubts.Waiting()) > 0 // no other worker can be changing them
 	switch {
-	case ctx.Err() != nil || r.halted[l.origin] || surplus:
+	case halted && undecided:
+		return jobDrop, nil
+	case halted || surplus:
+	case len(l.again) > 0:
+		*t, l.again = *l.again[0], l.again[1:]
+		return jobVisit, nil
 	case !l.queue.empty():
 		line, err := l.queue.pop(&r.spool)
 		if err != nil {
 			return jobNone, err
 		}
-		return jobVisit, rec.Decode(line)
-	case l.workers == 1 && l.signIn.holding():
+		return jobVisit, t.entry.Decode(line)
+	case undecided:
 		return jobDecide, nil
 	}
 	l.workers, l.waiting, r.workers = l.workers-1, l.waiting-1, r.workers-1
 	if l.workers == 0 {
 		delete(r.lanes, l.origin)
+		if l.endShare != nil {
+			l.endShare()
+		}
 		r.changed.Broadcast()
 	}
 	return jobNone, nil
@@ -114,7 +142,7 @@ func (r *run) next(ctx context.Context, l *lane, rec *record.Record, waiting boo
 // noRecord handles a job that gave no record.
 func (r *run) noRecord(l *lane, err error) {
 	var pending *web.Pending
-	signedOut := errors.Is(err, ErrSignedOut)
+	signedOut := errors.Is(err, web.ErrSignedOut)
 	if !signedOut && !errors.As(err, &pending) {
 		r.stop(err)
 		return

@@ -43,6 +43,13 @@ func newOutput(ctx context.Context, file *os.File, resumable bool, gone func(err
 	return o
 }
 
+// is reports whether the output goes to the file at path.
+func (o *output) is(path string) bool {
+	mine, err := o.file.Stat()
+	other, missing := os.Stat(path)
+	return err == nil && missing == nil && mine.Mode().IsRegular() && os.SameFile(mine, other)
+}
+
 func (o *output) watch(ctx context.Context, gone func(error)) {
 	for fds := []unix.PollFd{{Fd: int32(o.fd)}}; ctx.Err() == nil; {
 		if n, err := unix.Poll(fds, 1000); n > 0 && fds[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0 {
@@ -54,8 +61,8 @@ func (o *output) watch(ctx context.Context, gone func(error)) {
 	}
 }
 
-// emit hands use the lines of some pages, which are valid during that call.
-func (r *run) emit(chain []*page, use func(lines []byte) error) error {
+// emit writes the records of some pages together.
+func (r *run) emit(ctx context.Context, chain []*page) error {
 	o := r.out
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -66,7 +73,7 @@ func (r *run) emit(chain []*page, use func(lines []byte) error) error {
 		}
 		o.line, p.Body = p.Append(o.line), nil
 	}
-	return use(o.line)
+	return o.write(ctx, o.line)
 }
 
 // attachBody needs the output's lock, whose memory it uses.

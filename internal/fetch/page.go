@@ -3,80 +3,50 @@ package fetch
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
+	"pipecrawl/internal/health"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
 )
-
-// maxBounces is how often a URL is asked for again because a redirect came back to it with a new cookie.
-const maxBounces = 2
 
 // A page is a record, and its body as it came.
 type page struct {
 	record.Record
 	body        *body
 	contentType string
-	started     time.Time
 	newCookie   bool
+
+	answer   health.Answer
+	failure  *web.Error // nil if the status says it all
+	attempts int        // in this run
 }
 
-// visit requests a URL, with --follow those that it leads to, and writes their records together.
-func (r *run) visit(ctx context.Context, l *lane, next record.Record, started func()) error {
-	var chain []*page
-	defer func() { r.drop(chain) }()
-	checkOnly := r.NoBody || next.Kind == record.KindAsset
-	for bounces := 0; ; {
-		p, err := r.request(ctx, next, checkOnly, started)
-		if chain = append(chain, p); err != nil {
-			return err
-		}
-		back := slices.IndexFunc(chain, func(earlier *page) bool { return earlier.URL == p.Location })
-		switch {
-		case p.Location == "" || back < 0 && !r.Follow:
-		case back >= 0 && bounces < maxBounces && slices.ContainsFunc(chain[back:], func(p *page) bool { return p.newCookie }):
-			next, bounces = chain[back].Frontier(), bounces+1
-			r.drop(chain[back:])
-			chain = chain[:back]
-			continue
-		case back >= 0:
-			p.Error, p.Detail = record.ErrorRedirectLoop, "the redirect leads back to "+p.Location
-		case len(chain) > web.MaxRedirects:
-			p.Error, p.Detail = record.ErrorRedirectLoop, fmt.Sprintf("more than %d redirects", web.MaxRedirects)
-		default:
-			next = hop(p)
-			continue
-		}
-		return r.deliver(ctx, l, chain)
-	}
+func (p *page) mayPass() bool {
+	return health.MayPass(p.Status, p.Error) && (p.failure == nil || !p.failure.Final)
 }
 
-// hop is the link record that a redirect stands for.
-func hop(p *page) record.Record {
-	return record.Record{URL: p.Location, Depth: p.Depth + 1, From: p.URL, Kind: record.KindRedirect, External: p.External, Orphan: p.Orphan}
-}
-
-func (r *run) drop(pages []*page) {
-	for _, p := range pages {
-		r.bodies.release(p.body)
-		p.body = nil
-	}
-}
+func (p *page) served() bool { return p.answer.Class == health.Served }
 
 // request always returns a page, which is to be dropped. With an error it is no record.
 func (r *run) request(ctx context.Context, entry record.Record, checkOnly bool, started func()) (*page, error) {
-	p := &page{Record: entry, started: time.Now()}
-	resp, err := r.client.Read(ctx, web.Request{URL: entry.URL, From: entry.From, OnStart: started}, func(resp *web.Response) (err error) {
+	p, began, attempts := &page{Record: entry}, time.Now(), 0
+	req := web.Request{URL: entry.URL, From: entry.From, Later: r.Defer != "", Judges: true, OnStart: func() {
+		if began, attempts = time.Now(), attempts+1; started != nil {
+			started()
+		}
+	}}
+	// The start page is read even for a check, so that a maintenance page is known as one from the first level on.
+	compare := entry.From == "" && r.limits.State != ""
+	resp, err := r.client.Read(ctx, req, func(resp *web.Response) (err error) {
 		r.bodies.release(p.body)
-		*p = page{Record: entry, started: resp.Started, newCookie: resp.NewCookie}
-		if p.describe(resp); !checkOnly && p.Location == "" {
+		*p = page{Record: entry, newCookie: resp.NewCookie}
+		if p.describe(resp); p.Location == "" && (!checkOnly || compare && p.HTML() && resp.Length <= health.MaxCompared) {
 			err = r.readBody(p, resp)
 		}
 		p.MS = max(1, int(time.Since(resp.Started).Milliseconds()))
@@ -84,16 +54,38 @@ func (r *run) request(ctx context.Context, entry record.Record, checkOnly bool, 
 	})
 	if resp == nil { // what an earlier attempt gave does not count
 		r.bodies.release(p.body)
-		*p = page{Record: entry, started: p.started}
+		*p = page{Record: entry}
 	}
-	p.At = p.started.UTC().Format(time.RFC3339)
-	if final, ok := errors.AsType[*web.Error](err); ok && !errors.Is(err, web.ErrPending) {
-		p.Error, p.Detail, err = final.Word, final.Detail, nil
+	p.At, p.attempts = began.UTC().Format(time.RFC3339), attempts
+	if final, ok := isFinal(err); ok {
+		p.Error, p.Detail, p.failure, err = final.Word, final.Detail, final, nil
 	}
 	if p.Error == record.ErrorInvalid {
 		p.URL = weburl.Redact(p.URL)
 	}
+	r.classify(p, checkOnly)
+	p.answer.Started, p.answer.Arrived = began, time.Now()
 	return p, err
+}
+
+// classify finds what a page says of its host, and drops a body that does not belong in its record.
+func (r *run) classify(p *page, checkOnly bool) {
+	var text []byte
+	if p.body != nil && p.body.spilled == 0 && !p.Truncated {
+		text = p.body.buf
+	}
+	if detail := health.Challenge(nil, text); detail != "" && p.HTML() {
+		p.Error, p.Detail = record.ErrorChallenge, detail
+	}
+	// Files are often served while the application is down. And without --defer, the client has found out whose fault a failure is.
+	file := p.OK() && p.Error == "" && (p.Kind == record.KindAsset || p.Type != "" && !isText(p.Type))
+	judged := r.Defer == "" && p.failure != nil && p.Error != record.ErrorChallenge
+	if p.answer = health.Classify(p.URL, p.Status, p.Location, p.Error, text); file || judged || p.attempts == 0 {
+		p.answer.Class = health.Neutral
+	}
+	if checkOnly || p.Error == record.ErrorChallenge {
+		r.drop([]*page{p})
+	}
 }
 
 // steering names the headers that say where a crawl goes, and what joins several of one name.

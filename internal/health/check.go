@@ -3,6 +3,8 @@ package health
 import (
 	"net/http"
 	"time"
+
+	"pipecrawl/internal/record"
 )
 
 // downLasts is how long a host that was found down is not checked again.
@@ -12,7 +14,7 @@ const downLasts = 30 * time.Second
 type Request struct {
 	URL      string
 	Robots   string        // the URL of the origin's robots.txt, if that could be read
-	Refused  bool          // in this process
+	Later    bool          // its failure is not yet its last, unless it is final or a pause
 	Patience time.Duration // how long URLs may stay pending
 }
 
@@ -27,7 +29,10 @@ type State struct {
 
 // State returns where a request stands.
 func (o *Origin) State(req Request, now time.Time) State {
-	s := State{Down: o.down}
+	var s State
+	if !o.DownAnswered {
+		s.Down = o.down
+	}
 	s.MayPend = (o.Answered || req.Robots != "") && req.Patience > 0 && (o.DownSince.IsZero() || now.Sub(o.DownSince) < req.Patience)
 	if f := o.Failing[req.URL]; f != nil {
 		s.Failures, s.Own, s.Spent = f.Failures, f.own, f.Failures >= f.Attempts
@@ -36,8 +41,8 @@ func (o *Origin) State(req Request, now time.Time) State {
 }
 
 // DueCheck returns the failure that calls for a check before req, if any does,
-// and the URL to ask for. That is "" if nothing could show that the host works.
-func (o *Origin) DueCheck(req Request, now time.Time) (cause *Failure, ask string) {
+// and the pages to ask for. There are none if nothing could show that the host works.
+func (o *Origin) DueCheck(req Request, now time.Time) (cause *Failure, pages []Answer) {
 	if now.After(o.lapses) {
 		o.down = nil
 	}
@@ -46,33 +51,31 @@ func (o *Origin) DueCheck(req Request, now time.Time) (cause *Failure, ask strin
 		if cause = f.last; cause == nil {
 			cause = &Failure{Word: f.Word, Status: f.Status, Detail: req.URL + " keeps failing"}
 		}
+		if req.Later && !cause.Final && !cause.Refusal() {
+			cause = nil
+		}
 	}
-	if cause == nil || o.down != nil {
-		return nil, ""
+	if cause == nil || o.down != nil && !o.DownAnswered {
+		return nil, nil
 	}
-	return cause, o.checkURL(req, cause)
+	return cause, o.checkPages(req, cause)
 }
 
-// checkURL prefers robots.txt, so that no page is requested twice. But that is
-// often a plain file in front of the application that is down or refusing.
-func (o *Origin) checkURL(req Request, cause *Failure) string {
+// checkPages prefers a page to robots.txt, which is often a plain file in front of an application that is down or refusing.
+func (o *Origin) checkPages(req Request, cause *Failure) []Answer {
 	alike := 0
 	for _, f := range o.Failing {
 		if f.Word == cause.Word && f.Status == cause.Status && !f.own {
 			alike++
 		}
 	}
-	many := alike >= 4 || alike >= 2 && cause.Status > http.StatusInternalServerError
-	doubt := cause.Status == http.StatusTooManyRequests || many && !cause.Unconnected || req.Robots == ""
-	// Runs that each end at a pause try one URL only, so there are never many.
-	alone := cause.Refusal() && !req.Refused && o.Failing[req.URL] != nil
 	switch {
-	case (doubt || alone) && o.Good != "":
-		return o.Good
-	case doubt && cause.Refusal():
-		return ""
+	case o.HasPage() && (!cause.Unconnected || req.Robots == ""):
+		return o.Pages(cause.Answer(req.URL))
+	case req.Robots == "", cause.Refusal() && (cause.Status == http.StatusTooManyRequests || alike >= 2):
+		return nil
 	}
-	return req.Robots
+	return []Answer{{URL: req.Robots}}
 }
 
 // Checked notes how a check found the origin to fail as a whole, or with nil that it works.
@@ -82,10 +85,12 @@ func (o *Origin) Checked(down *Failure, now time.Time) {
 		f.own = true
 	}
 	if down == nil {
-		o.DownSince = time.Time{}
+		if o.recovered(); o.Unchecked != nil {
+			o.Unchecked.Worked = true
+		}
 		return
 	}
-	o.Failing = nil
+	o.Failing, o.DownAnswered = nil, down.Answered || down.Word == record.ErrorChallenge
 	if o.DownSince.IsZero() || o.DownSince.After(now) {
 		o.DownSince = now
 	}

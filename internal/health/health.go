@@ -5,6 +5,9 @@
 // fails as a whole stay pending. A good answer to a later request shows that the
 // host works. Without one there is a check: the client asks for something that
 // has worked before, and if that fails too, the host is down.
+//
+// An Origin applies this to failures, between their attempts. Doubts apply it to
+// answers that are not repeated: a 404, a redirect, a page that may be a maintenance page.
 package health
 
 import (
@@ -28,7 +31,11 @@ type Failure struct {
 	NamedPause  bool // a refusal had a Retry-After
 	Streak      int  // pauses in a row that the host has asked for
 	Unconnected bool // so it cannot be the fault of one URL
+	Unreachable bool // the fault may be this machine's network
 	Final       bool // another attempt would end the same way
+
+	Answered bool // a check got an answer that is no failure in itself
+	SignIn   bool // and that may mean "sign in first"
 }
 
 func (f *Failure) Error() string { return f.Detail }
@@ -36,10 +43,16 @@ func (f *Failure) Error() string { return f.Detail }
 // Refusal reports whether the host asked us to slow down.
 func (f *Failure) Refusal() bool { return f.Word == record.ErrorThrottled }
 
+// Paused reports whether the failure is a refusal for which the whole host waits.
+func (f *Failure) Paused() bool { return f.Refusal() && f.Streak > 0 }
+
+// Answer describes the failure of a request for url.
+func (f *Failure) Answer(url string) Answer { return Classify(url, f.Status, "", f.Word, nil) }
+
 // An Origin is what an origin's answers have shown. The zero value has seen none.
 type Origin struct {
 	saved
-	unsaved bool     // Good is newer than the stored one
+	unsaved bool     // its pages are newer than the stored ones
 	silent  int      // failures in a row without an answer
 	alarm   *Failure // calls for a check now
 	down    *Failure // what the last check found, until that lapses
@@ -48,10 +61,14 @@ type Origin struct {
 
 // saved is the part that processes share.
 type saved struct {
-	Answered  bool                `json:"answered,omitempty"`
-	Good      string              `json:"good,omitempty"` // the last page that answered 2xx
-	DownSince time.Time           `json:"down_since,omitzero"`
+	pages
+	Answered     bool      `json:"answered,omitempty"`
+	FailingSince time.Time `json:"failing_since,omitzero"` // the first failure since the last answer
+	DownSince    time.Time `json:"down_since,omitzero"`
+	DownAnswered bool      `json:"down_answered,omitempty"` // it is down although it answers, so only a page shows that it is back
+
 	Failing   map[string]*failing `json:"suspects,omitempty"`
+	Unchecked *unchecked          `json:"unchecked,omitempty"`
 }
 
 // A URL's count of failures outlives the process, or a run too short for all
@@ -65,6 +82,7 @@ type failing struct {
 	last  *Failure
 	since time.Time
 	own   bool // the host has worked since
+	aside bool // no request is waiting to repeat it
 }
 
 // Merge takes over what Encode returned in any process. Bytes that it cannot read count as none.
@@ -75,11 +93,11 @@ func (o *Origin) Merge(stored []byte) {
 	}
 	for url, f := range theirs.Failing {
 		if mine := o.Failing[url]; mine != nil {
-			f.last, f.since, f.own = mine.last, mine.since, mine.own
+			f.last, f.since, f.own, f.aside = mine.last, mine.since, mine.own, mine.aside
 		}
 	}
 	if o.unsaved {
-		theirs.Good = o.Good
+		theirs.pages = o.pages
 	}
 	o.saved = theirs
 }
@@ -94,20 +112,32 @@ func (o *Origin) Encode() []byte {
 // Unsaved reports whether Encode has something new, which need not be stored at once.
 func (o *Origin) Unsaved() bool { return o.unsaved }
 
-// Expects reports whether a success of url would tell other processes nothing that they need now.
-func (o *Origin) Expects(url string, page bool) bool {
-	return o.Answered && o.DownSince.IsZero() && o.Failing[url] == nil && (o.Good != "" || !page)
+// Steady reports whether a page that works would tell other processes nothing that they need now.
+func (o *Origin) Steady() bool { return o.HasPage() && o.DownSince.IsZero() }
+
+// Expects is Steady for any answer of url that is no failure.
+func (o *Origin) Expects(url string) bool {
+	return o.Answered && o.FailingSince.IsZero() && (o.DownSince.IsZero() || o.DownAnswered) && o.Failing[url] == nil
 }
 
-// Succeeded notes an answer that is no failure. A page is one that a check may ask for again.
-func (o *Origin) Succeeded(url string, page bool, started time.Time) {
-	o.Answered, o.DownSince, o.silent, o.down = true, time.Time{}, 0, nil
+// Succeeded notes an answer that is no failure.
+func (o *Origin) Succeeded(url string, started time.Time) {
+	o.Answered, o.FailingSince, o.silent = true, time.Time{}, 0
+	if !o.DownAnswered {
+		o.recovered()
+	}
 	delete(o.Failing, url)
 	for _, f := range o.Failing {
 		f.own = f.own || started.After(f.since) && f.last != nil && !f.last.Unconnected
 	}
-	if page {
-		o.Good, o.unsaved = url, true
+}
+
+func (o *Origin) recovered() { o.DownSince, o.DownAnswered, o.down = time.Time{}, false, nil }
+
+// Unanswered notes that a request got no answer, or one that is a failure.
+func (o *Origin) Unanswered(now time.Time) {
+	if o.FailingSince.IsZero() || o.FailingSince.After(now) {
+		o.FailingSince = now
 	}
 }
 
@@ -120,22 +150,23 @@ func (o *Origin) Failed(url string, failure *Failure, attempts int, now time.Tim
 	if f.Word != failure.Word || f.Status != failure.Status || f.since.IsZero() && !f.own {
 		f.Word, f.Status, f.since, f.own = failure.Word, failure.Status, now, false
 	}
-	f.Failures, f.Attempts, f.last = f.Failures+1, attempts, failure
+	f.Failures, f.Attempts, f.last, f.aside = f.Failures+1, attempts, failure, false
+	o.Unanswered(now)
 	if failure.Word == record.ErrorTimeout || failure.Unconnected {
 		o.silent++
 	}
-	if o.silent >= silentStreak || failure.Refusal() && !f.own && failure.Streak >= attempts-1 {
+	if o.silent >= silentStreak || failure.Paused() && !f.own && failure.Streak >= attempts-1 {
 		o.alarm = failure
 	}
 }
 
-// addFailing makes room by dropping what earlier runs left; this run's are as many as its requests.
+// addFailing makes room by dropping URLs that no request is waiting to repeat.
 func (o *Origin) addFailing(url string) *failing {
 	if o.Failing == nil {
 		o.Failing = map[string]*failing{}
 	}
 	for old, f := range o.Failing {
-		if len(o.Failing) >= maxFailing && f.last == nil {
+		if len(o.Failing) >= maxFailing && (f.last == nil || f.aside) {
 			delete(o.Failing, old)
 		}
 	}
@@ -144,4 +175,13 @@ func (o *Origin) addFailing(url string) *failing {
 }
 
 // Forget drops a URL that has had its attempts.
-func (o *Origin) Forget(url string) { delete(o.Failing, url) }
+func (o *Origin) Forget(url string) {
+	delete(o.Failing, url)
+}
+
+// SetAside notes that a URL will get the rest of its attempts later.
+func (o *Origin) SetAside(url string) {
+	if f := o.Failing[url]; f != nil {
+		f.aside = true
+	}
+}

@@ -4,6 +4,7 @@
 package pace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,8 @@ type Host struct {
 	state     state
 	busy      int64
 	announced int64
+	queued    time.Duration // spent waiting for one of the pacer's slots
+	queuedAt  time.Time     // since when, during such a wait
 	share
 }
 
@@ -76,6 +79,7 @@ const UnknownDelay time.Duration = -1
 // A Request is what the pace needs to know of one.
 type Request struct {
 	Delay    time.Duration   // the host's Crawl-delay
+	MaxWait  time.Duration   // if not 0, in place of the Pacer's
 	First    bool            // it goes before those in line
 	Withdraw <-chan struct{} // closing it ends the wait
 }
@@ -133,6 +137,9 @@ func (h *Host) await(ctx context.Context, wait time.Duration, withdraw <-chan st
 	slots, freed, timer := h.pacer.Slots, (chan struct{})(nil), (<-chan time.Time)(nil)
 	if wait > 0 {
 		slots, freed, timer = nil, h.freed, time.After(wait)
+	} else {
+		h.queue(h.pacer.Now())
+		defer h.queue(time.Time{})
 	}
 	select {
 	case slots <- struct{}{}:
@@ -145,6 +152,26 @@ func (h *Host) await(ctx context.Context, wait time.Duration, withdraw <-chan st
 	return false, ctx.Err()
 }
 
+func (h *Host) queue(since time.Time) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.queued, h.queuedAt = h.queuedSoFar(), since
+}
+
+func (h *Host) queuedSoFar() time.Duration {
+	if h.queuedAt.IsZero() {
+		return h.queued
+	}
+	return h.queued + h.pacer.Now().Sub(h.queuedAt)
+}
+
+// Queued returns how long the host has been ready for a request while all the pacer's slots were taken.
+func (h *Host) Queued() time.Duration {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.queuedSoFar()
+}
+
 // try returns a slot, or how long to wait before trying again.
 func (h *Host) try(req Request, reserved bool) (slot *Slot, wait time.Duration, err error) {
 	var refusal error
@@ -155,7 +182,7 @@ func (h *Host) try(req Request, reserved bool) (slot *Slot, wait time.Duration, 
 		}
 		others, ahead := s.others(mine, now, h.pacer.running)
 		at, width := s.due(max(h.pacer.Delay, s.Delay, req.Delay), int64(h.pacer.PerHost))
-		switch refusal = h.tooLong(s, now, at); {
+		switch refusal = h.tooLong(s, now, at, cmp.Or(req.MaxWait, h.pacer.MaxWait)); {
 		case refusal != nil:
 			mine.Waiting = 0
 		case at > now:
@@ -175,11 +202,11 @@ func (h *Host) try(req Request, reserved bool) (slot *Slot, wait time.Duration, 
 	return slot, wait, errors.Join(err, refusal)
 }
 
-func (h *Host) tooLong(s *state, now, at instant) error {
+func (h *Host) tooLong(s *state, now, at instant, most time.Duration) error {
 	p := h.pacer
 	late := !p.Deadline.IsZero() && max(at, now) > now.add(time.Until(p.Deadline))
 	switch {
-	case at > now && (late || p.MaxWait > 0 && at > now.add(p.MaxWait)):
+	case at > now && (late || most > 0 && at > now.add(most)):
 		w := Wait{Host: h.name, Until: at.time()}
 		if s.Rate.PauseUntil > now {
 			w.Status = int(s.Rate.Status)

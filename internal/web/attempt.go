@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 
+	"pipecrawl/internal/health"
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/transport"
@@ -24,11 +25,16 @@ func (x *exchange) attempt(ctx context.Context, s state) (*Response, error) {
 	x.waiting(true)
 	// A refused request goes last and first by turns. Always last, it could fall
 	// in step with a host that refuses every so many, and look like the cause.
-	slot, err := x.site.pace.Acquire(ctx, pace.Request{Delay: x.delay, Withdraw: s.withdraw, First: s.Own && x.refusals > 0 && x.refusals%2 == 0})
+	req := pace.Request{Delay: x.delay, Withdraw: s.withdraw, First: s.Own && x.refusals > 0 && x.refusals%2 == 0}
+	if x.Optional {
+		req.MaxWait = optionalWait
+	}
+	slot, err := x.site.pace.Acquire(ctx, req)
 	x.waiting(false)
 	if err != nil {
 		return nil, err
 	}
+	x.again = x.again || s.Failures > 0
 	answer := pace.Answer{Again: x.again}
 	resp, err := x.send(ctx, &answer)
 	streak, stateErr := slot.Release(answer)
@@ -60,6 +66,12 @@ func (x *exchange) send(ctx context.Context, answer *pace.Answer) (*Response, er
 	}
 	f := statusFailure(resp)
 	describe(answer, resp, f)
+	if detail := health.Challenge(resp.Header, nil); detail != "" {
+		f = challenge(resp.Status, detail)
+	}
+	if f == nil || f.Final || resp.Status == http.StatusTooManyRequests { // a proxy words its own failures as 5xx
+		x.client.network.answered(x.origin)
+	}
 	switch {
 	case x.read != nil:
 		err = x.read(resp)

@@ -2,14 +2,21 @@ package web
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"net/http"
 	"sync"
 	"time"
 
 	"pipecrawl/internal/health"
 	"pipecrawl/internal/hoststate"
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
 )
+
+// ErrSignedOut is the error of a run whose credentials no longer work.
+var ErrSignedOut = errors.New("the sign-in has expired or is not accepted")
 
 // A sharedHealth is an origin's health, for all requests and processes.
 type sharedHealth struct {
@@ -45,14 +52,25 @@ func (h *sharedHealth) update(local func() bool, change func()) error {
 	})
 }
 
+// view is for reading, and for what is not stored.
+func (h *sharedHealth) view(use func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	use()
+}
+
 func (h *sharedHealth) flush() error {
 	return h.update(func() bool { return !h.Unsaved() }, func() {})
 }
 
-func (h *sharedHealth) goodPage() string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.Good
+func (h *sharedHealth) worked(page health.Answer, named bool) error {
+	return h.update(h.Steady, func() { h.Worked(page, named) })
+}
+
+// beginCheck ends the waits of other requests, which then wait for the check. Call it within view.
+func (h *sharedHealth) beginCheck() {
+	close(h.withdraw)
+	h.withdraw = make(chan struct{})
 }
 
 // A state is where a request stands before an attempt.
@@ -61,81 +79,151 @@ type state struct {
 	withdraw <-chan struct{}
 }
 
-// review checks the host if that is due, and says where the request stands.
-func (x *exchange) review(ctx context.Context) (state, error) {
-	h := &x.origin.health
-	if err := x.take(ctx, h.checking); err != nil {
-		return state{}, err
-	}
-	defer func() { <-h.checking }()
-	req := health.Request{URL: x.URL, Refused: x.refusals > 0, Patience: x.client.opts.Patience}
+func (x *exchange) healthRequest() health.Request {
+	req := health.Request{URL: x.URL, Later: x.Later, Patience: x.client.opts.Patience}
 	if x.origin.robots.read.Load() {
 		req.Robots = x.origin.name + robotsPath
 	}
-	h.mu.Lock()
-	cause, ask := h.DueCheck(req, time.Now())
-	if cause != nil {
-		close(h.withdraw)
-		h.withdraw = make(chan struct{})
-	}
-	h.mu.Unlock()
-	if cause != nil {
-		if err := x.check(ctx, cause, ask); err != nil {
-			return state{}, err
-		}
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return state{h.State(req, time.Now()), h.withdraw}, nil
+	return req
 }
 
-// check notes whether the origin fails as a whole.
-func (x *exchange) check(ctx context.Context, down *failure, ask string) (err error) {
-	if ask != "" {
-		if _, down, err = x.askAgain(ctx, ask, false); err != nil {
-			return err
-		}
+// review checks the host if failures call for that, and says where the request stands.
+func (x *exchange) review(ctx context.Context) (s state, err error) {
+	h := &x.origin.health
+	if err := x.take(ctx, h.checking); err != nil {
+		return s, err
 	}
-	return x.origin.health.update(nil, func() { x.origin.health.Checked(down, time.Now()) })
+	defer func() { <-h.checking }()
+	var cause *failure
+	var pages []health.Answer
+	h.view(func() {
+		if cause, pages = h.DueCheck(x.healthRequest(), time.Now()); cause != nil {
+			h.beginCheck()
+		}
+	})
+	switch {
+	case cause != nil && len(pages) == 0:
+		err = h.update(nil, func() { h.Checked(cause, time.Now()) })
+	case cause != nil:
+		_, err = x.check(ctx, cause.Answer(x.URL), pages)
+	}
+	h.view(func() { s = state{h.State(x.healthRequest(), time.Now()), h.withdraw} })
+	return s, err
+}
+
+// check asks again for pages that have worked. It notes and returns how the origin fails as a whole, or nil if it does not.
+func (x *exchange) check(ctx context.Context, cause health.Answer, pages []health.Answer) (down *failure, err error) {
+	for _, page := range pages {
+		now, f, err := x.askAgain(ctx, page.URL, false)
+		if err != nil {
+			return nil, err
+		}
+		if f != nil || page.Class == health.Neutral || health.Works(page, cause, now) { // robots.txt may answer anything
+			down = f
+			break
+		}
+		down = &failure{Status: now.Status, Answered: true, Detail: fmt.Sprintf("its pages %s, even %s, which has worked before", now.Kind, page.URL)}
+		if now.Status == http.StatusForbidden {
+			down.Detail += "; if a firewall is blocking the crawl, " + health.FirewallAdvice
+		}
+		down.SignIn = now.SignIn || now.Class == health.Moved
+	}
+	return down, x.origin.health.update(nil, func() { x.origin.health.Checked(down, time.Now()) })
 }
 
 // askAgain requests a URL that has worked, for a check.
-func (x *exchange) askAgain(ctx context.Context, url string, anonymous bool) (*Response, *failure, error) {
+func (x *exchange) askAgain(ctx context.Context, url string, anonymous bool) (now health.Answer, _ *failure, _ error) {
 	again, err := x.ownRequest(url, x.From, func(resp *Response) error {
-		_, err := io.Copy(io.Discard, io.LimitReader(resp.Body, 64<<10)) // enough to see that it comes
+		body, err := io.ReadAll(io.LimitReader(resp.Body, health.MaxCompared+1))
+		if detail := health.Challenge(nil, body); detail != "" {
+			return challenge(resp.Status, detail)
+		}
+		now = health.Classify(url, resp.Status, resp.Location, "", body)
 		return err
 	})
 	if err != nil {
-		return nil, nil, err
+		return now, nil, err
 	}
 	defer again.end()
 	again.trust.Downgraded = again.trust.Downgraded || anonymous
-	resp, err := again.retry(ctx, func(f *failure, failures int) bool {
-		return failures < min(x.client.opts.Retries, 3) && !f.Refusal() && f.Word != record.ErrorTimeout
+	_, err = again.retry(ctx, func(f *failure, failures int) bool {
+		return failures < min(x.client.opts.Retries, 3) && !f.Final && !f.Paused() && f.Word != record.ErrorTimeout
 	})
 	if f, failed := err.(*failure); failed {
-		return nil, f, nil
+		return now, f, nil
 	}
-	return resp, nil, err
+	return now, nil, err
 }
 
-// SignedOut is the check for a run of so many denials, of which req met one. If the
-// page that worked is still served, that proves the sign-in only if it is denied to a stranger.
-func (c *Client) SignedOut(ctx context.Context, req Request, denial health.Denial, run int) (bool, error) {
+// CheckHost asks for a page of req's origin that has worked. Its error is ErrPending if the origin fails as a whole.
+func (c *Client) CheckHost(ctx context.Context, req Request) error {
+	return c.CheckRun(ctx, req, health.Answer{}, 1)
+}
+
+// CheckRun is CheckHost for a run of so many answers like cause. Its error may also wrap ErrSignedOut.
+func (c *Client) CheckRun(ctx context.Context, req Request, cause health.Answer, run int) error {
 	x, err := c.begin(req)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer x.end()
-	good, sure := x.origin.health.goodPage(), denial.Clear && run >= health.LongRun
-	if good == "" {
-		return sure, nil
+	if c.opts.Patience == 0 {
+		return nil
 	}
-	resp, _, err := x.askAgain(ctx, good, false)
-	denied := resp != nil && health.DenialOf(resp.Status, resp.URL, resp.Location) != health.Denial{}
-	if denied || !sure || err != nil {
-		return denied, x.pending(err)
+	h := &x.origin.health
+	if err := x.take(ctx, h.checking); err != nil {
+		return err
 	}
-	resp, _, err = x.askAgain(ctx, good, true)
-	return resp == nil || resp.Status/100 == 2, x.pending(err)
+	defer func() { <-h.checking }()
+	var pages []health.Answer
+	h.view(func() { pages = h.Pages(cause); h.beginCheck() })
+	down, err := x.check(ctx, cause, pages)
+	signedOut := down != nil && down.SignIn
+	if err == nil && down == nil && cause.SignIn && run >= health.LongRun && c.SignsIn(x.URL) {
+		signedOut, err = x.public(ctx, pages)
+	}
+	var mayPend bool
+	h.view(func() { mayPend = h.State(x.healthRequest(), time.Now()).MayPend })
+	switch {
+	case err != nil:
+		return x.pending(err)
+	case signedOut && c.SignsIn(x.URL) && cause.Class != health.Neutral:
+		return fmt.Errorf("%w at %s: its pages %s; give fresh credentials and run the same command again", ErrSignedOut, weburl.Host(x.URL), cause.Kind)
+	case down != nil && mayPend:
+		return x.downError(down)
+	}
+	return nil
+}
+
+// public reports whether a stranger is served the pages too, so that they say nothing of the sign-in.
+func (x *exchange) public(ctx context.Context, pages []health.Answer) (bool, error) {
+	if len(pages) == 0 {
+		return true, nil
+	}
+	now, f, err := x.askAgain(ctx, pages[0].URL, true)
+	return f != nil || now.Status/100 == 2, err
+}
+
+func (x *exchange) downError(down *failure) error {
+	return &Pending{x.origin.name, fmt.Errorf("%s is failing as a whole: %w", weburl.Host(x.URL), down)}
+}
+
+// Health shows the health of a canonical URL's origin to use. With store, what use changes is saved.
+func (c *Client) Health(url string, store bool, use func(*health.Origin)) error {
+	s, o, err := c.visit(url)
+	if err != nil {
+		return err
+	}
+	defer c.leave(s)
+	return o.health.update(func() bool { return !store }, func() { use(&o.health.Origin) })
+}
+
+// Worked notes a page for checks to ask for, of a caller who sets Request.Judges. Named says that the user gave its URL.
+func (c *Client) Worked(page health.Answer, named bool) error {
+	s, o, err := c.visit(page.URL)
+	if err != nil {
+		return err
+	}
+	defer c.leave(s)
+	return o.health.worked(page, named)
 }

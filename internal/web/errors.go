@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pipecrawl/internal/health"
+	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/transport"
 )
@@ -34,7 +35,7 @@ func failureOf(e *Error) *failure {
 	if e == nil {
 		return nil
 	}
-	return &failure{Word: e.Word, Detail: e.Detail, Unconnected: e.Unconnected, Final: e.Final}
+	return &failure{Word: e.Word, Detail: e.Detail, Unconnected: e.Unconnected, Unreachable: e.Unreachable, Final: e.Final}
 }
 
 // finalError is what the caller gets when f was the last attempt.
@@ -42,23 +43,31 @@ func finalError(f *failure) error {
 	if f.Word == "" {
 		return nil
 	}
-	return &Error{Word: f.Word, Detail: f.Detail, Unconnected: f.Unconnected, Final: f.Final}
+	return &Error{Word: f.Word, Detail: f.Detail, Unconnected: f.Unconnected, Unreachable: f.Unreachable, Final: f.Final}
 }
 
 // statusFailure returns nil for a status that is the URL's answer.
 func statusFailure(resp *Response) *failure {
 	f := &failure{Status: resp.Status}
 	switch resp.Status {
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable, 508, 509, 529: // shared hosts' words for a limit
 		f.Word, f.NamedPause = record.ErrorThrottled, retryAfter(resp.Header) > 0
 	case http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout:
 	default:
-		if resp.Status < 520 || resp.Status > 524 { // Cloudflare's words for an origin that is down
+		if resp.Status < 520 || resp.Status > 530 { // Cloudflare's words for an origin that is down
 			return nil
 		}
 	}
 	f.Detail = strings.TrimSpace(fmt.Sprintf("the server answered %d %s", resp.Status, http.StatusText(resp.Status)))
 	return f
+}
+
+func challenge(status int, detail string) *failure {
+	return &failure{Word: record.ErrorChallenge, Status: status, Detail: detail, Final: true}
+}
+
+func isPause(err error) bool {
+	return errors.As(err, new(pace.Wait)) && !errors.Is(err, pace.ErrDeadline)
 }
 
 // retryAfter returns 0 for a header that is absent or nonsense. A date counts

@@ -3,13 +3,13 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"time"
 
 	"pipecrawl/internal/credentials"
+	"pipecrawl/internal/health"
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
@@ -18,6 +18,7 @@ import (
 const (
 	firstBackoff = 250 * time.Millisecond
 	mostBackoff  = 30 * time.Second
+	optionalWait = 2 * time.Second // the longest pause that an Optional request sits through
 	// A refused URL is asked for this often, whatever --retries says. Other
 	// visitors can use a limit up several times running, hence the higher count.
 	leastRefusals   = 4
@@ -56,7 +57,7 @@ func (x *exchange) end() { x.client.leave(x.site) }
 
 // ownRequest begins a request that the client makes for its own ends, on behalf of x.
 func (x *exchange) ownRequest(url, from string, read func(*Response) error) (*exchange, error) {
-	other, err := x.client.begin(Request{URL: url, From: from, OnWait: x.OnWait})
+	other, err := x.client.begin(Request{URL: url, From: from, OnWait: x.OnWait, Optional: x.Optional})
 	if err == nil {
 		other.read = read
 	}
@@ -86,21 +87,31 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 	h := &x.origin.health
 	var resp *Response
 	var last *failure
+	if x.Optional {
+		resp, err := x.attempt(ctx, state{})
+		if f, failed := err.(*failure); failed {
+			err = finalError(f)
+		}
+		return resp, err
+	}
 	for {
 		s, err := x.review(ctx)
 		switch {
 		case err != nil:
 			return nil, err
 		case s.Down != nil && s.MayPend:
-			return nil, &Pending{x.origin.name, fmt.Errorf("%s is failing as a whole: %w", weburl.Host(x.URL), s.Down)}
+			return nil, x.downError(s.Down)
 		case s.Down != nil && last != nil:
 			return resp, finalError(last)
 		case s.Down != nil && s.Down.Word != "":
 			return nil, finalError(s.Down)
+		case last != nil && x.Later && !last.Final && !last.Paused():
+			h.view(func() { h.SetAside(x.URL) })
+			return resp, finalError(last)
 		case last != nil && s.Spent:
 			return x.giveUp(resp, last, s)
-		case last != nil && !last.Refusal():
-			if err := x.backOff(ctx, s.Failures, s.withdraw); err != nil {
+		case last != nil && !last.Paused():
+			if err := x.backOff(ctx, last, s.Failures, s.withdraw); err != nil {
 				return nil, err
 			}
 		}
@@ -108,8 +119,7 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 		f, failed := err.(*failure)
 		switch {
 		case err == nil:
-			page := next.Status/100 == 2 && x.read != nil && x.Method == ""
-			return next, h.update(func() bool { return h.Expects(x.URL, page) }, func() { h.Succeeded(x.URL, page, next.Started) })
+			return next, x.succeeded(next)
 		case err == pace.ErrWithdrawn:
 		case !failed:
 			return nil, err
@@ -125,15 +135,26 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 	}
 }
 
+func (x *exchange) succeeded(resp *Response) error {
+	h := &x.origin.health
+	x.origin.robots.compare(resp.Status)
+	err := h.update(func() bool { return h.Expects(x.URL) }, func() { h.Succeeded(x.URL, resp.Started) })
+	if err == nil && resp.Status/100 == 2 && x.read != nil && x.Method == "" && !x.Judges {
+		err = h.worked(health.Answer{URL: x.URL, Class: health.Served}, false)
+	}
+	return err
+}
+
 func (x *exchange) repeatable(f *failure) bool {
 	safe := x.Method == "" || x.Method == http.MethodGet || x.Method == http.MethodHead
 	return f.Refusal() || f.Unconnected || safe && !x.Once && !f.Final
 }
 
 func (x *exchange) attemptsFor(f *failure) int {
-	attempts := x.client.opts.Retries + 1
+	attempts, hasPage := x.client.opts.Retries+1, false
+	x.origin.health.view(func() { hasPage = x.origin.health.HasPage() })
 	switch {
-	case f.Status == http.StatusTooManyRequests && f.NamedPause && x.origin.health.goodPage() != "":
+	case f.Status == http.StatusTooManyRequests && f.NamedPause && hasPage:
 		return max(attempts, limiterRefusals)
 	case f.Refusal():
 		return max(attempts, leastRefusals)
@@ -144,8 +165,13 @@ func (x *exchange) attemptsFor(f *failure) int {
 }
 
 func (x *exchange) giveUp(resp *Response, last *failure, s state) (*Response, error) {
-	err := x.origin.health.update(nil, func() { x.origin.health.Forget(x.URL) })
-	if err == nil && last.Refusal() && s.Own {
+	h := &x.origin.health
+	err := h.update(nil, func() {
+		if h.SetAside(x.URL); !x.Later || last.Final {
+			h.Forget(x.URL)
+		}
+	})
+	if err == nil && last.Paused() && s.Own {
 		err = x.site.pace.UndoRefusals(!last.NamedPause)
 	}
 	switch {
@@ -158,8 +184,11 @@ func (x *exchange) giveUp(resp *Response, last *failure, s state) (*Response, er
 }
 
 // backOff waits after that many failures, but not past the deadline, where the pace says no.
-func (x *exchange) backOff(ctx context.Context, failures int, wake <-chan struct{}) error {
+func (x *exchange) backOff(ctx context.Context, f *failure, failures int, wake <-chan struct{}) error {
 	wait := min(firstBackoff<<min(max(failures-1, 0), 16), mostBackoff)
+	if f.Refusal() {
+		wait = max(wait, time.Second)
+	}
 	wait += rand.N(wait / 8)
 	if deadline := x.client.opts.Deadline; !deadline.IsZero() {
 		wait = min(wait, time.Until(deadline))
@@ -179,11 +208,11 @@ func (x *exchange) retry(ctx context.Context, again func(f *failure, failures in
 	for failures := 1; ; failures++ {
 		resp, err := x.attempt(ctx, state{})
 		f, failed := err.(*failure)
-		if !failed || !again(f, failures) {
+		if !failed || x.Optional || !again(f, failures) {
 			return resp, err
 		}
-		if !f.Refusal() {
-			if err := x.backOff(ctx, failures, nil); err != nil {
+		if !f.Paused() {
+			if err := x.backOff(ctx, f, failures, nil); err != nil {
 				return nil, err
 			}
 		}
@@ -198,7 +227,7 @@ func (x *exchange) pending(err error) error {
 	var wait pace.Wait
 	waits, late := errors.As(err, &wait), errors.Is(err, pace.ErrDeadline)
 	switch {
-	case waits && !late && x.client.opts.Patience == 0:
+	case waits && !late && x.client.opts.Patience == 0, waits && x.Optional:
 		return &Error{Word: record.ErrorThrottled, Detail: wait.Error()}
 	case waits:
 		return &Pending{x.origin.name, wait}

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pipecrawl/internal/health"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/robots"
 	"pipecrawl/internal/weburl"
@@ -34,7 +35,19 @@ type robotsCopy struct {
 	failure error // why there are no rules, until expires
 	memory  int
 
-	read atomic.Bool
+	read    atomic.Bool
+	status  atomic.Int64 // of an error that this process took to mean "no rules", until a page is served
+	doubted atomic.Bool  // pages get that error too, so the next process asks again
+}
+
+// compare notes the status of a page.
+func (r *robotsCopy) compare(status int) {
+	if status/100 == 2 {
+		r.status.Store(0)
+		r.doubted.Store(false)
+	} else if r.status.Load() == int64(status) {
+		r.doubted.Store(true)
+	}
 }
 
 // fresh distrusts a copy from the future: the clock has been set back.
@@ -112,6 +125,7 @@ func (c *Client) storeRobots(origin string, text []byte, expires time.Time) erro
 
 func (x *exchange) refreshRobots(ctx context.Context) error {
 	r := &x.origin.robots
+	began := time.Now()
 	err := x.requestRobots(ctx)
 	f, failed := err.(*failure)
 	switch {
@@ -120,13 +134,17 @@ func (x *exchange) refreshRobots(ctx context.Context) error {
 	case r.rules != nil:
 		r.expires = time.Now().Add(robotsRecheck)
 		return x.client.storeRobots(x.origin.name, nil, r.expires)
+	case f.Word == record.ErrorChallenge: // as for any refusal of the file, but the next process asks again
+		r.set(nil, x.client.opts.RobotsAgent, time.Now().Add(robotsRecheck))
+		return nil
 	case f.Status != 0 || f.Word == record.ErrorBody:
 		r.failure = &Error{Word: record.ErrorRobotsUnreachable, Detail: fmt.Sprintf("cannot read %s%s: %s", x.origin.name, robotsPath, f.Detail)}
 	default:
 		r.failure = finalError(f)
 	}
 	r.expires = time.Now().Add(robotsUnread)
-	return nil
+	h := &x.origin.health
+	return h.update(nil, func() { h.Unanswered(began) })
 }
 
 // requestRobots follows redirects to any host; past the last that it must, there are no rules.
@@ -175,11 +193,12 @@ func (x *exchange) robotsHop(ctx context.Context, url, from string) (*Response, 
 
 func (x *exchange) readRobots(resp *Response) error {
 	switch {
-	case resp.Location != "" || statusFailure(resp) != nil:
+	case resp.Location != "" || statusFailure(resp) != nil || health.Challenge(resp.Header, nil) != "":
 		return nil
 	case resp.Status >= http.StatusInternalServerError:
 		return &failure{Status: resp.Status, Detail: fmt.Sprintf("the server answered %d", resp.Status), Final: true}
 	case resp.Status/100 != 2:
+		x.origin.robots.status.Store(int64(resp.Status))
 		return x.keepRobots([]byte{}, resp.URL)
 	}
 	// One byte more shows the parser that the last line is cut.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/list"
 	"sync"
+	"time"
 
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/weburl"
@@ -30,6 +31,7 @@ type site struct {
 // An origin has its own robots.txt, and can be down by itself.
 type origin struct {
 	name   string
+	far    bool // it is not plainly on a private network
 	robots robotsCopy
 	health sharedHealth
 }
@@ -55,7 +57,7 @@ func (c *Client) visit(url string) (*site, *origin, error) {
 	}
 	o := s.origins[weburl.Origin(url)]
 	if o == nil {
-		o = &origin{name: weburl.Origin(url)}
+		o = &origin{name: weburl.Origin(url), far: isFar(url)}
 		o.robots.turn = make(chan struct{}, 1)
 		if err := o.health.load(c.store, o.name); err != nil {
 			return nil, nil, err
@@ -89,14 +91,18 @@ func (c *Client) leave(s *site) {
 		oldest := t.idle.Remove(t.idle.Front()).(*site)
 		delete(t.all, oldest.name)
 		t.memory -= oldest.memory
-		t.save(oldest)
+		c.save(oldest)
 	}
 }
 
-func (t *siteTable) save(s *site) {
+func (c *Client) save(s *site) {
+	t := &c.sites
 	t.err = cmp.Or(t.err, s.pace.Flush())
 	for _, o := range s.origins {
 		t.err = cmp.Or(t.err, o.health.flush())
+		if o.robots.doubted.Load() {
+			t.err = cmp.Or(t.err, c.storeRobots(o.name, nil, time.Now()))
+		}
 	}
 }
 
@@ -104,7 +110,7 @@ func (c *Client) saveSites() error {
 	c.sites.Lock()
 	defer c.sites.Unlock()
 	for _, s := range c.sites.all {
-		c.sites.save(s)
+		c.save(s)
 	}
 	return c.sites.err
 }

@@ -22,6 +22,7 @@ import (
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/transport"
+	"pipecrawl/internal/weburl"
 )
 
 // MaxRedirects is the longest chain that is followed, as in browsers.
@@ -36,6 +37,7 @@ type Client struct {
 	jars        *cookies.Jars
 	transport   *transport.Transport
 	sites       siteTable
+	network     network
 }
 
 // A Request is what to ask for.
@@ -51,6 +53,12 @@ type Request struct {
 
 	// Once takes a failure as final, without retries. A refusal is still retried.
 	Once bool
+	// Later is for a caller who asks again later: it gets a failure after one attempt, unless the whole host pauses.
+	Later bool
+	// Optional makes one attempt whatever happens, waits only briefly for the pace, and is never pending for its host's sake.
+	Optional bool
+	// Judges is for a caller who tells the client itself which pages work; see Worked.
+	Judges bool
 	// OnStart, if set, is called when the pace lets an attempt start.
 	OnStart func()
 	// OnWait, if set, is called with true before each wait for robots.txt, the
@@ -107,7 +115,7 @@ func (c *Client) Options() Options { return c.opts }
 
 // Close saves what is not yet saved of the state.
 func (c *Client) Close() error {
-	err := errors.Join(c.transport.Close(), c.saveSites())
+	err := errors.Join(c.transport.Close(), c.saveSites(), c.saveNetwork())
 	if c.store != nil {
 		err = errors.Join(err, c.store.Close())
 	}
@@ -176,6 +184,16 @@ func (c *Client) Sitemaps(ctx context.Context, req Request) ([]string, error) {
 // ScriptCookies returns the cookies that the scripts of the page at a canonical URL may read.
 func (c *Client) ScriptCookies(url string) ([]*http.Cookie, error) {
 	return c.jars.For(url, c.credentials.Trust(url)).List(true)
+}
+
+// Queued returns how long the requests to a canonical URL's host have waited for --concurrency.
+func (c *Client) Queued(url string) time.Duration {
+	c.sites.Lock()
+	defer c.sites.Unlock()
+	if s := c.sites.all[weburl.Site(url)]; s != nil {
+		return s.pace.Queued()
+	}
+	return 0
 }
 
 // SignsIn reports whether requests for a canonical URL carry credentials that the user gave.

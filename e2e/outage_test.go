@@ -1,0 +1,221 @@
+package e2e_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pipecrawl/internal/testsite"
+)
+
+var outageSeeds = flag.Int("outages", 12, "how many random outages to crawl through")
+
+const forever = 1 << 30
+
+// findings are what a crawl says of its site, whichever level a URL was fetched in.
+func findings(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	var pages []string
+	for _, p := range records(t, dir, "levels/*/pages.jsonl") {
+		pages = append(pages, fmt.Sprintln(p.URL, p.Status, p.Error, p.Location, p.Hash))
+	}
+	slices.Sort(pages)
+	return map[string]string{
+		"done": strings.Fields(read(t, dir, "done"))[0], "pages": strings.Join(pages, ""),
+		"urls.txt": read(t, dir, "urls.txt"), "sitemap.xml": read(t, dir, "sitemap.xml"),
+	}
+}
+
+func sameFindings(t *testing.T, dir, undisturbed string) {
+	t.Helper()
+	got := findings(t, dir)
+	for name, want := range findings(t, undisturbed) {
+		if got[name] == want {
+			continue
+		}
+		wanted := strings.Split(want, "\n")
+		extra := slices.DeleteFunc(strings.Split(got[name], "\n"), func(line string) bool { return slices.Contains(wanted, line) })
+		t.Errorf("%s has %d lines, want %d; not wanted: %.600q", name, strings.Count(got[name], "\n"), len(wanted)-1, strings.Join(extra, "; "))
+	}
+}
+
+func TestAHostThatTurnsBadIsPending(t *testing.T) {
+	t.Parallel()
+	for name, says := range map[string]string{
+		"403": "firewall", "404": "answer 404", "maintenance": "one page", "redirect": "redirect to", "502": "502", "aws": "test for humans",
+	} {
+		t.Run(name, func(t *testing.T) {
+			site := &testsite.Outage{Site: testsite.NewMaze(100, 21)}
+			server, dir, public := testsite.Serve(t, site), t.TempDir(), t.TempDir()
+			args := []string{"--no-report", "--retries", "1", "--publish", public, server.URL}
+			site.Plan(testsite.Outages[name], 62, forever)
+			for range 2 {
+				before := server.Requests()
+				crawl(t, dir, args...).exits(75).says("failing as a whole", says)
+				if n := server.Requests() - max(before, 62); n > 40 || exists(public, "sitemap.xml") {
+					t.Errorf("%d requests during the outage; published: %v", n, exists(public, "sitemap.xml"))
+				}
+			}
+			site.End()
+			crawl(t, dir, args...).exits(0)
+			sameResult(t, dir, crawled(t, "--no-report", server.URL))
+		})
+	}
+}
+
+// With one URL a level, no run of like answers can gather.
+func TestAnOutageOnALevelOfOneURLIsPending(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"502", "404", "maintenance", "redirect", "cloudflare"} {
+		t.Run(name, func(t *testing.T) {
+			site := &testsite.Outage{Site: testsite.Chain(6)}
+			server, dir := testsite.Serve(t, site), t.TempDir()
+			site.Plan(testsite.Outages[name], 4, forever)
+			crawl(t, dir, "--no-report", "--retries", "1", server.URL).exits(75)
+			site.End()
+			crawl(t, dir).exits(0)
+			if urls := read(t, dir, "urls.txt"); strings.Count(urls, "\n") != 6 {
+				t.Errorf("urls.txt:\n%s", urls)
+			}
+		})
+	}
+}
+
+// TestRandomOutages has one outage of a seeded kind, start and length in each crawl. One of under
+// five requests is not among them: two dead links in a row look the same, and are not asked for twice.
+func TestRandomOutages(t *testing.T) {
+	t.Parallel()
+	kinds := slices.Sorted(maps.Keys(testsite.Outages))
+	for seed := range *outageSeeds {
+		random := rand.New(rand.NewPCG(uint64(seed), 15))
+		kind, after, length := kinds[random.IntN(len(kinds))], 1+random.IntN(330), 6+random.IntN(1+random.IntN(60))
+		if kind == "503" {
+			length = min(length, 8) // each further one doubles a pause
+		}
+		t.Run(fmt.Sprintf("%s after %d for %d", kind, after, length), func(t *testing.T) {
+			site := &testsite.Outage{Site: testsite.NewMaze(300, uint64(seed))}
+			server, dir, public := testsite.Serve(t, site), t.TempDir(), t.TempDir()
+			args := []string{"--no-report", "--publish", public, server.URL}
+			undisturbed := crawled(t, args...)
+			site.Plan(testsite.Outages[kind], after, length)
+			for code, runs := 75, 0; code != 0; runs++ {
+				r := crawl(t, dir, args...)
+				if code = r.code(); code != 0 && code != 75 || runs > length {
+					t.Fatalf("run %d: exit %d: %s", runs, code, &r.stderr)
+				}
+				if n := strings.Count(read(t, public, "sitemap.xml"), "<loc>"); n != 300 {
+					t.Fatalf("run %d published %d URLs", runs, n)
+				}
+			}
+			sameFindings(t, dir, undisturbed)
+		})
+	}
+}
+
+func TestSectionsThatAreAlwaysBadStopNothing(t *testing.T) {
+	t.Parallel()
+	var hrefs []string
+	mux := http.NewServeMux()
+	for _, name := range []string{"403", "404", "redirect", "maintenance", "cloudflare"} {
+		mux.Handle("/"+name+"/", testsite.Outages[name])
+		for i := range 60 {
+			hrefs = append(hrefs, fmt.Sprintf("/%s/%d", name, i), fmt.Sprintf("/%s-pages/%d", name, i), fmt.Sprintf("/%s-pages/%d/more", name, i))
+		}
+	}
+	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { testsite.WritePage(w, "Home", hrefs...) })
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { testsite.WritePage(w, r.URL.Path, "/") })
+	server := testsite.Serve(t, mux)
+	dir := crawled(t, "--no-report", "--no-sitemaps", server.URL)
+	if pages, extra := len(records(t, dir, "levels/*/pages.jsonl")), repeats(server, 0); pages != len(hrefs)+2 || extra > 45 {
+		t.Errorf("%d records of %d, and %d repeated requests", pages, len(hrefs)+2, extra)
+	}
+}
+
+func TestAURLThatFailsForAWhileGetsASecondChance(t *testing.T) {
+	t.Parallel()
+	chain := testsite.Chain(5)
+	chain["/"], chain["/flaky"], chain["/behind"] = testsite.Page("Start", "/page/1", "/flaky", "/broken"), testsite.Page("Flaky", "/behind"), testsite.Page("Behind", "/")
+	var mended atomic.Bool
+	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mended.CompareAndSwap(false, r.URL.Path == "/page/4")
+		if r.URL.Path == "/broken" || r.URL.Path == "/flaky" && !mended.Load() {
+			w.WriteHeader(http.StatusInternalServerError)
+			return
+		}
+		chain.ServeHTTP(w, r)
+	}))
+	var got []string
+	for _, p := range records(t, crawled(t, "--no-report", server.URL), "levels/*/pages.jsonl") {
+		if !strings.Contains(p.URL, "/page/") {
+			got = append(got, fmt.Sprint(strings.TrimPrefix(p.URL, server.URL), " ", p.Depth, p.Status))
+		}
+	}
+	slices.Sort(got)
+	if want := []string{"/ 0 200", "/behind 2 200", "/broken 1 500", "/flaky 1 200"}; !slices.Equal(got, want) || server.Counts()["/broken"] != 4 {
+		t.Errorf("got %q after %d requests for /broken, want %q after 4", got, server.Counts()["/broken"], want)
+	}
+}
+
+// Each run has time for one request, and so never for a dead link and its check together.
+func TestShortRunsGetThroughDeadLinks(t *testing.T) {
+	t.Parallel()
+	server, dir := testsite.Serve(t, testsite.Pages{"/": testsite.Page("Home", "/a", "/b", "/c")}), t.TempDir()
+	crawl(t, dir, "--step", "--no-report", "--no-sitemaps", server.URL).exits(0)
+	for runs := 0; !exists(dir, "done"); runs++ {
+		if crawl(t, dir, "--step", "--delay", "600ms", "--max-time", "500ms").exits(0); runs > 100 {
+			t.Fatalf("no end after %v", server.Counts())
+		}
+		time.Sleep(500 * time.Millisecond)
+	}
+	if pages := records(t, dir, filepath.Join("levels", "*", "pages.jsonl")); len(pages) != 4 {
+		t.Errorf("%d records", len(pages))
+	}
+}
+
+// outboundResults counts the outbound check's records by status and error.
+func outboundResults(t *testing.T, dir string) map[string]int {
+	results := map[string]int{}
+	for _, p := range records(t, dir, "outbound/pages.jsonl") {
+		results[strings.TrimSpace(fmt.Sprint(p.Status, " ", p.Error))]++
+	}
+	return results
+}
+
+// linkingTo serves a page with so many links to another site. It is named localhost, since links to the same address are the site's own.
+func linkingTo(t *testing.T, other *testsite.Server, links int) *testsite.Server {
+	var hrefs []string
+	for i := range links {
+		hrefs = append(hrefs, fmt.Sprintf("%s/%d", strings.Replace(other.URL, "127.0.0.1", "localhost", 1), i))
+	}
+	return testsite.Serve(t, testsite.Pages{"/": testsite.Page("Links", hrefs...)})
+}
+
+func TestAnOutboundHostThatIsAwayIsAskedAgain(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"reset", "502"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var requests, since atomic.Int64
+			other := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if requests.Add(1) == 100 {
+					since.Store(time.Now().UnixNano())
+				}
+				if time.Since(time.Unix(0, since.Load())) < 3*time.Second {
+					testsite.Outages[name](w, r)
+				}
+			}))
+			dir := crawled(t, "--no-report", "--check-external", linkingTo(t, other, 2000).URL)
+			if got := outboundResults(t, dir); got["200"] != 2000 || other.Requests() > 2100 {
+				t.Errorf("%v after %d requests", got, other.Requests())
+			}
+		})
+	}
+}

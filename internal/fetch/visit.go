@@ -1,0 +1,105 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/web"
+)
+
+// maxBounces is how often a URL is asked for again because a redirect came back to it with a new cookie.
+const maxBounces = 2
+
+// A task is one URL of the input.
+type task struct {
+	entry record.Record
+	again bool    // it has been asked for in this run
+	chain []*page // its page, and with --follow those that it leads to
+}
+
+func (t *task) last() *page { return t.chain[len(t.chain)-1] }
+
+// visit requests a URL and sees to its records, which are written together.
+func (r *run) visit(ctx context.Context, l *lane, t *task, started func()) error {
+	if r.HostTime > 0 {
+		return r.visitOutbound(ctx, l, t, started)
+	}
+	var err error
+	l.resume.Do(func() { err = r.resumeCheck(ctx, t) })
+	if err == nil {
+		t.chain, err = r.follow(ctx, t.entry, started)
+	}
+	if err != nil {
+		return err
+	}
+	return r.judge(ctx, l, t)
+}
+
+// follow returns the pages of a URL, which are to be dropped.
+func (r *run) follow(ctx context.Context, next record.Record, started func()) (chain []*page, _ error) {
+	checkOnly := r.NoBody || next.CheckedOnly()
+	for bounces := 0; ; {
+		p, err := r.request(ctx, next, checkOnly, started)
+		if chain = append(chain, p); err != nil {
+			r.drop(chain)
+			return nil, err
+		}
+		back := slices.IndexFunc(chain, func(earlier *page) bool { return earlier.URL == p.Location })
+		switch {
+		case p.Location == "" || back < 0 && !r.Follow:
+		case back >= 0 && bounces < maxBounces && slices.ContainsFunc(chain[back:], func(p *page) bool { return p.newCookie }):
+			next, bounces = chain[back].Frontier(), bounces+1
+			r.drop(chain[back:])
+			chain = chain[:back]
+			continue
+		case back >= 0:
+			p.Error, p.Detail = record.ErrorRedirectLoop, "the redirect leads back to "+p.Location
+		case len(chain) > web.MaxRedirects:
+			p.Error, p.Detail = record.ErrorRedirectLoop, fmt.Sprintf("more than %d redirects", web.MaxRedirects)
+		default:
+			next = hop(p)
+			continue
+		}
+		return chain, nil
+	}
+}
+
+// hop is the link record that a redirect stands for.
+func hop(p *page) record.Record {
+	return record.Record{URL: p.Location, Depth: p.Depth + 1, From: p.URL, Kind: record.KindRedirect, External: p.External, Orphan: p.Orphan}
+}
+
+func (r *run) drop(pages []*page) {
+	for _, p := range pages {
+		r.bodies.release(p.body)
+		p.body = nil
+	}
+}
+
+// finish writes a task's records, or defers its URL if that is allowed and its failure may pass.
+func (r *run) finish(ctx context.Context, t *task) error {
+	defer r.drop(t.chain)
+	if r.defers(t) {
+		return r.deferred.add(&t.entry)
+	}
+	return r.emit(ctx, t.chain)
+}
+
+func (r *run) defers(t *task) bool { return r.Defer != "" && t.last().mayPass() }
+
+// noteWorking gives later checks the pages of a task to ask for.
+func (r *run) noteWorking(t *task) error {
+	p := t.last()
+	if !p.served() {
+		return nil
+	}
+	return r.client.Worked(p.answer, t.entry.From == "")
+}
+
+func isFinal(err error) (*web.Error, bool) {
+	final, ok := errors.AsType[*web.Error](err)
+	return final, ok && !errors.Is(err, web.ErrPending)
+}

@@ -1,0 +1,90 @@
+package health
+
+import "slices"
+
+// pages are what a check can ask for.
+type pages struct {
+	Start  Answer    `json:"start,omitzero"`  // the last page that the user named, or else the first that worked
+	Recent [2]Answer `json:"recent,omitzero"` // the last two that worked, newest first
+}
+
+// unchecked are the answers that a run left without records because it had no time for their check.
+// Without them, runs that are too short for a check would each begin with the same URLs.
+type unchecked struct {
+	Cause  Answer            `json:"cause"`
+	Kinds  map[string]string `json:"kinds"`  // by URL
+	Worked bool              `json:"worked"` // the host has been checked since
+}
+
+// HasPage reports whether any page of the origin has worked.
+func (o *Origin) HasPage() bool { return o.Start.URL != "" }
+
+// Worked notes a page that is its URL's own.
+func (o *Origin) Worked(page Answer, named bool) {
+	if same := page.URL == o.Start.URL; !o.HasPage() || named && !same || same && page.Kind != "" {
+		o.Start = page
+	}
+	if page.URL != o.Recent[0].URL {
+		o.Recent[1] = o.Recent[0]
+	}
+	o.Recent[0], o.unsaved = page, true
+	o.recovered()
+}
+
+// Weigh sets an answer against what is known. A page like the start page is normal for the site, as
+// an application's shell is, and so is the first page of all. One with far fewer links is odd.
+func (o *Origin) Weigh(a *Answer) (normal bool) {
+	a.Odd = a.Odd || a.barer(o.Start)
+	return a.Class == Served && (!o.HasPage() || a.Kind == o.Start.Kind)
+}
+
+// Pages returns those to ask for in a check, in turn. The host works if one of them Works.
+func (o *Origin) Pages(cause Answer) []Answer {
+	shell := o.Start.Kind != "" && o.Recent[0].URL != o.Start.URL && o.Recent[0].Kind == o.Start.Kind
+	switch {
+	case !o.HasPage() || cause.Class == Served && shell: // a new shell looks just like a maintenance page
+		return nil
+	case cause.Class == Neutral, cause.Class == Served && cause.Odd && cause.URL != o.Start.URL:
+		return []Answer{o.Start}
+	}
+	// The start page comes last, since it is the most likely to be cached.
+	recent := slices.DeleteFunc(slices.Clone(o.Recent[:]), func(page Answer) bool {
+		return page.URL == "" || page.URL == cause.URL || page.Kind != "" && page.Kind == cause.Kind
+	})
+	if len(recent) == 0 {
+		return []Answer{o.Start}
+	}
+	return recent
+}
+
+// Works reports whether what a page answered in a check shows that the host works. A Neutral cause is one that is not known.
+func Works(page, cause, now Answer) bool {
+	switch {
+	case cause.Class == Neutral:
+		return now.Class != Bad && !now.barer(page) && (now.Class != Moved || now.Status/100 == 2)
+	case now.Kind == cause.Kind || now.SignIn && cause.SignIn:
+		return false
+	}
+	return now.Class != Bad || cause.Class == Served && !MayPass(now.Status, "")
+}
+
+// Postpone notes answers that get no records because there is no time for their check.
+func (o *Origin) Postpone(answers []Answer) {
+	o.Unchecked = &unchecked{Cause: answers[0], Kinds: map[string]string{}}
+	for _, a := range answers[:min(len(answers), maxFailing)] {
+		o.Unchecked.Kinds[a.URL] = a.Kind
+	}
+}
+
+// Postponed returns the cause of a check that an earlier run had no time for.
+func (o *Origin) Postponed() (cause Answer, due bool) {
+	if o.Unchecked == nil || o.Unchecked.Worked {
+		return Answer{}, false
+	}
+	return o.Unchecked.Cause, true
+}
+
+// Repeats reports whether an earlier run got the same answer, and the host has worked between the two.
+func (o *Origin) Repeats(a Answer) bool {
+	return o.Unchecked != nil && o.Unchecked.Worked && a.Kind != "" && o.Unchecked.Kinds[a.URL] == a.Kind
+}
