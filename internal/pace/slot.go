@@ -1,6 +1,9 @@
 package pace
 
-import "time"
+import (
+	"net/http"
+	"time"
+)
 
 // A Slot is the right to make one request.
 type Slot struct {
@@ -17,7 +20,8 @@ const (
 	Unsent   Outcome = iota // nothing
 	Accepted                // an answer that is no refusal
 	Refused                 // 429 or 503
-	Failed                  // no answer, or one that speaks of overload
+	Failed                  // an answer that speaks of overload, or a lost connection
+	TimedOut
 )
 
 // An Answer is how a request ended.
@@ -56,6 +60,8 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 	current := slot.epoch == s.Width.Epoch
 	switch a.Outcome {
 	case Accepted:
+		s.Refusals.good()
+		s.Failures.good()
 		s.Rate.accept(now, second, slot.pauses)
 		if a.Again {
 			s.Rate.Confirmed = s.Rate.Gap
@@ -64,12 +70,24 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 			s.Width.observe(a.Latency, int64(slot.host.pacer.PerHost))
 		}
 	case Refused:
-		s.Rate.refuse(now, second, slot.pauses, a)
-	case Failed:
-		if current && !a.Again {
+		if slot.limits(s, a) {
+			s.Rate.refuse(now, second, slot.pauses, a)
+		}
+	case Failed, TimedOut:
+		if !a.Again && (s.Failures.bad() || a.Outcome == TimedOut) && current {
 			s.Width.fail()
 		}
 	}
+}
+
+// limits reports whether a refusal is meant for all our requests. A 503 without
+// Retry-After is also what one page answers that is broken, or any page now and then.
+func (slot *Slot) limits(s *state, a Answer) bool {
+	slowed := s.Rate.Gap > 0 || s.Rate.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0
+	if a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0 || slowed || s.Refusals.Good < leastKnown {
+		return true
+	}
+	return !a.Again && s.Refusals.bad()
 }
 
 // UndoRefusals takes back what the refusals of one URL taught, once they have proved

@@ -115,7 +115,11 @@ func (x *exchange) roundTrip(ctx context.Context, answer *pace.Answer) (*Respons
 		Resend: x.delay <= 0 && c.opts.Delay == 0 && !x.again,
 	})
 	if failed, ok := err.(*Error); ok && failed.Word != record.ErrorPrivate {
-		if failed.Word != record.ErrorProxy {
+		switch failed.Word {
+		case record.ErrorProxy:
+		case record.ErrorTimeout:
+			answer.Outcome = pace.TimedOut
+		default:
 			answer.Outcome = pace.Failed
 		}
 		return nil, nil, failureOf(failed)
