@@ -6,18 +6,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/term"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/fetch"
+	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 )
 
 const usage = `fetch - request URLs politely, and write a page record for each
 
-Usage: fetch [options] [FILE...]
+Usage: fetch [options] [FILE|URL...]
 
 Reads URLs or records, one a line, from the files or from standard input, and
 writes each page as soon as it is there: its status, type and headers, and the
@@ -34,7 +40,7 @@ cuts it short, its URLs get no record and fetch exits 75. Run it again with
 --skip-recorded to get the rest.
 
 Examples:
-  echo https://example.com/ | fetch | extract
+  fetch https://example.com/ | extract
   sitemap read https://example.com/ | fetch --no-body | grep '"status":404'
   fetch --state state --skip-recorded pages.jsonl urls.txt >> pages.jsonl`
 
@@ -60,8 +66,12 @@ func run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
+	// In a crawl the script shows the progress, and a terminal that gets the records needs none.
+	if env.Terminal() && !term.IsTerminal(int(env.Stdout.Fd())) && os.Getenv("PIPECRAWL_RUN") == "" {
+		opts.Progress = env.Stderr
+	}
 	tuneCollector()
-	err = fetch.Run(ctx, env.Input(files), env.Stdout, client, opts)
+	err = fetch.Run(ctx, input(env, files), env.Stdout, client, opts)
 	err = cmp.Or(err, client.Close())
 	switch {
 	case !errors.Is(err, web.ErrPending):
@@ -70,6 +80,28 @@ func run(ctx context.Context, env cli.Env) error {
 		return cli.Exit(cli.ExitPending, nil) // one run of a series, under cron perhaps
 	}
 	return cli.Exit(cli.ExitPending, fmt.Errorf("%w; some URLs are pending, so run the same command again later", err))
+}
+
+// input reads the arguments that are URLs as if they came first on standard input.
+func input(env cli.Env, args []string) *record.Reader {
+	var files, urls []string
+	for _, arg := range args {
+		if _, err := os.Stat(arg); err != nil && strings.Contains(arg, "://") {
+			urls = append(urls, arg+"\n")
+		} else {
+			files = append(files, arg)
+		}
+	}
+	if len(urls) == 0 {
+		return env.Input(files)
+	}
+	var lines io.Reader = strings.NewReader(strings.Join(urls, ""))
+	if slices.Contains(files, "-") {
+		lines = io.MultiReader(lines, env.Stdin)
+	} else {
+		files = slices.Insert(files, 0, "-")
+	}
+	return record.Open(files, lines, env.Skip)
 }
 
 // tuneCollector collects rarely while little is in use, and hard before much is.

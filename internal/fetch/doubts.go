@@ -99,7 +99,7 @@ func (r *run) hostWorked(ctx context.Context, l *lane, at time.Time) error {
 	for _, d := range l.doubts.Samples(at) {
 		sample := &task{entry: d.Item.entry}
 		var err error
-		if sample.chain, err = r.follow(ctx, sample.entry, nil); err != nil {
+		if sample.chain, err = r.follow(ctx, l, sample.entry, nil); err != nil {
 			l.doubts.stopped = err
 			return err
 		}

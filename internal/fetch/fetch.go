@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"sync"
@@ -29,6 +30,8 @@ type Options struct {
 	KnownGood    string
 	Follow       bool
 	NoBody       bool
+
+	Progress io.Writer // if set, a terminal
 }
 
 // Register defines the flags.
@@ -78,6 +81,7 @@ type run struct {
 	began  time.Time
 
 	deferred deferredFile
+	tally    tally
 	waiting  atomic.Int64 // answers whose records wait, in all lanes
 
 	mu      sync.Mutex
@@ -116,6 +120,9 @@ func Run(ctx context.Context, in *record.Reader, out *os.File, client *web.Clien
 			}
 		}).Stop()
 	}
+	if opts.Progress != nil {
+		defer r.showProgress(ctx)()
+	}
 	go r.feed(ctx, in) // not waited for: it may be blocked on its input
 
 	r.mu.Lock()
@@ -149,6 +156,7 @@ func (r *run) feed(ctx context.Context, in *record.Reader) {
 	defer r.end()
 	var line []byte
 	err := r.unrecorded(in, func(rec *record.Record) error {
+		r.tally.read.Add(1)
 		entry := rec.Frontier()
 		line = entry.Append(line[:0])
 		return r.add(ctx, weburl.Origin(rec.URL), line)

@@ -19,6 +19,7 @@ type lane struct {
 
 	resume   sync.Once
 	doubts   doubts
+	misses   misses
 	share    hostShare
 	endShare func()
 }

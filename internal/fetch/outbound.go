@@ -61,7 +61,7 @@ func (r *run) visitOutbound(ctx context.Context, l *lane, t *task, started func(
 		return r.deferred.add(&t.entry)
 	}
 	if err = r.awaitReturn(s.ctx, t.entry.URL); err == nil {
-		t.chain, err = r.follow(s.ctx, t.entry, started)
+		t.chain, err = r.follow(s.ctx, l, t.entry, started)
 	}
 	if err != nil && ctx.Err() == nil && context.Cause(s.ctx) == errHostTime {
 		p := &page{Record: t.entry, answer: health.Answer{Started: s.began}}

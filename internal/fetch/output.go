@@ -87,7 +87,7 @@ func (r *run) attachBody(p *page) error {
 		return err
 	}
 	var cut bool
-	p.Body, p.Charset, cut = decode(raw, p.contentType, room)
+	p.Body, p.Charset, cut = decode(raw, p.Type, p.label, room)
 	p.Truncated = p.Truncated || cut
 	// Grow at once, since each step leaves a copy behind; and with make, whose memory costs nothing until it is written.
 	if size := len(o.line) + room + 1<<20; len(raw) > largeBody && cap(o.line) < size {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
+	"pipecrawl/internal/cookies"
 	"pipecrawl/internal/health"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
@@ -18,9 +18,9 @@ import (
 // A page is a record, and its body as it came.
 type page struct {
 	record.Record
-	body        *body
-	contentType string
-	newCookie   bool
+	body      *body
+	label     string // the charset of its Content-Type
+	newCookie bool
 
 	answer   health.Answer
 	failure  *web.Error // nil if the status says it all
@@ -33,12 +33,19 @@ func (p *page) mayPass() bool {
 
 func (p *page) served() bool { return p.answer.Class == health.Served }
 
+// An ask is how to request a URL.
+type ask struct {
+	checkOnly bool // its body is not wanted
+	visit     *cookies.Visit
+	started   func() // if set, called when an attempt starts
+}
+
 // request always returns a page, which is to be dropped. With an error it is no record.
-func (r *run) request(ctx context.Context, entry record.Record, checkOnly bool, started func()) (*page, error) {
+func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page, error) {
 	p, began, attempts := &page{Record: entry}, time.Now(), 0
-	req := web.Request{URL: entry.URL, From: entry.From, Later: r.Defer != "", Judges: true, OnStart: func() {
-		if began, attempts = time.Now(), attempts+1; started != nil {
-			started()
+	req := web.Request{URL: entry.URL, From: entry.From, Later: r.Defer != "", Judges: true, Cookies: how.visit, OnStart: func() {
+		if began, attempts = time.Now(), attempts+1; how.started != nil {
+			how.started()
 		}
 	}}
 	// The start page is read even for a check, so that a maintenance page is known as one from the first level on.
@@ -46,7 +53,7 @@ func (r *run) request(ctx context.Context, entry record.Record, checkOnly bool, 
 	resp, err := r.client.Read(ctx, req, func(resp *web.Response) (err error) {
 		r.bodies.release(p.body)
 		*p = page{Record: entry, newCookie: resp.NewCookie}
-		if p.describe(resp); p.Location == "" && (!checkOnly || compare && p.HTML() && resp.Length <= health.MaxCompared) {
+		if p.describe(resp); p.Location == "" && (!how.checkOnly || compare && p.HTML() && resp.Length <= health.MaxCompared) {
 			err = r.readBody(p, resp)
 		}
 		p.MS = max(1, int(time.Since(resp.Started).Milliseconds()))
@@ -63,7 +70,7 @@ func (r *run) request(ctx context.Context, entry record.Record, checkOnly bool, 
 	if p.Error == record.ErrorInvalid {
 		p.URL = weburl.Redact(p.URL)
 	}
-	r.classify(p, checkOnly)
+	r.classify(p, how.checkOnly)
 	p.answer.Started, p.answer.Arrived = began, time.Now()
 	return p, err
 }
@@ -88,48 +95,16 @@ func (r *run) classify(p *page, checkOnly bool) {
 	}
 }
 
-// steering names the headers that say where a crawl goes, and what joins several of one name.
-var steering = map[string]string{"Link": ", ", "Refresh": "\n", "X-Robots-Tag": "\n"}
-
-func (p *page) describe(resp *web.Response) {
-	p.Status, p.Location, p.Bytes = resp.Status, resp.Location, int(max(resp.Length, 0))
-	p.ETag = resp.Header.Get("Etag")
-	if modified, err := http.ParseTime(resp.Header.Get("Last-Modified")); err == nil {
-		p.Modified = modified.UTC().Format(time.RFC3339)
-	}
-	if types := resp.Header["Content-Type"]; len(types) > 0 {
-		p.contentType = types[len(types)-1]
-		p.Type = mediaType(p.contentType)
-	}
-	for name, joint := range steering {
-		if values := resp.Header[name]; len(values) > 0 {
-			if p.Headers == nil {
-				p.Headers = map[string]string{}
-			}
-			p.Headers[strings.ToLower(name)] = strings.Join(values, joint)
-		}
-	}
-	if to := resp.Header.Get("Location"); resp.Status/100 == 3 && to != "" && p.Location == "" {
-		p.Detail = fmt.Sprintf("the redirect leads to %.200s, which is no web URL", weburl.Redact(to))
-	}
-}
-
-// mediaType returns "" for a Content-Type that says nothing.
-func mediaType(contentType string) string {
-	media := strings.ToLower(strings.TrimSpace(contentType[:strings.IndexAny(contentType+";", ";,")]))
-	if !strings.Contains(media, "/") || media == "*/*" || strings.HasSuffix(media, "/unknown") {
-		return ""
-	}
-	return media
-}
-
 func (r *run) readBody(p *page, resp *web.Response) (err error) {
 	var text io.Reader = resp.Body
-	if p.Type == "" {
+	if xml := p.Type == "application/xml" || p.Type == "text/xml"; xml || p.Type == "" {
 		sniffed := bufio.NewReader(text)
-		head, _ := sniffed.Peek(512) // the client knows of a failure
-		if text = sniffed; len(head) > 0 {
-			p.Type = mediaType(http.DetectContentType(head))
+		head, _ := sniffed.Peek(sniffed.Size()) // the client knows of a failure
+		switch text = sniffed; {
+		case xml && isXHTML(head):
+			p.Type = "application/xhtml+xml"
+		case !xml && len(head) > 0:
+			p.Type, _ = contentType([]string{http.DetectContentType(head)})
 		}
 	}
 	if !isText(p.Type) {

@@ -5,8 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
-
+	"pipecrawl/internal/htmldoc"
 	"pipecrawl/internal/record"
 )
 
@@ -23,8 +22,8 @@ func isData(media string) bool {
 // decode returns a body in UTF-8, the name of its charset, and whether it was
 // cut to fit room. What is not valid in a body that is UTF-8 already is mended
 // when the record is written.
-func decode(raw []byte, contentType string, room int) (text []byte, name string, cut bool) {
-	encoding, name, _ := charset.DetermineEncoding(raw, contentType)
+func decode(raw []byte, media, label string, room int) (text []byte, name string, cut bool) {
+	encoding, name := htmldoc.Charset(raw, media, label)
 	if text = raw; name != "utf-8" {
 		text = make([]byte, min(3*len(raw)+utf8.UTFMax, room))
 		n, _, err := encoding.NewDecoder().Transform(text, raw, true) // it replaces what it cannot read

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pipecrawl/internal/cookies"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 )
@@ -30,7 +31,7 @@ func (r *run) visit(ctx context.Context, l *lane, t *task, started func()) error
 	var err error
 	l.resume.Do(func() { err = r.resumeCheck(ctx, t) })
 	if err == nil {
-		t.chain, err = r.follow(ctx, t.entry, started)
+		t.chain, err = r.follow(ctx, l, t.entry, started)
 	}
 	if err != nil {
 		return err
@@ -38,23 +39,29 @@ func (r *run) visit(ctx context.Context, l *lane, t *task, started func()) error
 	return r.judge(ctx, l, t)
 }
 
-// follow returns the pages of a URL, which are to be dropped.
-func (r *run) follow(ctx context.Context, next record.Record, started func()) (chain []*page, _ error) {
-	checkOnly := r.NoBody || next.CheckedOnly()
+// follow returns the pages of a URL, which are to be dropped. Of the cookies
+// that they set, only those of a start URL and of a detour last, so that a
+// page which switches the language cannot change the rest of a crawl.
+func (r *run) follow(ctx context.Context, l *lane, next record.Record, started func()) (chain []*page, _ error) {
+	how, named := ask{checkOnly: r.NoBody || next.CheckedOnly(), visit: new(cookies.Visit), started: started}, next.From == ""
 	for bounces := 0; ; {
-		p, err := r.request(ctx, next, checkOnly, started)
-		if chain = append(chain, p); err != nil {
-			r.drop(chain)
-			return nil, err
-		}
+		p, err := r.request(ctx, next, how)
+		chain = append(chain, p)
 		back := slices.IndexFunc(chain, func(earlier *page) bool { return earlier.URL == p.Location })
+		bounce := back >= 0 && bounces < maxBounces && slices.ContainsFunc(chain[back:], func(p *page) bool { return p.newCookie })
+		if err == nil && p.Location != "" && back < 0 && !r.Follow && bounces == 0 {
+			if bounce, err = r.leadsBack(ctx, l, p, how.visit); bounce {
+				back = 0
+			}
+		}
 		switch {
-		case p.Location == "" || back < 0 && !r.Follow:
-		case back >= 0 && bounces < maxBounces && slices.ContainsFunc(chain[back:], func(p *page) bool { return p.newCookie }):
+		case err != nil:
+		case bounce:
 			next, bounces = chain[back].Frontier(), bounces+1
 			r.drop(chain[back:])
 			chain = chain[:back]
 			continue
+		case p.Location == "" || back < 0 && !r.Follow:
 		case back >= 0:
 			p.Error, p.Detail = record.ErrorRedirectLoop, "the redirect leads back to "+p.Location
 		case len(chain) > web.MaxRedirects:
@@ -63,13 +70,20 @@ func (r *run) follow(ctx context.Context, next record.Record, started func()) (c
 			next = hop(p)
 			continue
 		}
+		if err == nil && (named || bounces > 0 && p.Location == "") {
+			err = how.visit.Keep()
+		}
+		if err != nil {
+			r.drop(chain)
+			return nil, err
+		}
 		return chain, nil
 	}
 }
 
 // hop is the link record that a redirect stands for.
 func hop(p *page) record.Record {
-	return record.Record{URL: p.Location, Depth: p.Depth + 1, From: p.URL, Kind: record.KindRedirect, External: p.External, Orphan: p.Orphan}
+	return record.Record{URL: p.Location, Depth: p.Depth + 1, From: p.URL, Kind: record.KindRedirect, External: p.External, Orphan: p.Orphan, Check: p.Check}
 }
 
 func (r *run) drop(pages []*page) {
@@ -82,6 +96,9 @@ func (r *run) drop(pages []*page) {
 // finish writes a task's records, or defers its URL if that is allowed and its failure may pass.
 func (r *run) finish(ctx context.Context, t *task) error {
 	defer r.drop(t.chain)
+	if r.tally.done.Add(1); t.last().Status >= 400 || t.last().Error != "" {
+		r.tally.failed.Add(1)
+	}
 	if r.defers(t) {
 		return r.deferred.add(&t.entry)
 	}

@@ -106,7 +106,7 @@ func describe(answer *pace.Answer, resp *Response, f *failure) {
 // roundTrip gets as far as the headers.
 func (x *exchange) roundTrip(ctx context.Context, answer *pace.Answer) (*Response, *transport.Body, error) {
 	c := x.client
-	header, jar := c.credentials.Header(x.URL, x.trust, x.Header), c.jars.For(x.URL, x.trust)
+	header, jar := c.credentials.Header(x.URL, x.trust, x.Header), c.jars.For(x.URL, x.trust, x.Cookies)
 	if err := jar.Send(header); err != nil {
 		return nil, nil, err
 	}

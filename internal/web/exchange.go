@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"time"
 
+	"pipecrawl/internal/cookies"
 	"pipecrawl/internal/credentials"
 	"pipecrawl/internal/health"
 	"pipecrawl/internal/pace"
@@ -57,7 +58,7 @@ func (x *exchange) end() { x.client.leave(x.site) }
 
 // ownRequest begins a request that the client makes for its own ends, on behalf of x.
 func (x *exchange) ownRequest(url, from string, read func(*Response) error) (*exchange, error) {
-	other, err := x.client.begin(Request{URL: url, From: from, OnWait: x.OnWait, Optional: x.Optional})
+	other, err := x.client.begin(Request{URL: url, From: from, OnWait: x.OnWait, Optional: x.Optional, Cookies: new(cookies.Visit)})
 	if err == nil {
 		other.read = read
 	}

@@ -50,6 +50,8 @@ type Request struct {
 	// itself, and adds the jar's cookies to those of other names in Cookie.
 	Header http.Header
 	Body   []byte
+	// Cookies, if set, holds those that the answer sets, which then last only if the caller keeps them.
+	Cookies *cookies.Visit
 
 	// Once takes a failure as final, without retries. A refusal is still retried.
 	Once bool
@@ -153,6 +155,9 @@ func (c *Client) Read(ctx context.Context, req Request, read func(*Response) err
 
 // Follow is Do for a GET that goes on through redirects. The response's URL is where they ended.
 func (c *Client) Follow(ctx context.Context, req Request) (*Response, error) {
+	if req.Cookies == nil && req.From != "" {
+		req.Cookies = new(cookies.Visit)
+	}
 	for range MaxRedirects + 1 {
 		resp, err := c.Do(ctx, req)
 		if err != nil || resp.Location == "" {
