@@ -62,6 +62,7 @@ func run(ctx context.Context, env cli.Env) error {
 	if maxTime > 0 {
 		polite.Deadline = time.Now().Add(maxTime)
 	}
+	polite.HeadersOnly = opts.NoBody
 	client, err := web.Start(env, polite)
 	if err != nil {
 		return err

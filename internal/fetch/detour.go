@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,9 @@ const (
 	// A lane follows no more redirects in vain than this.
 	maxMisses = 20
 )
+
+// signOut matches what must not be requested on a guess, since the user may have excluded it.
+var signOut = regexp.MustCompile(`(?i)(log|sign)[-_]?(out|off)`)
 
 // misses are the targets, without their queries, of the redirects that did not lead back.
 type misses struct {
@@ -46,7 +50,7 @@ func (r *run) leadsBack(ctx context.Context, l *lane, p *page, visit *cookies.Vi
 	target, query, _ := strings.Cut(p.Location, "?")
 	temporary := p.Status != http.StatusMovedPermanently && p.Status != http.StatusPermanentRedirect
 	likely := health.NamesWayBack(query, p.URL) || temporary && (p.newCookie || query != "" || strings.Contains(strings.ToLower(target), "cookie"))
-	if !likely || p.Unchanged || !l.misses.allow(target) {
+	if !likely || p.Unchanged || signOut.MatchString(target) || !l.misses.allow(target) {
 		return false, nil
 	}
 	for at, hops := p, 0; hops < maxDetour && at.Location != "" && weburl.Domain(at.Location) == weburl.Domain(p.URL); hops++ {

@@ -36,7 +36,7 @@ type doubts struct {
 // judge writes a task's records, now or later.
 func (r *run) judge(ctx context.Context, l *lane, t *task) error {
 	d := &doubt{Answer: r.answerOf(l, t), Item: t, Sampled: t.again || r.defers(t)}
-	if t.chain[0].attempts == 0 {
+	if t.chain[0].attempts == 0 || t.chain[0].local {
 		return r.finish(ctx, t)
 	}
 	var normal, repeats bool
@@ -88,8 +88,15 @@ func (r *run) check(ctx context.Context, l *lane, midRun bool) error {
 		l.doubts.stopped = err
 		return err
 	}
+	var hasPage bool
+	if err := r.client.Health(entry.URL, false, func(o *health.Origin) { hasPage = o.HasPage() }); err != nil {
+		return err
+	}
 	if midRun {
 		l.doubts.Passed()
+	}
+	if !hasPage { // nothing has shown that the host ever answered otherwise
+		return r.release(ctx, l, l.doubts.Take((*doubt).Suspect))
 	}
 	return r.hostWorked(ctx, l, time.Now())
 }

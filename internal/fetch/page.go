@@ -24,11 +24,12 @@ type page struct {
 
 	answer   health.Answer
 	failure  *web.Error // nil if the status says it all
+	local    bool       // it came from a folder or an archive
 	attempts int        // in this run
 }
 
 func (p *page) mayPass() bool {
-	return health.MayPass(p.Status, p.Error) && (p.failure == nil || !p.failure.Final)
+	return !p.local && health.MayPass(p.Status, p.Error) && (p.failure == nil || !p.failure.Final)
 }
 
 func (p *page) served() bool { return p.answer.Class == health.Served }
@@ -70,6 +71,7 @@ func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page,
 	if p.Error == record.ErrorInvalid {
 		p.URL = weburl.Redact(p.URL)
 	}
+	p.local = attempts > 0 && r.client.Local(p.URL)
 	r.classify(p, how.checkOnly)
 	p.answer.Started, p.answer.Arrived = began, time.Now()
 	return p, err
@@ -87,7 +89,7 @@ func (r *run) classify(p *page, checkOnly bool) {
 	// Files are often served while the application is down. And without --defer, the client has found out whose fault a failure is.
 	file := p.OK() && p.Error == "" && (p.Kind == record.KindAsset || p.Type != "" && !isText(p.Type))
 	judged := r.Defer == "" && p.failure != nil && p.Error != record.ErrorChallenge
-	if p.answer = health.Classify(p.URL, p.Status, p.Location, p.Error, text); file || judged || p.attempts == 0 {
+	if p.answer = health.Classify(p.URL, p.Status, p.Location, p.Error, text); file || judged || p.local || p.attempts == 0 {
 		p.answer.Class = health.Neutral
 	}
 	if checkOnly || p.Error == record.ErrorChallenge {

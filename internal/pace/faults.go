@@ -7,9 +7,8 @@ package pace
 // quick score passes its limit at three failures in a row or five close together;
 // the slow one when more than about one answer in twenty keeps failing.
 type faults struct {
-	Quick, Slow int64
-	Good        int64 // answers since the host was first asked, up to wellKnown
-	InRow       bool
+	quick, slow int64
+	inRow       bool
 }
 
 const (
@@ -26,16 +25,17 @@ const (
 )
 
 func (f *faults) good() {
-	f.Quick, f.Slow = max(f.Quick-quickDecay, 0), max(f.Slow-slowDecay, 0)
-	f.Good, f.InRow = min(f.Good+1, wellKnown), false
+	f.quick, f.slow = max(f.quick-quickDecay, 0), max(f.slow-slowDecay, 0)
+	f.inRow = false
 }
 
-// bad counts a failure, and reports whether it is one of many.
-func (f *faults) bad() bool {
-	early := f.Good < leastKnown || f.InRow && f.Good < wellKnown
-	if f.Quick += failureWeight; f.InRow {
-		f.Quick += inRowWeight
+// bad counts a failure of a host that has accepted so many requests since its
+// last pause, and reports whether it is one of many.
+func (f *faults) bad(accepted int64) bool {
+	early := accepted < leastKnown || f.inRow && accepted < wellKnown
+	if f.quick += failureWeight; f.inRow {
+		f.quick += inRowWeight
 	}
-	f.Quick, f.Slow, f.InRow = min(f.Quick, quickLimit), min(f.Slow+failureWeight, slowLimit), true
-	return early || f.Quick == quickLimit || f.Slow == slowLimit
+	f.quick, f.slow, f.inRow = min(f.quick, quickLimit), min(f.slow+failureWeight, slowLimit), true
+	return early || f.quick == quickLimit || f.slow == slowLimit
 }

@@ -59,12 +59,13 @@ type Host struct {
 	first atomic.Int64  // requests that go before the line
 	freed chan struct{}
 
-	mu        sync.Mutex
-	state     state
-	busy      int64
-	announced int64
-	queued    time.Duration // spent waiting for one of the pacer's slots
-	queuedAt  time.Time     // since when, during such a wait
+	mu                 sync.Mutex
+	state              state
+	busy               int64
+	announced          int64
+	queued             time.Duration // spent waiting for one of the pacer's slots
+	queuedAt           time.Time     // since when, during such a wait
+	refusals, failures faults
 	share
 }
 

@@ -60,8 +60,8 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 	current := slot.epoch == s.Width.Epoch
 	switch a.Outcome {
 	case Accepted:
-		s.Refusals.good()
-		s.Failures.good()
+		slot.host.refusals.good()
+		slot.host.failures.good()
 		s.Rate.accept(now, second, slot.pauses)
 		if a.Again {
 			s.Rate.Confirmed = s.Rate.Gap
@@ -74,7 +74,7 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 			s.Rate.refuse(now, second, slot.pauses, a)
 		}
 	case Failed, TimedOut:
-		if !a.Again && (s.Failures.bad() || a.Outcome == TimedOut) && current {
+		if !a.Again && (slot.host.failures.bad(s.Rate.Run) || a.Outcome == TimedOut) && current {
 			s.Width.fail()
 		}
 	}
@@ -84,10 +84,10 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 // Retry-After is also what one page answers that is broken, or any page now and then.
 func (slot *Slot) limits(s *state, a Answer) bool {
 	slowed := s.Rate.Gap > 0 || s.Rate.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0
-	if a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0 || slowed || s.Refusals.Good < leastKnown {
+	if a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0 || slowed || s.Rate.Run < leastKnown {
 		return true
 	}
-	return !a.Again && s.Refusals.bad()
+	return !a.Again && slot.host.refusals.bad(s.Rate.Run)
 }
 
 // UndoRefusals takes back what the refusals of one URL taught, once they have proved

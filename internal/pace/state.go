@@ -2,7 +2,6 @@ package pace
 
 import (
 	"encoding/binary"
-	"slices"
 	"time"
 )
 
@@ -22,7 +21,7 @@ func (t instant) add(d time.Duration) instant { return t + instant(d) }
 func (t instant) time() time.Time             { return time.Unix(0, int64(t)) }
 
 // A state is all that is known of a host's pace. It is stored as it stands,
-// little-endian, so any change but a field added at the end is a new version of the format.
+// little-endian, so a change to its fields is a new version of the format.
 type state struct {
 	Width width
 	Rate  rate
@@ -32,8 +31,6 @@ type state struct {
 	Answered instant // the last answer
 	Delay    time.Duration
 	Seats    [8]seat
-
-	Refusals, Failures faults
 }
 
 // A seat is one process's share in a host.
@@ -51,7 +48,6 @@ func (s *seat) waiting(now instant) bool { return s.Waiting != 0 && now < s.Back
 func (s *seat) active(now instant) bool { return s.Busy > 0 || s.Claim > now || s.waiting(now) }
 
 func (s *state) decode(b []byte) {
-	b = append(slices.Clip(b), make([]byte, max(binary.Size(s)-len(b), 0))...)
 	if _, err := binary.Decode(b, binary.LittleEndian, s); err != nil {
 		*s = state{}
 	}

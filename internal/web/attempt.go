@@ -69,7 +69,7 @@ func (x *exchange) send(ctx context.Context, answer *pace.Answer) (*Response, er
 	if detail := health.Challenge(resp.Header, nil); detail != "" {
 		f = challenge(resp.Status, detail)
 	}
-	if f == nil || f.Final || resp.Status == http.StatusTooManyRequests { // a proxy words its own failures as 5xx
+	if !x.local && (f == nil || f.Final || resp.Status == http.StatusTooManyRequests) { // a proxy words its own failures as 5xx
 		x.client.network.answered(x.origin)
 	}
 	switch {
@@ -83,7 +83,9 @@ func (x *exchange) send(ctx context.Context, answer *pace.Answer) (*Response, er
 		body.Stream()
 		return resp, nil
 	}
-	_ = body.Close() // only read from
+	if err := body.Close(); err != nil { // the archive cannot be written
+		return nil, err
+	}
 	if f = cmp.Or(f, failureOf(body.Failure())); f != nil {
 		return resp, f
 	}
@@ -112,7 +114,7 @@ func (x *exchange) roundTrip(ctx context.Context, answer *pace.Answer) (*Respons
 	}
 	got, err := c.transport.RoundTrip(ctx, transport.Request{
 		Method: x.Method, URL: x.URL, Header: header, Body: x.Body, Named: x.trust.Named, From: x.From, Proxy: x.proxy,
-		Resend: x.delay <= 0 && c.opts.Delay == 0 && !x.again,
+		Check: x.isCheck, Resend: x.delay <= 0 && c.opts.Delay == 0 && !x.again,
 	})
 	if failed, ok := err.(*Error); ok && failed.Word != record.ErrorPrivate {
 		switch failed.Word {

@@ -145,7 +145,7 @@ func (x *exchange) askAgain(ctx context.Context, url string, anonymous bool) (no
 		return now, nil, err
 	}
 	defer again.end()
-	again.trust.Downgraded = again.trust.Downgraded || anonymous
+	again.isCheck, again.trust.Downgraded = true, again.trust.Downgraded || anonymous
 	_, err = again.retry(ctx, func(f *failure, failures int) bool {
 		return failures < min(x.client.opts.Retries, 3) && !f.Final && !f.Paused() && f.Word != record.ErrorTimeout
 	})
@@ -167,7 +167,7 @@ func (c *Client) CheckRun(ctx context.Context, req Request, cause health.Answer,
 		return err
 	}
 	defer x.end()
-	if c.opts.Patience == 0 {
+	if c.opts.Patience == 0 || x.local {
 		return nil
 	}
 	h := &x.origin.health

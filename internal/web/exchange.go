@@ -33,11 +33,13 @@ type exchange struct {
 	site   *site
 	origin *origin
 	trust  credentials.Trust
+	local  bool
 
 	read     func(*Response) error
 	delay    time.Duration // the Crawl-delay
 	needless func() bool   // if set, asked at the last moment before an attempt
 
+	isCheck  bool
 	again    bool
 	refusals int
 	proxy    *url.URL
@@ -49,7 +51,7 @@ func (c *Client) begin(req Request) (*exchange, error) {
 		return nil, &Error{Word: record.ErrorInvalid, Detail: err.Error()}
 	}
 	req.URL = canonical
-	x := &exchange{Request: req, client: c, trust: c.credentials.Trust(canonical), delay: pace.UnknownDelay}
+	x := &exchange{Request: req, client: c, trust: c.credentials.Trust(canonical), local: c.Local(canonical), delay: pace.UnknownDelay}
 	x.site, x.origin, err = c.visit(canonical)
 	return x, err
 }
@@ -88,12 +90,8 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 	h := &x.origin.health
 	var resp *Response
 	var last *failure
-	if x.Optional {
-		resp, err := x.attempt(ctx, state{})
-		if f, failed := err.(*failure); failed {
-			err = finalError(f)
-		}
-		return resp, err
+	if x.Optional || x.local {
+		return x.once(ctx)
 	}
 	for {
 		s, err := x.review(ctx)

@@ -79,6 +79,9 @@ func (x *exchange) obeyRobots(ctx context.Context) error {
 
 // rules returns the origin's rules: from memory, the state or the host, in that order.
 func (x *exchange) rules(ctx context.Context) (*robots.Rules, error) {
+	if x.local {
+		return x.localRules(ctx), nil
+	}
 	r := &x.origin.robots
 	if err := x.take(ctx, r.turn); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pipecrawl/internal/pace"
+	"pipecrawl/internal/robots"
 	"pipecrawl/internal/weburl"
 )
 
@@ -34,6 +35,9 @@ type origin struct {
 	far    bool // it is not plainly on a private network
 	robots robotsCopy
 	health sharedHealth
+
+	localOnce  sync.Once
+	localRules *robots.Rules
 }
 
 // The table's lock guards the sites' maps and counts too.

@@ -99,7 +99,7 @@ func New(o Options) (*Client, error) {
 	if c.credentials, err = credentials.New(o.Credentials, o.Cookies.File != ""); err != nil {
 		return nil, err
 	}
-	if c.transport, err = transport.New(o.Transport, transport.Limits{Timeout: o.Timeout, PerHost: o.PerHost, Concurrency: o.Concurrency}); err != nil {
+	if c.transport, err = transport.New(o.Transport, transport.Limits{Timeout: o.Timeout, PerHost: o.PerHost, Concurrency: o.Concurrency, State: o.State}); err != nil {
 		return nil, err
 	}
 	if o.State != "" {
