@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/round"
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
 )
@@ -30,6 +32,8 @@ type Options struct {
 	KnownGood    string
 	Follow       bool
 	NoBody       bool
+	Last         string
+	RetryFailed  bool
 
 	Progress io.Writer // if set, a terminal
 }
@@ -42,12 +46,16 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Defer, "defer", "", "append a URL whose failure may pass to `FILE`, with no record and no waiting, and pass over those that are in it")
 	flags.Var(cli.Duration(&o.HostTime), "host-time", "for links to other people's hosts: give each host this long, and a second for each answer; its other URLs are unchecked")
 	flags.StringVar(&o.KnownGood, "known-good", "", "with --host-time: before calling a host unreachable, see that the network works by requesting `URL`")
+	flags.StringVar(&o.Last, "last", "", "ask only whether a page has changed since the round in `DIR`, which crawl makes; if not, write its record as unchanged")
+	flags.BoolVar(&o.RetryFailed, "retry-failed", false, "with --last: request only what did not work in that round")
 }
 
 func (o *Options) check() (err error) {
 	switch {
 	case o.Defer != "" && o.Defer == o.SkipRecorded:
 		return cli.Usagef("--defer and --skip-recorded need a file each")
+	case o.RetryFailed && o.Last == "":
+		return cli.Usagef("--retry-failed needs --last")
 	case o.KnownGood == "":
 		return nil
 	case o.HostTime == 0:
@@ -77,6 +85,7 @@ type run struct {
 	limits web.Options
 	out    *output
 	bodies *bodies
+	last   *round.Last // nil without --last
 	stop   context.CancelCauseFunc
 	began  time.Time
 
@@ -103,6 +112,12 @@ func Run(ctx context.Context, in *record.Reader, out *os.File, client *web.Clien
 	}
 	r := &run{Options: opts, client: client, limits: client.Options(), lanes: map[string]*lane{}, halted: map[string]bool{}}
 	r.changed.L, r.spool.dir, r.unread = &r.mu, r.limits.State, errLate
+	if opts.Last != "" {
+		if r.last, err = round.OpenLast(opts.Last); err != nil {
+			return fmt.Errorf("--last: %w", err)
+		}
+		defer r.last.Close()
+	}
 	r.bodies = newBodies(r.limits.MaxBody, r.limits.State)
 	r.began, r.deferred.path = time.Now(), opts.Defer
 	defer func() { err = cmp.Or(r.deferred.close(), err) }()

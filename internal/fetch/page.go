@@ -37,6 +37,7 @@ func (p *page) served() bool { return p.answer.Class == health.Served }
 // An ask is how to request a URL.
 type ask struct {
 	checkOnly bool // its body is not wanted
+	header    http.Header
 	visit     *cookies.Visit
 	started   func() // if set, called when an attempt starts
 }
@@ -44,7 +45,7 @@ type ask struct {
 // request always returns a page, which is to be dropped. With an error it is no record.
 func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page, error) {
 	p, began, attempts := &page{Record: entry}, time.Now(), 0
-	req := web.Request{URL: entry.URL, From: entry.From, Later: r.Defer != "", Judges: true, Cookies: how.visit, OnStart: func() {
+	req := web.Request{URL: entry.URL, From: entry.From, Later: r.Defer != "", Judges: true, Header: how.header, Cookies: how.visit, OnStart: func() {
 		if began, attempts = time.Now(), attempts+1; how.started != nil {
 			how.started()
 		}

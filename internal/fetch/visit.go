@@ -45,7 +45,7 @@ func (r *run) visit(ctx context.Context, l *lane, t *task, started func()) error
 func (r *run) follow(ctx context.Context, l *lane, next record.Record, started func()) (chain []*page, _ error) {
 	how, named := ask{checkOnly: r.NoBody || next.CheckedOnly(), visit: new(cookies.Visit), started: started}, next.From == ""
 	for bounces := 0; ; {
-		p, err := r.request(ctx, next, how)
+		p, err := r.obtain(ctx, next, how)
 		chain = append(chain, p)
 		back := slices.IndexFunc(chain, func(earlier *page) bool { return earlier.URL == p.Location })
 		bounce := back >= 0 && bounces < maxBounces && slices.ContainsFunc(chain[back:], func(p *page) bool { return p.newCookie })
