@@ -32,6 +32,7 @@ type Options struct {
 	KnownGood    string
 	Follow       bool
 	NoBody       bool
+	Audit        bool
 	Last         string
 	RetryFailed  bool
 
@@ -42,6 +43,7 @@ type Options struct {
 func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Follow, "follow", false, "follow redirects at once, with a record for each hop")
 	flags.BoolVar(&o.NoBody, "no-body", false, "check each URL without downloading it")
+	flags.BoolVar(&o.Audit, "audit", false, "of assets, which are else only checked, read the style sheets and measure the images")
 	flags.StringVar(&o.SkipRecorded, "skip-recorded", "", "pass over the URLs that have a whole record in `FILE`")
 	flags.StringVar(&o.Defer, "defer", "", "append a URL whose failure may pass to `FILE`, with no record and no waiting, and pass over those that are in it")
 	flags.Var(cli.Duration(&o.HostTime), "host-time", "for links to other people's hosts: give each host this long, and a second for each answer; its other URLs are unchecked")

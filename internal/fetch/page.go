@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"pipecrawl/internal/cookies"
@@ -14,6 +15,9 @@ import (
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
 )
+
+// maxMeasured is how far an image is read whose size the server does not say.
+const maxMeasured = 1 << 20
 
 // A page is a record, and its body as it came.
 type page struct {
@@ -52,10 +56,19 @@ func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page,
 	}}
 	// The start page is read even for a check, so that a maintenance page is known as one from the first level on.
 	compare := entry.From == "" && r.limits.State != ""
+	var keep bool
 	resp, err := r.client.Read(ctx, req, func(resp *web.Response) (err error) {
 		r.bodies.release(p.body)
 		*p = page{Record: entry, newCookie: resp.NewCookie}
-		if p.describe(resp); p.Location == "" && (!how.checkOnly || compare && p.HTML() && resp.Length <= health.MaxCompared) {
+		p.describe(resp)
+		audited := r.Audit && !r.NoBody && p.OK()
+		keep = !how.checkOnly || audited && p.Type == "text/css"
+		switch {
+		case p.Location != "" || p.Status == http.StatusNotModified:
+		case audited && resp.Length < 0 && strings.HasPrefix(p.Type, "image/"):
+			n, _ := io.Copy(io.Discard, io.LimitReader(resp.Body, maxMeasured)) // the client knows of a failure
+			p.Bytes = int(n)
+		case keep || compare && p.HTML() && resp.Length <= health.MaxCompared:
 			err = r.readBody(p, resp)
 		}
 		p.MS = max(1, int(time.Since(resp.Started).Milliseconds()))
@@ -73,13 +86,13 @@ func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page,
 		p.URL = weburl.Redact(p.URL)
 	}
 	p.local = attempts > 0 && r.client.Local(p.URL)
-	r.classify(p, how.checkOnly)
+	r.classify(p, keep)
 	p.answer.Started, p.answer.Arrived = began, time.Now()
 	return p, err
 }
 
 // classify finds what a page says of its host, and drops a body that does not belong in its record.
-func (r *run) classify(p *page, checkOnly bool) {
+func (r *run) classify(p *page, keep bool) {
 	var text []byte
 	if p.body != nil && p.body.spilled == 0 && !p.Truncated {
 		text = p.body.buf
@@ -93,7 +106,7 @@ func (r *run) classify(p *page, checkOnly bool) {
 	if p.answer = health.Classify(p.URL, p.Status, p.Location, p.Error, text); file || judged || p.local || p.attempts == 0 {
 		p.answer.Class = health.Neutral
 	}
-	if checkOnly || p.Error == record.ErrorChallenge {
+	if !keep || p.Error == record.ErrorChallenge {
 		r.drop([]*page{p})
 	}
 }
