@@ -12,7 +12,7 @@ import (
 	"pipecrawl/internal/testsite"
 )
 
-var installed = []string{"crawl", "crawl-many", "crawldir", "dedupe", "extract", "fetch", "render", "report", "sitemap"}
+var installed = []string{"crawl", "crawl-many", "crawldir", "dedupe", "extract", "fetch", "render", "report", "scrape", "sitemap"}
 
 // openDir is a temporary directory that another user can reach and write to, with a space in its path.
 func openDir(t *testing.T) string {

@@ -28,7 +28,7 @@ func TestRoundsFromOneCronLine(t *testing.T) {
 	}))
 	dir, root := t.TempDir(), t.TempDir()
 	must(t, os.WriteFile(filepath.Join(root, "index.html"), []byte("ours"), 0o666))
-	line := []string{"--step", "--refresh", "7d", "--publish", root, server.URL}
+	line := []string{"--step", "--refresh", "7d", "--keep-rounds", "0", "--publish", root, server.URL}
 	published := func() int { return strings.Count(read(t, root, "sitemap.xml"), "<loc>") }
 
 	var sizes []int64

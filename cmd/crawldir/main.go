@@ -16,7 +16,7 @@ import (
 
 const usage = `crawldir - the bookkeeping behind crawl
 
-Usage: crawldir open|next|stop|progress|outbound ...
+Usage: crawldir open|next|stop|progress|outbound|archive ...
 
 This is plumbing: crawl and crawl-many call it, and its commands may change with
 them. It saves a crawl's options, takes its lock, commits each step and names
@@ -29,6 +29,7 @@ Examples:
 func main() {
 	cli.Main("crawldir", usage, cli.Commands(append([]cli.Command{
 		{Name: "open", Usage: usage, Run: open},
+		{Name: "archive", Usage: usage, Run: archive},
 		verb("crawl", "next", 1, driver.Resume, next),
 		verb("crawl", "stop", 1, driver.Resume, stop),
 		verb("crawl", "progress", 0, driver.Resume, progress),
@@ -54,11 +55,18 @@ func verb[T any](script, name string, words int, open func(string) (T, error), r
 
 func next(_ context.Context, env cli.Env, crawl *driver.Crawl) error {
 	plan, err := crawl.Next(env.Args[0])
+	showNotes(env, crawl)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintln(env.Stdout, plan)
 	return err
+}
+
+func showNotes(env cli.Env, crawl *driver.Crawl) {
+	for _, note := range crawl.Notes {
+		env.Warn("%s", note)
+	}
 }
 
 // stop ends a run that did not finish the crawl. It takes the exit status of the step that ended it, or "signal".

@@ -20,9 +20,9 @@ Crawls breadth-first, a level a pass, into a directory of plain files, and then
 writes urls.txt, sitemap.xml, the outbound links, a database and a report there.
 It may be stopped or killed at any moment: the same command goes on.
 
-The options from --seeds on are saved, so that later runs need only -d DIR. One
-that is given again replaces the saved one, and --NAME=false clears it. A change
-of scope, depth or rendering needs --fresh.
+The first group of options holds for one run. All others are saved, so that later
+runs need only -d DIR. One that is given again replaces the saved one, and
+--NAME=false clears it. A change of scope, depth or rendering needs a new round.
 
 With --step and no --max-time, a host's pause of over 90 seconds ends the run.
 
@@ -61,5 +61,6 @@ func open(_ context.Context, env cli.Env) error {
 	} else if err != nil {
 		return err
 	}
+	showNotes(env, crawl)
 	return script.back(lock, []string{request.Dir}, crawl.Run.Variable())
 }

@@ -6,13 +6,15 @@ import (
 	"pipecrawl/internal/sortedset"
 )
 
+const sortMemory = 16 << 20
+
 // depthCut reports whether --max-depth kept some URL out. A link that is too
 // deep says nothing by itself: the last level's menus lead to pages long seen.
 func (c *Crawl) depthCut() (cut bool, err error) {
 	if c.options.Value("max-depth") == "" {
 		return false, nil
 	}
-	tooDeep := sortedset.NewSorter(16<<20, string(c.dir))
+	tooDeep := sortedset.NewSorter(sortMemory, string(c.dir))
 	defer func() { _ = tooDeep.Close() }() // its files have no name
 	err = c.links(func(link *record.Record) error {
 		if link.Skip != record.SkipDepth {

@@ -11,6 +11,7 @@ import (
 	"pipecrawl/internal/dedupe"
 	"pipecrawl/internal/extract"
 	"pipecrawl/internal/render/renderflags"
+	"pipecrawl/internal/scrape/fields"
 	"pipecrawl/internal/sitemap"
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
@@ -25,8 +26,8 @@ type Request struct {
 	Status bool
 	Run    Run
 
-	fresh bool
-	given crawldir.Options // an empty list clears a saved option
+	fresh, again, retryFailed bool
+	given                     crawldir.Options // an empty list clears a saved option
 
 	client web.Options
 	scope  weburl.ScopeOptions
@@ -41,8 +42,10 @@ func (r *Request) Register(flags *pflag.FlagSet) {
 	flags.Var(cli.Duration(&r.Run.MaxTime), "max-time", "stop after this long, with the rest pending")
 	flags.BoolVar(&r.Status, "status", false, "show how far the crawl is, and do nothing else")
 	flags.BoolVarP(&r.Run.Quiet, "quiet", "q", false, "print only errors")
-	flags.BoolVar(&r.fresh, "fresh", false, "start anew, keeping the options and, until they are replaced, the outputs")
-	flags.BoolVar(&r.Run.Force, "force", false, "publish even a sitemap that is cut short or has shrunk to under half")
+	flags.BoolVar(&r.fresh, "fresh", false, "start a new round that asks for everything; the options stay, and the outputs until they are replaced")
+	flags.BoolVar(&r.again, "again", false, "if the crawl is finished, start a new round that asks only for what has changed")
+	flags.BoolVar(&r.retryFailed, "retry-failed", false, "if the crawl is finished, start a new round that asks only for what failed")
+	flags.BoolVar(&r.Run.Force, "force", false, "publish even a sitemap that is cut short, lacks unread parts or has shrunk to under half")
 
 	r.given = crawldir.Options{}
 	own, tools := pflag.NewFlagSet("", pflag.ContinueOnError), r.toolFlags()
@@ -54,7 +57,7 @@ func (r *Request) Register(flags *pflag.FlagSet) {
 		}
 		f.DefValue = strings.TrimPrefix(f.DefValue, "[]")
 		f.Value = recorder{f.Value, o, r.given}
-		flags.AddFlag(f)
+		flags.AddFlag(cli.Under(o.heading, f))
 	}
 }
 
@@ -67,6 +70,7 @@ func (r *Request) toolFlags() *pflag.FlagSet {
 	new(renderflags.Options).Register(flags)
 	new(dedupe.Options).Register(flags)
 	new(sitemap.Format).Register(flags)
+	new(fields.Options).Register(flags)
 	return flags
 }
 
@@ -85,8 +89,8 @@ func (r recorder) Set(value string) (err error) {
 	if err := r.Value.Set(value); err != nil {
 		return err
 	}
-	switch _, repeatable := r.Value.(pflag.SliceValue); {
-	case repeatable:
+	switch {
+	case r.Type() == "stringArray":
 		r.given[r.name] = append(r.given[r.name], value)
 		return nil
 	case r.Type() == "bool":

@@ -29,9 +29,10 @@ func (c *Crawl) quota() int {
 // extract agree on what is recorded.
 func (c *Crawl) prepareLevel(plan *Plan) error {
 	plan.pages, plan.links, plan.held = c.file(crawldir.Pages), c.file(crawldir.Links), c.file(crawldir.Held)
-	if c.options.On("keep-bodies") {
+	if keepsBodies(c.options) {
 		plan.add(toExtract, "bodies", c.file(crawldir.Bodies))
 	}
+	plan.add(toDedupe, "pages", plan.pages)
 	if _, err := journal.Repair(plan.pages, plan.links); err != nil {
 		return err
 	}
@@ -53,12 +54,17 @@ func (c *Crawl) commitLevel() error {
 		return err
 	}
 	recorded, err := countLines(c.file(crawldir.Pages))
+	if err != nil {
+		return err
+	}
+	deferred, err := countLines(c.file(crawldir.Deferred))
 	switch {
 	case err != nil:
 		return err
-	case recorded < c.quota():
+	case recorded+deferred < c.quota():
 		return fmt.Errorf("level %d ended with %d of %d pages recorded; run the same command again", c.level(), recorded, c.quota())
 	case c.quota() == c.at.Size:
+		c.at.Waiting += deferred
 		return c.commitFrontier()
 	}
 	// The batch number stays, so a raised --max-pages replays this level's batch.
@@ -67,18 +73,24 @@ func (c *Crawl) commitLevel() error {
 	return err
 }
 
-// commitFrontier makes a level of what dedupe wrote, if it wrote anything.
+// commitFrontier makes a level of what dedupe wrote, if there is anything to fetch.
+// The deferred URLs join the last level that there may be, which defers nothing.
 func (c *Crawl) commitFrontier() error {
-	frontier, err := countLines(c.dir.Path(crawldir.Next))
+	found, err := countLines(c.dir.Path(crawldir.Next))
 	if err != nil {
 		return err
 	}
-	c.at.Batch++
-	if frontier == 0 {
+	at, limit := &c.at, c.options.Number("max-pages")
+	at.Batch++
+	if found+at.Waiting == 0 {
 		return c.outOfLinks()
 	}
-	c.at.Step, c.at.Levels = crawldir.StepLevel, c.at.Levels+1
-	c.at.Before, c.at.Size = c.at.Before+c.at.Size, frontier
+	last := found == 0 || limit > 0 && at.Before+at.Size+found > limit
+	at.Step, at.Levels, at.Before, at.Size = crawldir.StepLevel, at.Levels+1, at.Before+at.Size, found
+	at.LastChance = last || c.depthMatters()
+	if last && at.Waiting > 0 {
+		return c.takeDeferred()
+	}
 	return c.keepOutput(c.file(crawldir.Frontier))
 }
 
@@ -94,9 +106,7 @@ func (c *Crawl) keepOutput(path string) error {
 	return durable.Sync(filepath.Dir(dir))
 }
 
-// outOfLinks turns to the sitemaps, or else concludes the crawl. Where
-// --max-depth cut links off, the sitemaps would lead past it, and pass off
-// pages that are merely deep as orphans.
+// outOfLinks looks for more elsewhere, or else concludes the crawl.
 func (c *Crawl) outOfLinks() (err error) {
 	// A level that was made but never committed may lie beyond the last.
 	if err := os.RemoveAll(c.dir.Level(c.at.Levels, "")); err != nil {
@@ -105,8 +115,7 @@ func (c *Crawl) outOfLinks() (err error) {
 	if c.at.DepthCut, err = c.depthCut(); err != nil {
 		return err
 	}
-	if !c.at.SitemapsRead && !c.at.DepthCut && !c.options.On("no-sitemaps") {
-		c.at.Step = crawldir.StepSitemaps
+	if c.at.Step = c.firstWanted(c.levelSteps()); c.at.Step != "" {
 		return nil
 	}
 	held, err := trap.Held(c.dir.Path(crawldir.Seen))
@@ -118,8 +127,8 @@ func (c *Crawl) outOfLinks() (err error) {
 	return err
 }
 
-// prepareList leaves each level's records in one file, for the outputs to
-// read. The level at which --max-pages stopped may yet grow, and stays plain.
+// prepareList leaves each level's records in one file, and writes the round's
+// snapshot, for the outputs to read. The level at which --max-pages stopped may yet grow, and stays plain.
 func (c *Crawl) prepareList(*Plan) error {
 	for level := range c.at.Levels {
 		packed := c.options.On("compress") && (level < c.level() || c.at.Outcome != crawldir.MaxPages)
@@ -127,5 +136,5 @@ func (c *Crawl) prepareList(*Plan) error {
 			return err
 		}
 	}
-	return nil
+	return c.writeSnapshot(c.options)
 }

@@ -26,8 +26,9 @@ func (r *Request) Over(saved crawldir.Options) crawldir.Options {
 	options := crawldir.Options{}
 	maps.Copy(options, saved)
 	maps.Copy(options, r.given)
+	maps.DeleteFunc(options, func(_ string, values []string) bool { return len(values) == 0 })
 	return options
 }
 
 // HasWork reports whether a run would crawl, write or publish anything.
-func (c *Crawl) HasWork() bool { return !c.Run.Idle || c.options.Value("publish") != "" }
+func (c *Crawl) HasWork() bool { return !c.Run.Idle || c.publishes() }

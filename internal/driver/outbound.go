@@ -33,7 +33,10 @@ func (c *Crawl) links(visit func(*record.Record) error) error {
 }
 
 func (c *Crawl) commitListOutbound() error {
-	c.at.Step = crawldir.StepOutbound
+	c.at.Step, c.at.Outbound = crawldir.StepOutbound, crawldir.OutboundPending
+	if err := durable.Remove(c.dir.Path(crawldir.Outbound, crawldir.Deferred)); err != nil {
+		return err
+	}
 	return c.keepOutput(c.dir.Path(crawldir.Outbound, crawldir.Frontier))
 }
 
@@ -42,8 +45,22 @@ func (c *Crawl) prepareOutbound(plan *Plan) error {
 	return repairChains(plan.pages)
 }
 
+// goodPage returns a page of level 0 that has answered, by which fetch can tell that the network works.
+func (c *Crawl) goodPage() (url string) {
+	_ = c.startPages(func(page *record.Record) { // else there is none
+		if url == "" || page.URL < url {
+			url = page.URL
+		}
+	})
+	return url
+}
+
 func (c *Crawl) commitOutbound() error {
-	c.at.Step = crawldir.StepList
+	if c.at.Outbound != crawldir.OutboundAgain && crawldir.Stored(c.dir.Path(crawldir.Outbound, crawldir.Deferred)) != "" {
+		c.at.Step, c.at.Outbound = crawldir.StepOutbound, crawldir.OutboundAgain
+	} else {
+		c.at.Step, c.at.Outbound = crawldir.StepList, crawldir.OutboundChecked
+	}
 	return durable.Sync(c.dir.Path(crawldir.Outbound, crawldir.Pages))
 }
 

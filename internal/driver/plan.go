@@ -6,6 +6,7 @@ import (
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/weburl"
 )
 
 // A tool is a set of the commands that the script runs.
@@ -19,13 +20,15 @@ const (
 	toRead // sitemap read
 	toWrite
 	toPublish
+	toScrape
+	toArchive
 
-	toClients = toFetch | toRender | toRead
+	toClients = toFetch | toRender | toRead | toArchive
 	toScopes  = toExtract | toRead
 )
 
 // arrays are the script's names for the tools' flags, in the order above.
-var arrays = [...]string{"fetch", "render", "extract", "dedupe", "read", "write", "publish"}
+var arrays = [...]string{"fetch", "render", "extract", "dedupe", "read", "write", "publish", "scrape", "archive"}
 
 // A Plan is one step for the script to run: its files, and each tool's flags.
 type Plan struct {
@@ -69,6 +72,7 @@ func (c *Crawl) plan(step string) *Plan {
 	p.add(toDedupe, "set", d.Path(crawldir.Seen))
 	p.add(toDedupe, "batch", c.at.Batch)
 	p.add(toWrite, "out", d)
+	p.add(toScrape, "out", d.Path(crawldir.Content))
 	p.add(toPublish, "to", c.options.Value("publish"))
 	p.add(toPublish, "force", c.Run.Force)
 	for _, o := range options {
@@ -79,9 +83,36 @@ func (c *Crawl) plan(step string) *Plan {
 			p.add(o.tools, o.name, value)
 		}
 	}
-	if c.options.On("render-all") {
-		p.add(toRender, "when", "always")
-	}
-	p.rendering = c.options.On("render") || c.options.On("render-all")
+	c.addImplied(p)
 	return p
 }
+
+// addImplied adds what crawl's own options mean for the tools.
+func (c *Crawl) addImplied(p *Plan) {
+	o := c.options
+	if p.rendering = o.On("render") || o.On("render-all"); o.On("render-all") {
+		p.add(toRender, "when", "always")
+	}
+	if o.On("warc") {
+		p.add(toClients, "warc", c.dir.Path(crawldir.Archive)+"/")
+		p.add(toArchive, "styles", o.On("assets") || o.On("audit"))
+	}
+	if c.listOnly() {
+		p.add(toExtract, "only-redirects", true)
+	}
+	if c.listOnly() || c.root != nil && o["pattern-budget"] == nil {
+		p.add(toDedupe, "pattern-budget", 0) // a list and a folder have an end
+	}
+	if c.root != nil {
+		p.add(toClients, "root-url", c.root.URL())
+		p.add(toScopes, "rest-outbound", true)
+	}
+	if c.root != nil && o["under"] == nil {
+		p.add(toScopes, "under", weburl.Target(c.root.URL()))
+	}
+}
+
+func (c *Crawl) listOnly() bool { return c.options["list"] != nil }
+
+// offline reports whether the site's answers come from the disk.
+func (c *Crawl) offline() bool { return c.root != nil || c.options["replay"] != nil }

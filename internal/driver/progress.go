@@ -65,7 +65,8 @@ func (c *Crawl) progress(m *meter, now time.Time) string {
 		})
 		return fmt.Sprintf("outbound links: %s", m)
 	}
-	return steps[c.at.Step].doing
+	s, _ := c.current()
+	return s.doing
 }
 
 func (m *meter) follow(path string, now time.Time, total func() int) {
@@ -99,7 +100,8 @@ func (m *meter) String() string {
 
 // Unfinished says where a run has ended that did not finish the crawl, and how.
 func (c *Crawl) Unfinished(how string) error {
-	where := "while " + steps[c.at.Step].doing
+	s, _ := c.current()
+	where := "while " + s.doing
 	switch c.at.Step {
 	case crawldir.StepDone:
 		return errors.New(how)

@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,7 +21,7 @@ import (
 func (r *Request) Check(urls []string, input func([]string) *record.Reader) error {
 	r.lists = map[string][]string{}
 	takeStarts, takeSeeds := func() error { return r.takeStarts(urls) }, func() error { return r.takeSeeds(input) }
-	for _, check := range []func() error{takeStarts, r.takeSites, takeSeeds, r.takeSecrets, r.checkTools, r.chooseDir} {
+	for _, check := range []func() error{takeStarts, r.takeSites, takeSeeds, r.takeSecrets, r.checkTools, r.chooseDir, r.checkTogether} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -34,11 +36,18 @@ func (r *Request) Check(urls []string, input func([]string) *record.Reader) erro
 }
 
 func (r *Request) takeStarts(urls []string) error {
+	if archived := r.given.Value("replay"); len(urls) == 0 && archived != "" && r.given["seeds"] == nil && r.given["list"] == nil {
+		saved, _ := crawldir.Dir(archived).Options() // or it is no crawl's directory
+		urls = saved[crawldir.Starts]
+	}
 	if len(urls) == 0 {
 		return nil
 	}
 	r.given[credentials] = nil
 	for _, typed := range urls {
+		if err := refusePath(typed); err != nil {
+			return err
+		}
 		url, user, err := weburl.Typed(typed)
 		if err != nil {
 			return cli.Usagef("%v; give a start URL such as https://example.com/, or a crawl's directory with -d", err)
@@ -53,6 +62,25 @@ func (r *Request) takeStarts(urls []string) error {
 		}
 	}
 	return nil
+}
+
+// refusePath says what was meant by a start URL that names a file or a folder.
+func refusePath(typed string) error {
+	info, err := os.Stat(typed)
+	if err != nil {
+		return nil
+	}
+	word := cli.ShellWord(typed)
+	if _, _, err := weburl.Typed(typed); err == nil && info.IsDir() && !strings.Contains(typed, "/") {
+		return nil // a copy of the site, under the name of its host
+	}
+	if !info.IsDir() {
+		return cli.Usagef("%s is a file; to start from its URLs use --seeds %[1]s, and to check only them --list %[1]s; a start URL needs its https:// here", word)
+	}
+	if _, err := crawldir.Open(typed); err == nil {
+		return cli.Usagef("%s is a crawl's directory; go on with: crawl -d %[1]s", word)
+	}
+	return cli.Usagef("%s is a folder; to check it as the site at a URL: crawl --root %[1]s https://example.com/; a start URL needs its https:// here", word)
 }
 
 func (r *Request) takeSites() error {
@@ -91,20 +119,28 @@ func (r *Request) checkTools() error {
 	return client.Close()
 }
 
+// takeSeeds reads the file of --seeds or --list. A list is seeds with one more option, and either replaces the other.
 func (r *Request) takeSeeds(input func([]string) *record.Reader) (err error) {
-	file, given := r.given["seeds"]
+	flag := "seeds"
+	if _, given := r.given["list"]; given && r.given["seeds"] == nil {
+		flag = "list"
+	} else if r.given["list"] != nil {
+		return cli.Usagef("give --seeds or --list, not both")
+	}
+	file, given := r.given[flag]
 	if !given {
 		return nil
 	}
-	r.lists[crawldir.SeedSites] = nil
+	r.given["seeds"], r.given["list"], r.lists[crawldir.SeedSites] = nil, nil, nil
 	if len(file) == 0 {
 		r.lists[crawldir.SeedList] = nil
 		return nil
 	}
 	if r.seeds, err = readSeeds(input(file)); err != nil {
-		return fmt.Errorf("--seeds %s: %w", file[0], err)
+		return fmt.Errorf("--%s %s: %w", flag, file[0], err)
 	}
-	r.given["seeds"], r.lists[crawldir.SeedSites] = []string{r.seeds.sum}, r.seeds.sites
+	sum := []string{r.seeds.sum}
+	r.given["seeds"], r.given[flag], r.lists[crawldir.SeedSites] = sum, sum, r.seeds.sites
 	return nil
 }
 
@@ -120,12 +156,54 @@ func (r *Request) takeSecrets() (err error) {
 	return err
 }
 
+// checkTogether refuses options that contradict each other, or those that are saved.
+func (r *Request) checkTogether() error {
+	saved, _ := crawldir.Dir(r.Dir).Options() // a damaged crawl is refused when it is opened
+	all := r.Over(saved)
+	switch {
+	case r.fresh && (r.again || r.retryFailed), r.again && r.retryFailed:
+		return cli.Usagef("--fresh, --again and --retry-failed each start a round in another way; give one of them")
+	case r.retryFailed && all.Value("keep-rounds") != "" && all.Number("keep-rounds") == 0:
+		return cli.Usagef("--retry-failed needs the last round, and --keep-rounds 0 keeps none; add --keep-rounds 1")
+	case all["list"] != nil && all[crawldir.Starts] != nil:
+		return cli.Usagef("--list goes with no start URL; use a directory of its own, or --seeds to crawl on from the URLs")
+	case all["root"] != nil && (len(all[crawldir.Starts]) != 1 || all["seeds"] != nil):
+		return cli.Usagef("--root needs one start URL, at which the folder is published, and goes with neither --seeds nor --list")
+	case all["replay"] != nil && (all["root"] != nil || all.On("warc")):
+		return cli.Usagef("--replay goes with neither --root nor --warc")
+	case r.Status:
+		return nil
+	}
+	for _, name := range []string{"publish", "under", "include", "exclude", "max-depth"} {
+		if all["list"] != nil && all[name] != nil {
+			return cli.Usagef("--%s is for the crawl of a site, and does not go with --list", name)
+		}
+	}
+	return checkRoot(all)
+}
+
+// checkRoot refuses a folder without pages, in which a check would find nothing wrong.
+func checkRoot(values crawldir.Options) error {
+	root, err := openRoot(values)
+	if root == nil {
+		return err
+	}
+	found := errors.New("a page is found")
+	err = root.Orphans("", func(func(string) error) error { return nil }, func(string) error { return found })
+	if errors.Is(err, found) {
+		return nil
+	}
+	return cmp.Or(err, fmt.Errorf("--root %s holds no HTML file; build the site first", values.Value("root")))
+}
+
 func (r *Request) chooseDir() error {
 	first := r.given.Value(crawldir.Starts)
 	if first == "" && r.seeds != nil {
 		first = r.seeds.first
 	}
 	switch {
+	case first == "" && r.given["root"] != nil && (r.Dir == "" || crawldir.Stored(r.Dir) == ""):
+		return cli.Usagef("--root needs the URL at which the folder is published, as in: crawl --root public https://example.com/")
 	case r.Dir == "" && first == "":
 		return cli.Usagef("give a start URL, or a crawl's directory with -d; see crawl --help")
 	case r.Dir == "":

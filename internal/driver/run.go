@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/folder"
 )
 
 // runVariable carries a Run from `crawldir open`, through the script, to the other verbs.
@@ -51,6 +52,16 @@ type Crawl struct {
 	dir     crawldir.Dir
 	options crawldir.Options
 	at      crawldir.Position
+	root    *folder.Folder // that of --root
+
+	// Notes are what the user should know, and what is no error.
+	Notes []string
+}
+
+func (c *Crawl) say(format string, args ...any) {
+	if !c.Run.Quiet {
+		c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
+	}
 }
 
 // Resume returns the crawl that the script around this process has opened.
@@ -59,7 +70,18 @@ func Resume(path string) (*Crawl, error) {
 	if json.Unmarshal([]byte(os.Getenv(runVariable)), &run) != nil {
 		return nil, fmt.Errorf("this is a step of crawl and does not work alone; run crawl -d %s", path)
 	}
-	return load(crawldir.Dir(path), run)
+	c, err := load(crawldir.Dir(path), run)
+	if err == nil {
+		c.root, err = openRoot(c.options)
+	}
+	return c, err
+}
+
+func openRoot(values crawldir.Options) (*folder.Folder, error) {
+	if values["root"] == nil {
+		return nil, nil
+	}
+	return folder.Open(values.Value("root"), values.Value(crawldir.Starts))
 }
 
 func load(dir crawldir.Dir, run Run) (c *Crawl, err error) {

@@ -1,41 +1,74 @@
 package driver
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
 )
 
 // A step is a case of the script, with what the driver does before and after it.
 type step struct {
+	name     string
 	doing    string // for the progress line, and for a run that ends here
 	requests bool   // --max-time bounds it
-	prepare  func(*Crawl, *Plan) error
-	commit   func(*Crawl) error // takes over what the step wrote, and sets the next one
+	wanted   bool   // the crawl takes it when it comes to its row
+	once     bool   // but only once a round
+	prepare  func(*Plan) error
+	commit   func() error // takes over what the step wrote; the next wanted row follows, unless this sets another step
 }
 
-var steps = map[string]step{
-	crawldir.StepProbe:        {"trying the start URL", true, (*Crawl).prepareProbe, (*Crawl).commitProbe},
-	crawldir.StepSeed:         {"starting", false, (*Crawl).prepareSeed, (*Crawl).commitFrontier},
-	crawldir.StepLevel:        {"fetching a level", true, (*Crawl).prepareLevel, (*Crawl).commitLevel},
-	crawldir.StepRelease:      {"releasing held URLs", false, (*Crawl).prepareRelease, (*Crawl).commitFrontier},
-	crawldir.StepSitemaps:     {"reading the site's sitemaps", true, (*Crawl).prepareSitemaps, (*Crawl).commitSitemaps},
-	crawldir.StepListOutbound: {"listing outbound links", false, nil, (*Crawl).commitListOutbound},
-	crawldir.StepOutbound:     {"checking outbound links", true, (*Crawl).prepareOutbound, (*Crawl).commitOutbound},
-	crawldir.StepList:         {"writing urls.txt and the sitemap", false, (*Crawl).prepareList, (*Crawl).commitList},
-	crawldir.StepReport:       {"writing the reports", false, nil, (*Crawl).commitReport},
+// levelSteps make and fetch the levels. Each time that the links run out, the first that is wanted looks for more.
+func (c *Crawl) levelSteps() []step {
+	return []step{
+		{name: crawldir.StepProbe, doing: "trying the start URL", requests: true, prepare: c.prepareProbe, commit: c.commitProbe},
+		{name: crawldir.StepSeed, doing: "starting", prepare: c.prepareSeed, commit: c.commitFrontier},
+		{name: crawldir.StepLevel, doing: "fetching a level", requests: true, prepare: c.prepareLevel, commit: c.commitLevel},
+		{name: crawldir.StepRelease, doing: "releasing held URLs", prepare: c.prepareRelease, commit: c.commitFrontier},
+		{name: crawldir.StepSitemaps, doing: "reading the site's sitemaps", requests: true, wanted: c.wantsSitemaps(), prepare: c.prepareSitemaps, commit: c.commitSitemaps},
+		{name: crawldir.StepFiles, doing: "listing the files that nothing links to", once: true, wanted: c.root != nil && !c.at.DepthCut, prepare: c.prepareFiles, commit: c.commitFrontier},
+		{name: crawldir.StepNofollow, doing: "listing nofollow links", once: true, wanted: c.options.On("audit"), prepare: c.prepareNofollow, commit: c.commitFrontier},
+	}
 }
 
-// The steps that are never saved as a position. The script begins as if it had finished one called "start".
-const (
-	stepSummary = "summary"
-	stepPublish = "publish"
-	stepEnd     = "end"
-)
+// outputSteps follow when no page is left to fetch. The outbound check leads back to StepList.
+func (c *Crawl) outputSteps() []step {
+	checking := c.at.Outbound == crawldir.OutboundPending
+	return []step{
+		{name: crawldir.StepNotFound, doing: "asking for a page that does not exist", requests: true, once: true, wanted: c.root == nil && !c.listOnly(), prepare: c.prepareNotFound, commit: c.commitNotFound},
+		{name: crawldir.StepList, doing: "writing urls.txt and the sitemap", wanted: true, prepare: c.prepareList},
+		{name: crawldir.StepPublishEarly, doing: "publishing the sitemap", wanted: checking && c.publishes() && c.mayPublish()},
+		{name: crawldir.StepReport, doing: "writing the reports", wanted: !c.options.On("no-report")},
+		{name: crawldir.StepListTable, doing: "writing " + crawldir.ListTable, wanted: c.listOnly()},
+		{name: crawldir.StepContent, doing: "writing " + crawldir.Content, wanted: wantsContent(c.options) && c.at.Outbound != crawldir.OutboundChecked},
+		{name: crawldir.StepArchive, doing: "completing the archive", requests: true, wanted: c.options.On("warc")},
+		{name: crawldir.StepLastDatabase, doing: "writing the last round's database", once: true, wanted: c.wantsLastDatabase(), prepare: c.prepareLastDatabase},
+		{name: crawldir.StepListOutbound, doing: "listing outbound links", wanted: checking, commit: c.commitListOutbound},
+		{name: crawldir.StepOutbound, doing: "checking outbound links", requests: true, prepare: c.prepareOutbound, commit: c.commitOutbound},
+		{name: crawldir.StepDone, wanted: true},
+	}
+}
+
+// current returns the step at which the crawl stands, and the rows after it. An unknown step has no name.
+func (c *Crawl) current() (step, []step) {
+	for _, rows := range [][]step{c.levelSteps(), c.outputSteps()} {
+		if i := slices.IndexFunc(rows, func(s step) bool { return s.name == c.at.Step }); i >= 0 {
+			return rows[i], rows[i+1:]
+		}
+	}
+	return step{}, nil
+}
+
+func (c *Crawl) firstWanted(rows []step) string {
+	for _, s := range rows {
+		if s.wanted && !slices.Contains(c.at.Taken, s.name) {
+			return s.name
+		}
+	}
+	return ""
+}
 
 // Next commits the step that the script has finished, and prepares the one to come.
 func (c *Crawl) Next(finished string) (*Plan, error) {
@@ -48,8 +81,8 @@ func (c *Crawl) Next(finished string) (*Plan, error) {
 		name, err := c.afterDone(finished)
 		return c.plan(name), err
 	}
-	s, known := steps[c.at.Step]
-	if !known {
+	s, _ := c.current()
+	if s.name == "" {
 		return nil, fmt.Errorf("%s stands at the unknown step %q; start anew with --fresh", c.dir, c.at.Step)
 	}
 	plan := c.plan(c.at.Step)
@@ -59,7 +92,7 @@ func (c *Crawl) Next(finished string) (*Plan, error) {
 	if s.prepare == nil {
 		return plan, nil
 	}
-	return plan, s.prepare(c, plan)
+	return plan, s.prepare(plan)
 }
 
 // limit gives a step that makes requests its share of the run, if any is left.
@@ -69,7 +102,7 @@ func (c *Crawl) limit(plan *Plan) bool {
 	if plan.step == crawldir.StepOutbound || c.Run.Step && left == 0 {
 		wait = stepWait // another site's long pause counts as a refusal
 	}
-	plan.add(toFetch, "max-time", left)
+	plan.add(toFetch|toArchive, "max-time", left)
 	plan.add(toClients, "max-wait", wait)
 	return any && !(c.Run.Step && plan.step == crawldir.StepLevel && c.level() > c.Run.Level)
 }
@@ -77,8 +110,14 @@ func (c *Crawl) limit(plan *Plan) bool {
 // commit takes over what the current step wrote, and saves the position after it.
 func (c *Crawl) commit() error {
 	levels := c.at.Levels
-	if err := steps[c.at.Step].commit(c); err != nil {
-		return err
+	s, later := c.current()
+	if s.once {
+		c.at.Taken = append(c.at.Taken, s.name)
+	}
+	if c.at.Step = c.firstWanted(later); s.commit != nil {
+		if err := s.commit(); err != nil {
+			return err
+		}
 	}
 	switch err := c.dir.SetPosition(c.at); {
 	case err != nil:
@@ -91,47 +130,11 @@ func (c *Crawl) commit() error {
 	return nil
 }
 
-func (c *Crawl) commitList() error {
-	if c.at.Step = crawldir.StepReport; c.options.On("no-report") {
-		c.at.Step = crawldir.StepDone
-	}
-	return nil
-}
-
-func (c *Crawl) commitReport() error {
-	c.at.Step = crawldir.StepDone
-	return nil
-}
-
 // conclude records why no page is left to fetch, and turns to the outputs.
 func (c *Crawl) conclude(outcome string) {
-	c.at.Outcome, c.at.Finished = outcome, time.Now().UTC()
-	if c.at.Step = crawldir.StepList; c.options.On("check-external") {
-		c.at.Step = crawldir.StepListOutbound
+	c.at.Outcome, c.at.Finished, c.at.Outbound = outcome, time.Now().UTC(), ""
+	if c.options.On("check-external") {
+		c.at.Outbound = crawldir.OutboundPending
 	}
-}
-
-func (c *Crawl) markDone() error {
-	for _, name := range []string{crawldir.Next, crawldir.NextHeld, crawldir.NextInput} {
-		if err := durable.Remove(c.dir.Path(name)); err != nil {
-			return err
-		}
-	}
-	text := c.at.Outcome + "\n" + c.at.Finished.Format(time.RFC3339) + "\n"
-	return durable.WriteFile(c.dir.Path(crawldir.Done), []byte(text), 0o666)
-}
-
-// afterDone names what each run does with a finished crawl. Publishing is not
-// a saved step: doing it again changes nothing, and a refusal stands until it is mended.
-func (c *Crawl) afterDone(finished string) (string, error) {
-	silent := c.Run.Quiet || c.Run.Step && c.Run.Idle
-	switch {
-	case finished != stepSummary && finished != stepPublish && !silent:
-		return stepSummary, nil
-	case finished == stepPublish || c.options.Value("publish") == "":
-		return stepEnd, nil
-	case c.at.Outcome == crawldir.MaxPages && !c.Run.Force:
-		return "", errors.New("not published: --max-pages stopped the crawl, so its sitemap lacks pages; raise --max-pages, or use --force")
-	}
-	return stepPublish, nil
+	c.at.Step = c.firstWanted(c.outputSteps())
 }

@@ -50,13 +50,13 @@ type plan struct {
 	Flags   []string `json:"flags"` // those of crawl that are not saved
 	Skipped int      `json:"skipped_lines"`
 	Quiet   bool     `json:"quiet"`
-	Fresh   bool     `json:"fresh"`
+	Anew    string   `json:"anew"` // the flag that started new rounds, if any
 }
 
 // again names the command that goes on from where this run ends.
 func (p plan) again() string {
-	if p.Fresh {
-		return "the same command without --fresh"
+	if p.Anew != "" {
+		return "the same command without --" + p.Anew
 	}
 	return "the same command"
 }

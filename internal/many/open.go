@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 
 	"pipecrawl/internal/cli"
@@ -18,11 +19,16 @@ import (
 // the sites that have work left. It returns the arguments with which the script
 // goes on, and the lock, which lasts while that file is open in any process.
 func (r *Request) Open(ctx context.Context, env cli.Env) (args []string, lock *os.File, err error) {
-	p := plan{Format: format, Flags: r.runFlags(), Quiet: r.quiet, Fresh: r.flags.Changed("fresh")}
-	sites, err := r.sites(record.Open([]string{r.sitesFile}, env.Stdin, func(err error) {
+	p := plan{Format: format, Flags: r.runFlags(), Quiet: r.quiet}
+	if i := slices.IndexFunc(newRound, r.flags.Changed); i >= 0 {
+		p.Anew = newRound[i]
+	}
+	in := record.Open([]string{r.sitesFile}, env.Stdin, func(err error) {
 		p.Skipped++
 		env.Warn("%v", err)
-	}))
+	})
+	in.Warn = env.Warn
+	sites, err := r.sites(in)
 	if err != nil {
 		return nil, nil, err
 	}

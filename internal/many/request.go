@@ -22,10 +22,11 @@ const localJobs = 8
 
 var (
 	// oneSite are the options of crawl that cannot hold for several sites alike.
-	oneSite = []string{"seeds", "site", "publish", "base"}
-	// eachRun are those that crawl does not save. --fresh is not among them: it
-	// takes effect once, in Open, or a task that is requeued would start over.
+	oneSite = []string{"seeds", "list", "root", "site", "publish", "base"}
+	// eachRun are those that crawl does not save, and that hold for each task.
 	eachRun = []string{"step", "max-time", "force"}
+	// newRound are those that take effect once, in Open: a task that is requeued must not start over.
+	newRound = []string{"fresh", "again", "retry-failed"}
 	// slurmOnly are the options that mean nothing to the local engine.
 	slurmOnly = []string{"tasks", "detach"}
 )

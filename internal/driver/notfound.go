@@ -1,0 +1,55 @@
+package driver
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// impossibleName is fixed, so that an archive of the crawl holds its answer.
+const impossibleName = "pipecrawl-no-such-page-7c1e9a52"
+
+// prepareNotFound lists a URL that cannot exist for each origin that gave a page
+// at level 0. It lies beside the highest such page, where the same routes hold.
+func (c *Crawl) prepareNotFound(plan *Plan) error {
+	plan.pages, plan.links = c.dir.Path(crawldir.NotFound), plan.next
+	plan.add(toClients, "patience", 0)
+	plan.add(toClients, "retries", 1)
+	if err := errors.Join(durable.Remove(plan.pages), durable.Remove(plan.links)); err != nil {
+		return err
+	}
+	urls := map[string]string{}
+	err := c.startPages(func(page *record.Record) {
+		path, _, _ := strings.Cut(page.URL, "?")
+		origin, url := weburl.Origin(page.URL), path[:strings.LastIndexByte(path, '/')+1]+impossibleName
+		if old := urls[origin]; old == "" || len(url) < len(old) || len(url) == len(old) && url < old {
+			urls[origin] = url
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return c.writeInput(func(w io.Writer) error {
+		_, err := w.Write(asLines(slices.Sorted(maps.Values(urls))))
+		return err
+	})
+}
+
+func (c *Crawl) commitNotFound() error { return durable.Sync(c.dir.Path(crawldir.NotFound)) }
+
+// startPages visits the pages of level 0 that answered 2xx.
+func (c *Crawl) startPages(visit func(*record.Record)) error {
+	return record.OpenFiles(crawldir.Stored(c.dir.Level(0, crawldir.Pages))).Each(func(page *record.Record) error {
+		if page.OK() {
+			visit(page)
+		}
+		return nil
+	})
+}

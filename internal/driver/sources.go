@@ -1,0 +1,85 @@
+package driver
+
+import (
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/weburl"
+)
+
+// wantsSitemaps is false where --max-depth cut links off: the sitemaps would
+// lead past it, and pass off pages that are merely deep as orphans.
+func (c *Crawl) wantsSitemaps() bool {
+	return !c.at.SitemapsRead && !c.at.DepthCut && !c.options.On("no-sitemaps") && !c.listOnly()
+}
+
+func (c *Crawl) prepareSitemaps(plan *Plan) error {
+	plan.links = c.dir.Path(crawldir.SitemapEntries)
+	roots := map[string]bool{}
+	err := record.OpenFiles(crawldir.Stored(c.dir.Level(0, crawldir.Pages))).Each(func(page *record.Record) error {
+		if root := weburl.Origin(page.URL) + "/"; page.Status != 0 && (c.root == nil || c.root.Holds(root)) {
+			roots[root] = true
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(plan.input, asLines(slices.Sorted(maps.Keys(roots))), 0o666)
+}
+
+func (c *Crawl) commitSitemaps() error {
+	if err := durable.Sync(c.dir.Path(crawldir.SitemapEntries)); err != nil {
+		return err
+	}
+	c.at.SitemapsRead = true
+	return c.commitFrontier()
+}
+
+// prepareFiles lists, as orphans, the HTML files of --root that no URL has led to.
+func (c *Crawl) prepareFiles(*Plan) error {
+	crawl, err := crawldir.Read(string(c.dir))
+	if err != nil {
+		return err
+	}
+	limits := weburl.ScopeOptions{Sites: c.at.Sites, Under: c.options["under"], Include: c.options["include"], Exclude: c.options["exclude"]}
+	scope, err := limits.Scope(nil)
+	if err != nil {
+		return err
+	}
+	recorded := func(note func(url string) error) error {
+		return crawl.Records(crawldir.Pages, func(page *record.Record) error { return note(page.URL) })
+	}
+	return c.writeInput(func(w io.Writer) error {
+		return c.root.Orphans(string(c.dir), recorded, func(url string) error {
+			if _, _, skip := scope.Classify(url, 1); skip != "" {
+				return nil
+			}
+			file := record.Record{URL: url, Depth: 1, From: c.root.URL(), Orphan: true}
+			_, err := w.Write(file.Append(nil))
+			return err
+		})
+	})
+}
+
+// prepareNofollow lists the links that are to be checked although they are not
+// followed. They come last, so that a plain link to the same URL comes first.
+func (c *Crawl) prepareNofollow(*Plan) error {
+	return c.writeInput(func(w io.Writer) error {
+		var line []byte
+		return c.links(func(link *record.Record) error {
+			if !link.Check || link.Skip == "" {
+				return nil
+			}
+			link.Skip = ""
+			line = link.Append(line[:0])
+			_, err := w.Write(line)
+			return err
+		})
+	})
+}
