@@ -81,7 +81,7 @@ func depthChart(depths []bin) chart {
 	return newChart("Depth", "URLs by clicks from the start", bars)
 }
 
-var tones = map[string]string{verdict.OK: "good", verdict.Dead: audit.Fix, verdict.Refused: "unknown", verdict.Redirect: audit.Improve}
+var tones = map[string]string{verdict.OK: "good", verdict.Dead: audit.Error, verdict.Refused: "unknown", verdict.Redirect: audit.Warning}
 
 func (s *site) statusChart() chart {
 	var bars []bar
@@ -106,7 +106,7 @@ func timeChart(times []bin) chart {
 	limits := []int{50, 100, 250, 500, 1000, 2500}
 	bars := []bar{
 		{Label: "< 50 ms"}, {Label: "< 100 ms"}, {Label: "< 250 ms"}, {Label: "< 500 ms"}, {Label: "< 1 s"},
-		{Label: "< 2.5 s", Tone: audit.Improve}, {Label: "slower", Tone: audit.Fix},
+		{Label: "< 2.5 s", Tone: audit.Warning}, {Label: "slower", Tone: audit.Error},
 	}
 	total := 0
 	for _, t := range times {

@@ -1,74 +1,75 @@
-// Package htmlreport owns report.html: one file, without scripts, that makes no
-// request and stays small whatever the size of the crawls.
+// Package htmlreport owns report.html: one file that makes no request, works
+// without its script, and stays small whatever the size of the crawls.
 package htmlreport
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"embed"
-	"errors"
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
-	"strings"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/crawldb"
 )
 
 const (
 	// MaxSize is what the file stays under.
-	MaxSize = 1_900_000
+	MaxSize = 5_000_000
 
-	mostRows    = 500 // of one list
-	rowsInView  = 8   // the others are folded away
-	longestURL  = 2000
-	longestText = 160
+	margin = 200_000 // for the last entries of the lists, and the notes on what is cut
 )
 
 //go:embed *.html style.css
 var files embed.FS
 
-// A document is what a template shows.
-type document interface {
-	// shrink drops about half of what can be dropped, and reports whether there was any.
-	shrink() bool
+//go:embed table.js
+var script string
+
+// Options say what a report is called and where it will lie.
+type Options struct {
+	Title string
+	Dir   string // for its links to the crawls' own reports
 }
 
-// Write writes the report on one crawl, or the comparison of several. Dir is
-// where the file will lie, for its links to the crawls' own reports.
-func Write(ctx context.Context, w io.Writer, crawls []*report.Crawl, dir string) error {
+// Write writes the report on one crawl, or the comparison of several.
+func Write(ctx context.Context, w io.Writer, crawls []*report.Crawl, opts Options) (err error) {
+	var page []byte
 	if len(crawls) > 1 {
-		c, err := compare(ctx, crawls, dir)
-		if err != nil {
-			return err
-		}
-		return render(w, "many.html", c)
+		page, err = writeComparison(ctx, crawls, opts)
+	} else {
+		page, err = writeSite(ctx, crawls[0], opts.Title)
 	}
-	s, err := readSite(ctx, crawls[0], mostRows, (*site).readDetails)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = w.Write(page)
 	}
-	return render(w, "site.html", s)
+	return err
 }
 
-func render(w io.Writer, name string, d document) error {
+func writeSite(ctx context.Context, c *report.Crawl, title string) ([]byte, error) {
+	s, err := readSite(ctx, c, func(s *site, db *crawldb.DB) error {
+		s.Title = cmp.Or(title, c.Options.Value("title"))
+		return s.readDetails(ctx, db, MaxSize-margin)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return render("site.html", s)
+}
+
+func render(name string, document any) ([]byte, error) {
 	pages, err := template.New(name).Funcs(functions).ParseFS(files, name, "parts.html", "style.css")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for {
-		var page bytes.Buffer
-		if err := pages.Execute(&page, d); err != nil {
-			return err
-		} else if page.Len() <= MaxSize {
-			_, err := page.WriteTo(w)
-			return err
-		} else if !d.shrink() {
-			return errors.New("the report does not fit its size")
-		}
-	}
+	var page bytes.Buffer
+	err = pages.Execute(&page, document)
+	return page.Bytes(), err
 }
 
 var functions = template.FuncMap{
@@ -78,15 +79,14 @@ var functions = template.FuncMap{
 	"ratio":   report.Ratio,
 	"percent": percent,
 	"text":    clip,
+	"host":    func(name string) string { return clip(decodedHost(name)) },
+	"address": origin("").Link,
 	"version": func() string { return cli.Version },
-}
-
-// clip makes a site's text fit to show: no control codes, and not too long.
-func clip(s string) string {
-	if letters := []rune(s); len(letters) > longestText {
-		s = string(letters[:longestText]) + "…"
-	}
-	return cli.Printable(s)
+	"script":  func() template.HTML { return template.HTML("<script>" + script + "</script>") },
+	"scriptSum": func() string {
+		sum := sha256.Sum256([]byte(script))
+		return base64.StdEncoding.EncodeToString(sum[:])
+	},
 }
 
 func percent(part, whole int) string {
@@ -98,19 +98,4 @@ func percent(part, whole int) string {
 	default:
 		return fmt.Sprintf("%.0f%%", share)
 	}
-}
-
-// A link is a URL as the report shows it, or only text where Href is empty.
-type link struct{ Href, Text string }
-
-// linkTo shortens a URL of the crawl's own origin to its path.
-func linkTo(url, origin string) link {
-	l := link{Text: clip(url)}
-	if path, found := strings.CutPrefix(url, origin+"/"); found && origin != "" {
-		l.Text = clip("/" + cmp.Or(path, " (home)"))
-	}
-	if len(url) <= longestURL && (strings.HasPrefix(url, "http://") || strings.HasPrefix(url, "https://")) {
-		l.Href = url
-	}
-	return l
 }

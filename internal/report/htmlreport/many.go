@@ -8,22 +8,26 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/graph"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
 )
 
 // A comparison is the report on several crawls.
 type comparison struct {
-	Sites   []*member // those with the most broken links first
+	Title   string
+	Sites   []*member // those that could not be read first, then those with the most errors
 	Omitted int
 	Map     *siteMap
 	Shared  []sharedDomain
 	Brief   bool // the sites' findings did not fit
 
-	Count, Complete, InternalURLs, BrokenLinks, BrokenSites, References int
+	Count, Complete, Failed, Faulty, Doubtful int // sites
+	Pages, Errors, Warnings                   int
 }
 
 type member struct {
@@ -39,14 +43,41 @@ type sharedDomain struct {
 	Width float64
 }
 
-func compare(ctx context.Context, crawls []*report.Crawl, dir string) (*comparison, error) {
-	c := &comparison{Count: len(crawls)}
+// excerptRoom is the most that one site's errors take, in bytes.
+const excerptRoom = 12_000
+
+func writeComparison(ctx context.Context, crawls []*report.Crawl, opts Options) ([]byte, error) {
+	c, err := compare(ctx, crawls, opts)
+	if err != nil {
+		return nil, err
+	}
+	return c.render()
+}
+
+// render gives up the findings first, and then sites, until the file fits.
+func (c *comparison) render() ([]byte, error) {
+	for {
+		page, err := render("many.html", c)
+		if err != nil || len(page) <= MaxSize {
+			return page, err
+		}
+		if c.Brief {
+			c.Sites = c.Sites[:len(c.Sites)*3/4]
+		}
+		c.Brief, c.Omitted = true, c.Count-len(c.Sites)
+	}
+}
+
+func compare(ctx context.Context, crawls []*report.Crawl, opts Options) (*comparison, error) {
+	c := &comparison{Title: opts.Title, Count: len(crawls)}
 	for _, crawl := range crawls {
-		m := &member{Report: ownReport(crawl, dir)}
+		m := &member{Report: ownReport(crawl, opts.Dir)}
 		var err error
-		m.site, err = readSite(ctx, crawl, min(rowsInView, 2*mostRows/len(crawls)), func(_ *site, ctx context.Context, db *crawldb.DB) (err error) {
-			m.links, _, err = db.Site(ctx, crawl, graph.LinksPerSite(len(crawls)))
-			return err
+		m.site, err = readSite(ctx, crawl, func(s *site, db *crawldb.DB) (err error) {
+			if m.links, _, err = db.Site(ctx, crawl, graph.LinksPerSite(len(crawls))); err != nil {
+				return err
+			}
+			return s.readExcerpt(ctx, min(excerptRoom, MaxSize/2/len(crawls)))
 		})
 		if err != nil {
 			return nil, err
@@ -54,7 +85,8 @@ func compare(ctx context.Context, crawls []*report.Crawl, dir string) (*comparis
 		c.add(m)
 	}
 	slices.SortStableFunc(c.Sites, func(a, b *member) int {
-		return cmp.Or(b.BrokenLinks-a.BrokenLinks, b.InternalURLs-a.InternalURLs, cmp.Compare(a.Site(), b.Site()))
+		return cmp.Or(min(len(b.Failure()), 1)-min(len(a.Failure()), 1), b.Audit.Count(audit.Error)-a.Audit.Count(audit.Error),
+			b.Audit.Pages-a.Audit.Pages, cmp.Compare(a.Site(), b.Site()))
 	})
 	highest := slices.MaxFunc(c.Sites, func(a, b *member) int { return cmp.Compare(a.Ratio(), b.Ratio()) }).Ratio()
 	for _, m := range c.Sites {
@@ -63,25 +95,63 @@ func compare(ctx context.Context, crawls []*report.Crawl, dir string) (*comparis
 	return c, c.relate()
 }
 
+// readExcerpt lists the first errors. Of other findings the comparison gives only the amounts.
+func (s *site) readExcerpt(ctx context.Context, room int) error {
+	var claims []claim
+	for _, f := range s.Findings {
+		if f.Severity == audit.Error {
+			claims = append(claims, claim{f.Count, 1, func(room int) (int, error) { return f.fill(ctx, s.Audit, s.origin, room, 0) }})
+		}
+	}
+	return share(room, claims)
+}
+
 func (c *comparison) add(m *member) {
 	c.Sites = append(c.Sites, m)
-	c.InternalURLs += m.InternalURLs
-	c.BrokenLinks += m.BrokenLinks
-	c.References += m.Outbound.References
+	c.Pages += m.Audit.Pages
+	c.Errors += m.Audit.Count(audit.Error)
+	c.Warnings += m.Audit.Count(audit.Warning)
 	if m.Complete() {
 		c.Complete++
 	}
-	if m.BrokenLinks > 0 {
-		c.BrokenSites++
+	switch {
+	case m.Failure() != "":
+		c.Failed++
+	case m.Audit.Count(audit.Error) > 0:
+		c.Faulty++
+	case m.Tone() != "good":
+		c.Doubtful++
 	}
 }
 
-// ownReport returns a relative link from dir to a crawl's report, or "".
+// Tone is "good" only if that of every site is.
+func (c *comparison) Tone() string {
+	if c.Failed+c.Faulty > 0 {
+		return audit.Error
+	} else if c.Doubtful > 0 {
+		return audit.Warning
+	}
+	return "good"
+}
+
+// Headline is the verdict on all the sites, in a sentence.
+func (c *comparison) Headline() string {
+	var parts []string
+	if c.Failed > 0 {
+		parts = append(parts, report.Count(c.Failed, "site(s) could not be read"))
+	}
+	if c.Faulty > 0 {
+		parts = append(parts, report.Count(c.Faulty, "site(s) (has|have) errors"))
+	}
+	return cmp.Or(strings.Join(parts, ", and "), "No errors were found")
+}
+
+// ownReport returns a link from dir to a crawl's report, or "". A link that leaves dir could show a local path.
 func ownReport(c *report.Crawl, dir string) string {
 	path, _ := filepath.Abs(c.Path(crawldir.Report))
 	from, _ := filepath.Abs(dir)
 	relative, err := filepath.Rel(from, path)
-	if _, missing := os.Stat(path); missing != nil || err != nil {
+	if _, missing := os.Stat(path); missing != nil || err != nil || !filepath.IsLocal(relative) {
 		return ""
 	}
 	return "./" + (&url.URL{Path: relative}).EscapedPath()
@@ -114,19 +184,3 @@ func (c *comparison) relate() error {
 
 // Published returns the ratios of other sites, for scale.
 func (c *comparison) Published() []yardstick { return published }
-
-// shrink gives up the findings' rows first, then the findings, and then sites.
-func (c *comparison) shrink() (shrunk bool) {
-	for _, m := range c.Sites {
-		shrunk = m.shrink() || shrunk
-	}
-	switch {
-	case shrunk:
-	case !c.Brief:
-		c.Brief = true
-	default:
-		c.Sites = c.Sites[:len(c.Sites)*3/4]
-		c.Omitted = c.Count - len(c.Sites)
-	}
-	return len(c.Sites) > 0
-}

@@ -52,7 +52,7 @@ func drawMap(e *graph.Embedding) *siteMap {
 		if n.Site != "" {
 			name = n.Site
 		}
-		m.Marks = append(m.Marks, mark{name, shorten(name), n.Site != "", min(groups[i], (groups[i]+colours-1)%colours+1), point})
+		m.Marks = append(m.Marks, mark{name, shorten(decodedHost(name)), n.Site != "", min(groups[i], (groups[i]+colours-1)%colours+1), point})
 	}
 	m.fit()
 	m.spread()

@@ -14,37 +14,35 @@ import (
 // outbound is what a site links to.
 type outbound struct {
 	References, URLs, Domains int
-	Sitewide, Nofollow        int // references
+	OfTemplate, Nofollow      int // references
+	Sitewide                  int // of the template's, those whose URL is on at least SitewidePages
 	SitewidePages             int
-	Checked                   int
 
 	Editorial, Template []domain
 }
 
 // A domain is a row of one of the two lists, with its references of that list's kind.
 type domain struct {
-	Name                  string
-	References, Of, Pages int
-	Nofollow              int
-	Width                 float64
+	Name                 string
+	References, Nofollow int
+	Width                float64
 }
 
 func (o *outbound) readTotals(ctx context.Context, db *crawldb.DB) error {
-	return db.Row(ctx, `SELECT sum(refs), sum(urls), count(*), sum(sitewide), sum(nofollow), (SELECT sitewide_pages FROM crawls),
-		(SELECT count(*) FROM answer a CROSS JOIN url u ON u.id = a.id WHERE u.domain IS NOT NULL) FROM external_domains`,
-		&o.References, &o.URLs, &o.Domains, &o.Sitewide, &o.Nofollow, &o.SitewidePages, &o.Checked)
+	return db.Row(ctx, `SELECT sum(refs), sum(urls), count(*), sum(template), sum(sitewide), sum(nofollow), (SELECT sitewide_pages FROM crawls) FROM external_domains`,
+		&o.References, &o.URLs, &o.Domains, &o.OfTemplate, &o.Sitewide, &o.Nofollow, &o.SitewidePages)
 }
 
 func (o *outbound) readLists(ctx context.Context, db *crawldb.DB) (err error) {
 	if o.Editorial, err = topDomains(ctx, db, "editorial", 15); err == nil {
-		o.Template, err = topDomains(ctx, db, "sitewide", 10)
+		o.Template, err = topDomains(ctx, db, "template", 10)
 	}
 	return err
 }
 
 func topDomains(ctx context.Context, db *crawldb.DB, column string, most int) ([]domain, error) {
-	q := fmt.Sprintf("SELECT domain, %s, refs, pages, nofollow FROM external_domains WHERE %[1]s ORDER BY 2 DESC, 1 LIMIT ?", column)
-	top, err := crawldb.All(ctx, db, crawldb.Q(q, most), func(d *domain) []any { return []any{&d.Name, &d.References, &d.Of, &d.Pages, &d.Nofollow} })
+	q := fmt.Sprintf("SELECT domain, %s, %[1]s_nofollow FROM external_domains WHERE %[1]s ORDER BY 2 DESC, 1 LIMIT ?", column)
+	top, err := crawldb.All(ctx, db, crawldb.Q(q, most), func(d *domain) []any { return []any{&d.Name, &d.References, &d.Nofollow} })
 	for i, d := range top {
 		top[i].Width = width(float64(d.References), float64(top[0].References))
 	}
@@ -52,7 +50,7 @@ func topDomains(ctx context.Context, db *crawldb.DB, column string, most int) ([
 }
 
 // Written is how many references are not the template's.
-func (o outbound) Written() int { return o.References - o.Sitewide }
+func (o outbound) Written() int { return o.References - o.OfTemplate }
 
 // A yardstick is a ratio of outbound references to internal URLs.
 type yardstick struct {
@@ -95,7 +93,7 @@ func (s *site) RatioInWords() string {
 	case ratio == 0:
 		return "The site does not link to any other domain."
 	case ratio < 0.5:
-		return fmt.Sprintf("The site keeps to itself: it has one link to another domain for about every %s URLs of its own.", report.Number(int(1/ratio+0.5)))
+		return fmt.Sprintf("The site has one link to another domain for about every %s URLs of its own.", report.Number(int(1/ratio+0.5)))
 	case ratio < 5:
 		return fmt.Sprintf("The site links out moderately: %s links to other domains for each URL of its own.", report.Ratio(ratio))
 	case ratio < 50:

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
+	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/report/diff"
 	"pipecrawl/internal/report/summary"
 	"pipecrawl/internal/weburl"
 )
@@ -16,71 +20,93 @@ import (
 // A site is what the report says of one crawl.
 type site struct {
 	*summary.Summary
+	origin
+	Audit       *audit.Audit
 	Findings    []*finding // worst first
-	Passed      []string
+	Changes     *diff.Summary
 	BrokenLinks int
 	Outbound    outbound
-	entries     int // in the site's sitemaps
 
 	// Only in a report of its own.
-	Charts   []chart
-	TopPages []topPage
+	Title               string
+	Charts, RoundCharts []chart
+	TopPages            []topPage
+	Table               urlTable
 }
 
 type topPage struct {
-	link
-	Title   string
-	Inlinks int
-	Rank    float64
-	Width   float64
+	URL, Title  string
+	Inlinks     int
+	Rank, Width float64
 }
 
-// readSite keeps so many rows of each finding, and lets more read on in the database.
-func readSite(ctx context.Context, c *report.Crawl, rows int, more func(*site, context.Context, *crawldb.DB) error) (*site, error) {
-	brief, err := summary.Brief(c)
-	if err != nil {
+// readSite reads what every report says of a crawl, and lets more read on in the database.
+func readSite(ctx context.Context, c *report.Crawl, more func(*site, *crawldb.DB) error) (s *site, err error) {
+	s = &site{origin: origin(weburl.Origin(c.Start))}
+	if s.Summary, err = summary.Brief(c); err != nil {
 		return nil, err
 	}
-	s := &site{Summary: brief}
-	return s, crawldb.With(ctx, c, func(db *crawldb.DB) error {
-		return cmp.Or(s.readFindings(ctx, db, rows), s.Outbound.readTotals(ctx, db), more(s, ctx, db))
+	if s.Changes, err = diff.Recent(c); err != nil {
+		return nil, err
+	}
+	return s, crawldb.With(ctx, c, func(db *crawldb.DB) (err error) {
+		if s.Audit, err = audit.Open(ctx, db, c); err != nil {
+			return err
+		}
+		for _, r := range s.Audit.Results {
+			if r.Count > 0 {
+				s.Findings = append(s.Findings, &finding{Result: r})
+			}
+		}
+		if err := db.Row(ctx, "SELECT count(*), (SELECT count(*) FROM page) FROM broken_links", &s.BrokenLinks, &s.Table.Of); err != nil {
+			return err
+		}
+		if err := s.Outbound.readTotals(ctx, db); err != nil {
+			return err
+		}
+		return more(s, db)
 	})
 }
 
-func (s *site) readFindings(ctx context.Context, db *crawldb.DB, rows int) error {
-	if err := db.Row(ctx, "SELECT (SELECT count(*) FROM listed), (SELECT count(*) FROM broken_links)", &s.entries, &s.BrokenLinks); err != nil {
+// The weights by which the lists share the file.
+var weights = map[string]int{audit.Error: 6, audit.Warning: 2, audit.Notice: 1}
+
+const (
+	tableWeight = 12
+	longestFile = 1_900_000 // Chromium opens no URL of 2 MiB
+)
+
+func (s *site) readDetails(ctx context.Context, db *crawldb.DB, room int) error {
+	claims := []claim{{s.Table.Of / 2, tableWeight, func(room int) (int, error) { return s.Table.fill(ctx, db, s.origin, room) }}}
+	for _, f := range s.Findings {
+		if err := f.findHotspot(ctx, db); err != nil {
+			return err
+		}
+		claims = append(claims, claim{f.Count, weights[f.Severity], func(room int) (int, error) {
+			return f.fill(ctx, s.Audit, s.origin, room/2, min(room/2, longestFile))
+		}})
+	}
+	for _, read := range []func(context.Context, *crawldb.DB) error{s.readCharts, s.readTopPages, s.Outbound.readLists} {
+		if err := read(ctx, db); err != nil {
+			return err
+		}
+	}
+	if err := s.readRounds(); err != nil {
 		return err
 	}
-	for _, c := range audit.Checks {
-		if c.ID == "refused" && len(s.Held) > 0 {
-			s.Findings = append(s.Findings, s.heldFinding(rows))
-		}
-		if s.Pages == 0 || c.NeedsOutbound && !s.Checked() || c.NeedsSitemap && !s.hasSitemap() || c.NeedsAllLinks && !s.Exhaustive() {
-			continue
-		}
-		f, err := runCheck(ctx, &c, db, s.origin(), rows)
-		switch {
-		case err != nil:
-			return err
-		case f.Count > 0:
-			s.Findings = append(s.Findings, f)
-		case c.Passed != "":
-			s.Passed = append(s.Passed, c.Passed)
-		}
+	// What is there besides the lists is measured, since a site's text may swell it.
+	rest, err := render("site.html", s)
+	if err != nil {
+		return err
 	}
-	return nil
-}
-
-func (s *site) readDetails(ctx context.Context, db *crawldb.DB) error {
-	return cmp.Or(s.readCharts(ctx, db), s.readTopPages(ctx, db), s.Outbound.readLists(ctx, db))
+	return share(room-len(rest), claims)
 }
 
 func (s *site) readTopPages(ctx context.Context, db *crawldb.DB) (err error) {
-	q := crawldb.Q("SELECT url, title, inlinks, pagerank FROM pages WHERE status / 100 = 2 ORDER BY pagerank DESC, url LIMIT 10")
-	s.TopPages, err = crawldb.All(ctx, db, q, func(p *topPage) []any { return []any{&p.Href, &p.Title, &p.Inlinks, &p.Rank} })
-	for i := range s.TopPages {
-		p := &s.TopPages[i]
-		p.link, p.Width = linkTo(p.Href, s.origin()), width(p.Rank, s.TopPages[0].Rank)
+	q := crawldb.Q("SELECT url, title, inlinks, pagerank FROM pages WHERE status / 100 = 2 AND kind IS NOT 'asset' ORDER BY pagerank DESC, url LIMIT 10")
+	s.TopPages, err = crawldb.All(ctx, db, q, func(p *topPage) []any { return []any{&p.URL, &p.Title, &p.Inlinks, &p.Rank} })
+	for i, p := range s.TopPages {
+		s.TopPages[i].Width = width(p.Rank, s.TopPages[0].Rank)
 	}
 	return err
 }
@@ -88,26 +114,24 @@ func (s *site) readTopPages(ctx context.Context, db *crawldb.DB) (err error) {
 // Share is the page's part of all PageRank.
 func (p topPage) Share() string { return fmt.Sprintf("%.2f%%", 100*p.Rank) }
 
-func (s *site) origin() string { return weburl.Origin(s.Start) }
-
-func (s *site) hasSitemap() bool { return s.entries > 0 }
-
-// Checked reports whether the outbound links were requested, or are being.
-func (s *site) Checked() bool { return s.Options.On("check-external") || s.Outbound.Checked > 0 }
+// Name is the site's, in its own script.
+func (s *site) Name() string { return decodedHost(s.Site()) }
 
 // Complete reports whether the crawl left nothing out.
 func (s *site) Complete() bool { return s.State() == crawldir.Complete }
 
 // Progress is the verdict on the crawl, in a sentence.
 func (s *site) Progress() string {
-	if s.Ended() && !s.Complete() {
+	if strings.HasPrefix(s.Verdict(), "stopped") {
 		return "The crawl has " + s.Verdict() + "."
 	}
 	return "The crawl is " + s.Verdict() + "."
 }
 
-// Home links to the site itself.
-func (s *site) Home() link { return linkTo(s.Start, "") }
+// NextCommand takes the crawl further. The report goes to others, and so does not name the directory.
+func (s *site) NextCommand() string {
+	return strings.Replace(s.GoOn(), "-d "+cli.ShellWord(s.Path()), "-d DIR", 1)
+}
 
 // Ratio is the number of outbound references per internal URL.
 func (s *site) Ratio() float64 { return summary.Ratio(s.Outbound.References, s.InternalURLs) }
@@ -120,24 +144,47 @@ func (s *site) Date() string {
 	return s.Started.UTC().Format("2 January 2006")
 }
 
-// tally is how many findings have a severity.
-func (s *site) tally(severity string) (n int) {
-	for _, f := range s.Findings {
-		if f.Severity == severity {
-			n++
-		}
-	}
-	return n
+// Omissions returns what the crawl left out or may have missed, apart from what the headline says.
+func (s *site) Omissions() []summary.Note {
+	return slices.DeleteFunc(append(s.Limits(), s.Gaps()...), func(n summary.Note) bool { return n.Text == s.Caveat() && len(n.Details) == 0 })
 }
 
-// Tone is the severity of the worst finding that calls for a change, else "good" or "unknown".
+// Passed returns the checks that ran and found nothing.
+func (s *site) Passed() []*audit.Result {
+	return slices.DeleteFunc(slices.Clone(s.Audit.Results), func(r *audit.Result) bool { return r.Count > 0 || r.NotRun != "" })
+}
+
+// A skipped is the checks that could not run for one reason.
+type skipped struct{ Reason, Titles string }
+
+// NotRun returns the checks that could not run.
+func (s *site) NotRun() (all []skipped) {
+	for _, r := range s.Audit.Results {
+		if i := slices.IndexFunc(all, func(k skipped) bool { return k.Reason == r.NotRun }); i >= 0 {
+			all[i].Titles += " · " + r.Title
+		} else if r.NotRun != "" {
+			all = append(all, skipped{r.NotRun, r.Title})
+		}
+	}
+	return all
+}
+
+// Failure says why no page could be read, or is "".
+func (s *site) Failure() string {
+	if s.Audit.Pages > 0 || s.InternalURLs > 0 {
+		return ""
+	}
+	return cmp.Or(s.Caveat(), s.Verdict())
+}
+
+// Tone is "good" only for a whole crawl without errors, warnings or losses.
 func (s *site) Tone() string {
 	switch {
-	case s.tally(audit.Fix) > 0:
-		return audit.Fix
-	case s.tally(audit.Improve) > 0:
-		return audit.Improve
-	case s.InternalURLs == 0:
+	case s.Failure() != "" || s.Audit.Count(audit.Error) > 0 || s.Changes != nil && s.Changes.Alarming():
+		return audit.Error
+	case s.Audit.Count(audit.Warning) > 0 || s.Caveat() != "":
+		return audit.Warning
+	case !s.Complete():
 		return "unknown"
 	}
 	return "good"
@@ -145,61 +192,21 @@ func (s *site) Tone() string {
 
 // Headline is the verdict on the site, in a sentence.
 func (s *site) Headline() string {
-	soFar := ""
-	if !s.Complete() {
-		soFar = " so far"
+	if s.Failure() != "" {
+		return "No page could be read: " + s.Failure()
 	}
-	switch s.Tone() {
-	case audit.Fix:
-		return s.faults(soFar)
-	case audit.Improve:
-		return "Nothing is broken" + soFar + "; " + report.Count(s.tally(audit.Improve), "thing(s) could be better")
-	case "good":
-		return "Nothing to fix" + soFar
-	}
-	return "No page could be read" + soFar
-}
-
-// faults leads with the broken links, which are what a visitor meets.
-func (s *site) faults(soFar string) string {
-	others := 0
-	for _, f := range s.Findings {
-		if f.Severity != audit.Look && !f.brokenLinks() {
-			others++
+	count := func(severity string) string {
+		if n := s.Audit.Count(severity); n > 0 {
+			return report.Count(n, severity+"(s)")
 		}
+		return "no " + severity + "s"
 	}
-	switch {
-	case s.BrokenLinks == 0:
-		return report.Count(others, "thing(s) to put right") + soFar
-	case others == 0:
-		return report.Count(s.BrokenLinks, "broken link(s) to fix") + soFar
+	headline := count(audit.Error) + " and " + count(audit.Warning)
+	if !s.Complete() {
+		headline += " so far"
 	}
-	return report.Count(s.BrokenLinks, "broken link(s)") + soFar + ", and " + report.Count(others, "other thing(s) to put right")
-}
-
-// Unchecked names what this crawl cannot tell.
-func (s *site) Unchecked() (notes []string) {
-	if !s.Checked() && s.Outbound.References > 0 {
-		notes = append(notes, "Outbound links were not requested; --check-external does that.")
+	if s.Caveat() != "" {
+		headline += "; " + s.Caveat()
 	}
-	switch {
-	case s.SitemapsRead && !s.hasSitemap():
-		notes = append(notes, "No sitemap entries were found, so orphan pages cannot be told.")
-	case !s.SitemapsRead:
-		notes = append(notes, "The site’s sitemaps were not read, so orphan pages cannot be told.")
-	case !s.Exhaustive():
-		notes = append(notes, "Not every link was followed, so orphan pages cannot be told.")
-	}
-	return notes
-}
-
-func (s *site) shrink() bool {
-	longest := 0
-	for _, f := range s.Findings {
-		longest = max(longest, len(f.Rows))
-	}
-	for _, f := range s.Findings {
-		f.Rows = f.Rows[:min(len(f.Rows), longest/2)]
-	}
-	return longest > 0
+	return strings.ToUpper(headline[:1]) + headline[1:]
 }

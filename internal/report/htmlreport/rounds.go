@@ -1,0 +1,74 @@
+package htmlreport
+
+import (
+	"fmt"
+	"slices"
+
+	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/audit"
+	"pipecrawl/internal/report/diff"
+	"pipecrawl/internal/round"
+)
+
+const mostRounds = 24 // in a chart
+
+// A change is the first differences of one kind since the last round.
+type change struct {
+	Word     string
+	Count    int
+	Examples []diff.Difference
+}
+
+// ChangeLists returns the kinds of change that occurred, the losses first.
+func (s *site) ChangeLists() (lists []change) {
+	words := []string{diff.Removed, diff.NoIndex, diff.Misdirected}
+	for _, word := range diff.Changes {
+		if !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	for _, word := range words {
+		if n := s.Changes.Counts[word]; n > 0 {
+			lists = append(lists, change{word, n, s.Changes.Examples[word]})
+		}
+	}
+	return lists
+}
+
+// Differences is how many URLs differ from the last round.
+func (s *site) Differences() (n int) {
+	for _, word := range diff.Changes {
+		n += s.Changes.Counts[word]
+	}
+	return n
+}
+
+// Trend says how the number of findings has moved since the last round.
+func (s *site) Trend(severity string) string {
+	if !s.Audit.HasLast {
+		return ""
+	}
+	switch n := s.Audit.Count(severity) - s.Audit.LastCount(severity); {
+	case n > 0:
+		return report.Number(n) + " more than last round"
+	case n < 0:
+		return report.Number(-n) + " fewer than last round"
+	}
+	return "as in the last round"
+}
+
+func (s *site) readRounds() error {
+	history, err := round.History(s.Dir)
+	if len(history) < 2 {
+		return err
+	}
+	history = history[max(len(history)-mostRounds, 0):]
+	var pages, dead []bar
+	for _, r := range history {
+		label := r.Finished.UTC().Format("2006-01-02 15:04")
+		pages, dead = append(pages, bar{Label: label, Count: r.HTML}), append(dead, bar{Label: label, Count: r.Dead, Tone: audit.Error})
+	}
+	caption := fmt.Sprintf("At the end of each of the last %d rounds (UTC)", len(history))
+	s.RoundCharts = []chart{newChart("Pages", caption, pages), newChart("URLs that answer with an error", caption, dead)}
+	return err
+}
