@@ -30,6 +30,9 @@ type layout struct {
 	header    []string // nil if there is none
 	firstLine int      // the number of the first that is a row
 	width     int      // of the header, or of the first row
+
+	urlColumns []int
+	fit        int // how many of the first rows have that width, by which the delimiter is chosen
 }
 
 // A row is the cells of one or more lines.
@@ -74,6 +77,7 @@ func (s *source) findTable(warn func(string, ...any)) error {
 			first = false
 		}
 	}
+	doubted := ""
 	for _, delimiter := range strings.Split(delimiters+"\n", "") { // the last stands for a table of one column
 		var rows []row
 		for i := 0; i < lines; {
@@ -82,15 +86,17 @@ func (s *source) findTable(warn func(string, ...any)) error {
 				rows = append(rows, r)
 			}
 		}
-		var err error
-		if s.table, err = layoutOf(rows, delimiter); err != nil {
-			return fmt.Errorf("%s %w", s.name, err)
-		} else if s.table != nil {
-			return nil
+		if t := layoutOf(rows, delimiter); t != nil && (s.table == nil || t.fit > s.table.fit) {
+			s.table = t
+		} else if t == nil && mayBeTable(rows) {
+			doubted = delimiter
 		}
-		if warn != nil && mayBeTable(rows) {
-			warn("%s: every line has a %q, which is read as part of its URL; if the file is a table, give it a header row", s.name, delimiter)
-		}
+	}
+	switch t := s.table; {
+	case t != nil && len(t.urlColumns) > 1:
+		return fmt.Errorf("%s has more than one column of URLs: %s; keep only the one to read", s.name, t.names(t.urlColumns))
+	case t == nil && doubted != "" && warn != nil:
+		warn("%s: every line has a %q, which is read as part of its URL; if the file is a table, give it a header row", s.name, doubted)
 	}
 	return nil
 }
@@ -121,29 +127,31 @@ func isFullURL(cell string) bool { return strings.Contains(cell, "://") && isURL
 var namesURLs = regexp.MustCompile(`(?i)^[^:/.]*\b(ur[li]|loc|location|add?ress(e|es)?|link|page|(web)?site|domain|host)s?\b[^:/.]*$`)
 
 // layoutOf returns nil unless the rows are a table with that delimiter.
-func layoutOf(rows []row, delimiter string) (*layout, error) {
+func layoutOf(rows []row, delimiter string) *layout {
 	first, columns := urlColumns(rows, isFullURL)
 	if columns == nil {
 		first, columns = urlColumns(rows, isURL)
 	}
 	if columns == nil {
-		return nil, nil
+		return nil
 	}
 	data := rows[first:]
-	t := &layout{delimiter: delimiter, column: columns[0], firstLine: data[0].line, width: len(data[0].cells)}
+	t := &layout{delimiter: delimiter, column: columns[0], urlColumns: columns, firstLine: data[0].line, width: len(data[0].cells)}
 	if header, ok := headerOf(rows[:first], data, t); ok {
 		t.header, t.width, t.firstLine = header.cells, len(header.cells), header.line+1
 	}
-	switch {
-	case t.header == nil && !showsColumns(data, t):
-		return nil, nil
-	case len(columns) > 1:
-		return nil, fmt.Errorf("has more than one column of URLs: %s; keep only the one to read", t.names(columns))
+	if t.header == nil && !showsColumns(data, t) {
+		return nil
+	}
+	for _, r := range rows {
+		if len(r.cells) == t.width && t.width > 1 {
+			t.fit++
+		}
 	}
 	if t.header == nil && first > 0 && len(rows[0].cells) == t.width {
 		t.firstLine = rows[0].line // these are rows, and are named for lacking a URL
 	}
-	return t, nil
+	return t
 }
 
 // urlColumns returns the first row that has a URL, and the columns in which most cells that are not empty hold one.

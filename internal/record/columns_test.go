@@ -14,6 +14,7 @@ func TestATableGivesItsColumnOfURLs(t *testing.T) {
 		"Export of example.com, May,,\n,,\n#,Top pages,Note\n1,A,\"two\n\nlines, https://c.test/\"\n2,B,5\" disk\n",
 		"# Export\n\nTitle\tLanding page\r\tA\r\"Best\" of Node.js\tB\r",
 		"URL\nA\nB\n",
+		"url,title\nA,one\ttwo\nB,x;y\n",
 		"page_url,\nA,\nB,\n",
 		"url, title\nA, \"One, two\"\nurl, title\nB\n",
 		"| URL | n |\n|---|---|\n| A | 1 |\n| B | 2 |\n",
