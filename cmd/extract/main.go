@@ -10,6 +10,7 @@ import (
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/extract"
+	"pipecrawl/internal/round"
 	"pipecrawl/internal/weburl"
 )
 
@@ -20,7 +21,8 @@ Usage: extract [options] [FILE...]
 Reads page records, as fetch writes them, from the files or standard input, and
 writes one link record for each page and target, in the order of the input.
 A link to another domain has "external". A link within the domain that is not
-to be followed has "skip", with the reason.
+to be followed has "skip", with the reason. One with "check" is to be requested,
+but not read or listed.
 
 With --pages and --links the two files are a journal: extract appends to them,
 a page after its links, and first cuts both back to the last whole page, so a
@@ -41,6 +43,7 @@ func run(ctx context.Context, env cli.Env) error {
 	env.Flags.StringVar(&options.Pages, "pages", "", "append each page's record, with its facts and without its body, to `FILE`")
 	env.Flags.StringVar(&options.Links, "links", "", "append the links to `FILE`, not to standard output")
 	env.Flags.StringVar(&options.Bodies, "bodies", "", "append each page's record with its body to `FILE`, as zstd (needs --pages)")
+	lastDir := env.Flags.String("last", "", "copy the links and bodies of unchanged pages from the last round's index in `DIR`, as fetch --last was given it")
 	scope.Register(env.Flags)
 	options.Register(env.Flags)
 	files, err := env.Parse()
@@ -52,6 +55,14 @@ func run(ctx context.Context, env cli.Env) error {
 	}
 	if options.Scope, err = scope.Scope(cli.Expand); err != nil {
 		return cli.Exit(cli.ExitUsage, err)
+	}
+	if *lastDir != "" {
+		last, err := round.OpenLast(*lastDir)
+		if err != nil {
+			return err
+		}
+		defer last.Close()
+		options.Last = last
 	}
 	// The heap is a few pages, so it may well triple between collections; but not around a huge page.
 	debug.SetGCPercent(200)
