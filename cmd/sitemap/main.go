@@ -3,8 +3,6 @@ package main
 
 import (
 	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/sitemap"
 )
 
 const usage = `sitemap - read, write and publish sitemaps
@@ -27,8 +25,8 @@ Examples:
 func main() {
 	cli.Main("sitemap", usage, cli.Commands(
 		cli.Command{Name: "read", Usage: readUsage, Run: read},
-		cli.Command{Name: "write", Usage: writeUsage, Run: writing(crawldir.Pages, sitemap.Write)},
-		cli.Command{Name: "external", Usage: externalUsage, Run: writing(crawldir.Links, sitemap.External)},
+		cli.Command{Name: "write", Usage: writeUsage, Run: write},
+		cli.Command{Name: "external", Usage: externalUsage, Run: external},
 		cli.Command{Name: "publish", Usage: publishUsage, Run: publish},
 	))
 }

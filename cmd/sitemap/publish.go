@@ -16,14 +16,16 @@ readable by all. Removes the parts that it published before and that are no
 longer listed, and touches nothing else.
 
 It refuses, with exit 1, a sitemap of under half the URLs of the one that it
-would replace: a site that is broken today should not lose its sitemap.
+would replace: a site that is broken today should not lose its sitemap. If DIR
+is a crawl that could not read some pages or sitemaps, it also refuses to drop
+more than five URLs and 2%.
 
 Examples:
   sitemap publish --to /var/www/html crawls/example.com`
 
 func publish(_ context.Context, env cli.Env) error {
 	to := env.Flags.String("to", "", "the directory that the site is served from: its `WEBROOT`")
-	force := env.Flags.Bool("force", false, "publish even a sitemap that has shrunk to under half")
+	force := env.Flags.Bool("force", false, "publish even a sitemap that has lost too many URLs")
 	dirs, err := env.Parse()
 	if err != nil {
 		return err

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/fetch"
 	"pipecrawl/internal/sitemap"
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
@@ -20,9 +23,10 @@ sitemaps that its robots.txt names, else /sitemap.xml. With no argument,
 standard input is a list of such URLs, or itself a sitemap. Indexes are
 followed; gzip, text, RSS and Atom are read as they are.
 
-A site without a sitemap is no error. A broken sitemap below an index or
-robots.txt is a warning. One that you named and that cannot be read is exit 1,
-and a host that must be asked again later is exit 75.
+Sites are read side by side. A sitemap that fails is asked for again after the
+others. If it fails again, that is a warning, or exit 1 if you named it. A site
+without a sitemap is no error. Exit 75 means that some are pending, because of
+--max-time or a host's pause; with --resume, the next run asks only for those.
 
 Examples:
   sitemap read https://example.com/ | fetch --no-body | grep '"status":404'
@@ -30,17 +34,29 @@ Examples:
 
 func read(ctx context.Context, env cli.Env) error {
 	var client web.Options
+	var maxTime time.Duration
 	var scope weburl.ScopeOptions
 	options := sitemap.ReadOptions{Warn: env.Warn, Hint: func(string, ...any) {}, Skip: env.Skip}
 	env.Flags.BoolVar(&options.Orphan, "orphan", false, `mark each entry "orphan": for a crawl whose links have run out`)
+	crawl := env.Flags.String("crawl", "", "also read the sitemaps that the sites of the crawl in `DIR` have or link to")
+	env.Flags.Var(cli.Duration(&maxTime), "max-time", "start no request after this long, and leave the rest pending")
+	env.Flags.StringVar(&options.Resume, "resume", "", "keep what has been read in `DIR`, and go on from there; the entries are written once all are read")
+	env.Flags.StringVar(&options.Unread, "unread", "", "write a record into `FILE` for each sitemap that cannot be read")
 	client.Register(env.Flags)
 	scope.Register(env.Flags)
 	sources, err := env.Parse()
 	if err != nil {
 		return err
 	}
-	if len(sources) == 0 {
+	if *crawl != "" {
+		if options.Crawl, err = crawldir.Read(*crawl); err != nil {
+			return err
+		}
+	} else if len(sources) == 0 {
 		sources = []string{"-"}
+	}
+	if maxTime > 0 {
+		client.Deadline = time.Now().Add(maxTime)
 	}
 	if env.Terminal() {
 		options.Hint = env.Warn
@@ -55,6 +71,8 @@ func read(ctx context.Context, env cli.Env) error {
 	switch {
 	case errors.Is(err, sitemap.ErrUnread):
 		return cli.Exit(cli.ExitFailed, nil)
+	case fetch.Routine(err) && options.Resume != "" && !env.Terminal():
+		return cli.Exit(cli.ExitPending, nil) // one run of a series, under cron perhaps
 	case errors.Is(err, web.ErrPending):
 		return cli.Exit(cli.ExitPending, err)
 	}

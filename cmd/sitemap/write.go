@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
+	"os"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
 	"pipecrawl/internal/sitemap"
 )
 
@@ -15,8 +15,10 @@ Usage: sitemap write [options] [DIR|FILE...]
 
 Reads the pages of a crawl, or records and bare URLs from files or standard input.
 urls.txt gets every internal URL that answered 2xx, assets aside, sorted.
-sitemap.xml gets those that are HTML or PDF, not noindex, and their own
-canonical. A bare URL goes into both.
+sitemap.xml gets the HTML and PDF pages among them, each under one URL. It lacks
+those that are noindex, redirect at once, or have a working canonical elsewhere;
+given a crawl directory, also soft 404s and the pages of held traps.
+left-out.csv has the reason for each. A bare URL goes into both lists.
 
 Past 50,000 URLs or 50 MiB, with several hosts or schemes, or with --gzip,
 sitemap.xml is an index of parts. Files are replaced atomically. With no page
@@ -41,19 +43,50 @@ Examples:
   sitemap external --out . crawls/example.com
   echo https://example.com/ | fetch | extract | sitemap external && head domains.csv`
 
-// writing makes a command of a stage that turns records into files. Of a crawl directory it reads each levelFile.
-func writing(levelFile string, stage func(*record.Reader, string, sitemap.Format, sitemap.Warn) error) cli.Run {
-	return func(_ context.Context, env cli.Env) error {
-		var format sitemap.Format
-		out := env.Flags.String("out", ".", "write the files into `DIR`")
-		format.Register(env.Flags)
-		files, err := env.Parse()
-		if err == nil {
-			files, err = crawldir.Expand(files, levelFile)
-		}
-		if err != nil {
-			return err
-		}
-		return stage(env.Input(files), *out, format, env.Warn)
+// output holds the flags of a command that turns records into files.
+type output struct {
+	dir    string
+	format sitemap.Format
+}
+
+func (o *output) parse(env cli.Env) (paths []string, _ error) {
+	env.Flags.StringVar(&o.dir, "out", ".", "write the files into `DIR`")
+	o.format.Register(env.Flags)
+	return env.Parse()
+}
+
+func write(_ context.Context, env cli.Env) error {
+	var out output
+	paths, err := out.parse(env)
+	if err != nil {
+		return err
 	}
+	files, err := crawldir.Expand(paths, crawldir.Pages)
+	if err != nil {
+		return err
+	}
+	var crawls []*crawldir.Snapshot
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			crawl, err := crawldir.Read(path)
+			if err != nil {
+				return err
+			}
+			crawls = append(crawls, crawl)
+		}
+	}
+	return sitemap.Write(env.Input(files), out.dir, out.format, env.Warn, crawls...)
+}
+
+func external(_ context.Context, env cli.Env) error {
+	var out output
+	paths, err := out.parse(env)
+	if err != nil {
+		return err
+	}
+	files, err := crawldir.Expand(paths, crawldir.Links)
+	if err != nil {
+		return err
+	}
+	return sitemap.External(env.Input(files), out.dir, out.format, env.Warn)
 }

@@ -25,7 +25,13 @@ func External(in *record.Reader, dir string, format Format, warn Warn) error {
 func WriteLinkingPages(dir string, format Format, warn Warn, each func(add func(url string) error) error) error {
 	pages, to := newListing(), place{dir, crawldir.OutboundSitemap}
 	defer pages.close()
-	if err := each(func(url string) error { return pages.add(url, "") }); err != nil {
+	err := each(func(url string) error {
+		if !pages.admits(url) {
+			return nil
+		}
+		return pages.add(url, "", nil)
+	})
+	if err != nil {
 		return err
 	}
 	if listed, err := pages.write(to, format, warn); err != nil || listed > 0 {

@@ -3,9 +3,9 @@
 package sitemap
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 
 	"pipecrawl/internal/sortedset"
 	"pipecrawl/internal/weburl"
@@ -20,27 +20,39 @@ const (
 	maxLoc = 2048
 )
 
-const sortMemory = 16 << 20
-
 // A listing gathers the pages of a sitemap, in any order and any number of times each.
 type listing struct {
-	pages   *sortedset.Sorter // loc → lastmod
-	unfit   int
-	example string // of the unfit
+	pages      *sortedset.Sorter // loc → the elements that follow it
+	translated bool
+	unfit      int
+	example    string // of the unfit
 }
 
-// Pages are few beside links, and must not be what makes a large site cost more memory.
-func newListing() *listing { return &listing{pages: sortedset.NewSorter(sortMemory/8, "")} }
+func newListing() *listing { return &listing{pages: newSorter()} }
 
-func (l *listing) close() { _ = l.pages.Close() } // holds nothing that lasts
+func (l *listing) close() { closeSorter(l.pages) }
 
-func (l *listing) add(url, lastmod string) error {
-	loc := weburl.Strict(url)
-	if len(loc) < minLoc || len(loc) > maxLoc {
+// admits reports whether the protocol allows a URL, and counts those that it does not.
+func (l *listing) admits(url string) bool {
+	n := len(weburl.Strict(url))
+	if n < minLoc || n > maxLoc {
 		l.unfit, l.example = l.unfit+1, url
-		return nil
 	}
-	return l.pages.Add([]byte(loc), []byte(lastmod))
+	return minLoc <= n && n <= maxLoc
+}
+
+// add takes a page that the listing admits. Each alternate is a language and a URL, joined.
+func (l *listing) add(url, lastmod string, alternates []string) error {
+	var elements []byte
+	if lastmod != "" {
+		elements = fmt.Appendf(elements, "<lastmod>%s</lastmod>", lastmod)
+	}
+	for _, alternate := range slices.Compact(alternates) {
+		fields := split([]byte(alternate))
+		elements = fmt.Appendf(elements, `<xhtml:link rel="alternate" hreflang="%s" href="%s"/>`, fields[0], escapeXML(weburl.Strict(fields[1])))
+		l.translated = true
+	}
+	return l.pages.Add([]byte(weburl.Strict(url)), elements)
 }
 
 // write replaces the sitemap at to and returns the number of pages in it. With none it replaces nothing.
@@ -49,29 +61,16 @@ func (l *listing) write(to place, format Format, warn Warn) (int, error) {
 		warn("%s leaves out %s, such as %.80s: the protocol allows %d to %d characters",
 			to.name, plural(l.unfit, "URL"), l.example, minLoc, maxLoc)
 	}
-	w := newWriter(to, format)
-	err := eachLast(l.pages, func(loc, lastmod []byte) error { return w.add(string(loc), string(lastmod)) })
+	w := &writer{to: to, format: format, start: urlsetStart}
+	if l.translated {
+		w.start = translatedStart
+	}
+	err := eachLast(l.pages, func(loc, elements []byte) error { return w.add(string(loc), string(elements)) })
 	if err == nil {
 		err = w.commit()
 	}
 	w.discard()
 	return w.total, cmp.Or(err, to.sweep())
-}
-
-// eachLast calls visit once for each key, with its greatest value.
-func eachLast(s *sortedset.Sorter, visit func(key, value []byte) error) error {
-	var key, value []byte
-	err := s.Each(func(k, v []byte) (err error) {
-		if key != nil && !bytes.Equal(k, key) {
-			err = visit(key, value)
-		}
-		key, value = append(key[:0], k...), append(value[:0], v...)
-		return err
-	})
-	if err != nil || key == nil {
-		return err
-	}
-	return visit(key, value)
 }
 
 func plural(n int, noun string) string {

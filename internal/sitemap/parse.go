@@ -34,6 +34,7 @@ var (
 // An entry is a page that a sitemap lists or, in an index, a child sitemap. Its fields are as written.
 type entry struct {
 	loc, lastmod string
+	alternates   []string // its translations
 	child        bool
 }
 

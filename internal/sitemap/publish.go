@@ -22,7 +22,8 @@ const worldReadable = 0o644
 
 // Publish copies the sitemap in dir to webroot: its parts, then its index, so
 // that a reader always finds a whole one. Unless forced, it refuses to replace
-// a sitemap with one of under half its URLs, which is what a broken site gives.
+// a sitemap with one of under half its URLs, which is what a broken site gives,
+// or to drop many URLs after a crawl that could not read all of its site.
 func Publish(dir, webroot string, force bool, warn Warn) error {
 	from, to := place{dir, crawldir.Sitemap}, place{webroot, crawldir.Sitemap}
 	parts, err := from.parts()
@@ -95,7 +96,7 @@ func copyPublic(from, to place, name string) error {
 	return f.CommitAs(to.beside(name))
 }
 
-// checkSize refuses a sitemap that is broken and, unless forced, one that has collapsed.
+// checkSize refuses a sitemap that is broken and, unless forced, one that has lost too much.
 func checkSize(from, to place, force bool, warn Warn) error {
 	fresh, old := counter{dir: from.dir}, counter{dir: to.dir}
 	if fresh.count(from.path()); fresh.err != nil {
@@ -114,13 +115,14 @@ func checkSize(from, to place, force bool, warn Warn) error {
 	} else if old.err != nil {
 		warn("could not count all of the sitemap in place: %v", old.err)
 	}
-	return nil
+	return checkLoss(from, to)
 }
 
 // A counter counts the URLs of a sitemap on disk, through any indexes.
 type counter struct {
 	dir     string
 	urls    int
+	visit   func(loc string) // if set, is called for each
 	counted map[string]bool
 	err     error // the first; the count goes on
 }
@@ -135,7 +137,9 @@ func (c *counter) count(path string) {
 	var children []string
 	err := parseFile(path, func(e entry) error {
 		if !e.child {
-			c.urls++
+			if c.urls++; c.visit != nil {
+				c.visit(e.loc)
+			}
 		} else if child := c.find(e.loc); child != "" {
 			children = append(children, child)
 		} else if c.err == nil {

@@ -1,13 +1,21 @@
 package sitemap
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"regexp"
+	"slices"
+	"sync"
 
+	"golang.org/x/sync/errgroup"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/durable"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
@@ -20,22 +28,36 @@ var ErrUnread = errors.New("a sitemap could not be read")
 type ReadOptions struct {
 	Client *web.Client
 	Scope  *weburl.Scope
-	Orphan bool // mark each entry so
+	Orphan bool               // mark each entry so
+	Crawl  *crawldir.Snapshot // if set, the sitemaps of its sites are read too
+	Resume string             // a directory that keeps what has been read
+	Unread string             // a file for the records of what could not be read
 	Warn   Warn
 	Hint   Warn        // what only a person who is watching wants to know
 	Skip   func(error) // a line of the input that is no URL
 }
 
-// An unreadable is a fault of one sitemap or its host, which spares the others.
-type unreadable struct{ error }
+// maxSites is how many sites are read at once. Each holds a connection and a file.
+const maxSites = 64
 
-func (u unreadable) Unwrap() error { return u.error }
+// A source is where reading starts: a site's root or one sitemap.
+type source struct {
+	web.Request
+	named bool // by the user, for whom it is an error if it cannot be read
+	guess bool // there need not be a sitemap
+}
 
+// A reader reads sites side by side, and the sources of one site in turn.
 type reader struct {
 	ReadOptions
-	out      *record.Writer
-	seen     digests // the sitemaps that were asked for
-	warnings int     // about the present source
+	sites  *errgroup.Group
+	latest map[string]chan struct{} // by site: is closed when its last source is done
+
+	// Sitemaps are downloaded side by side but parsed under this lock, so that
+	// memory holds one at a time and its entries stand together.
+	mu       sync.Mutex
+	progress *progress
+	unread   map[string]*failure
 	failed   bool
 	pending  error
 }
@@ -44,143 +66,178 @@ type reader struct {
 // root, a sitemap's URL, a sitemap file, or "-" for stdin, which holds either a
 // sitemap or a list of such URLs. It reads all that it can before it returns
 // ErrUnread, or an error that is web.ErrPending.
-func Read(ctx context.Context, sources []string, stdin io.Reader, out io.Writer, options ReadOptions) error {
-	r := &reader{ReadOptions: options, out: record.NewWriter(out), seen: digests{}}
-	for _, source := range sources {
-		if err := r.source(ctx, source, stdin); err != nil {
+func Read(ctx context.Context, sources []string, stdin io.Reader, out io.Writer, options ReadOptions) (err error) {
+	r := &reader{ReadOptions: options, latest: map[string]chan struct{}{}, unread: map[string]*failure{}}
+	if r.progress, err = openProgress(r.Resume, out); err != nil {
+		return err
+	}
+	defer r.progress.close()
+	r.sites, ctx = errgroup.WithContext(ctx)
+	r.sites.SetLimit(min(maxSites, r.Client.Options().Concurrency))
+
+	err = r.startAll(ctx, sources, stdin)
+	if err = cmp.Or(r.sites.Wait(), err); err != nil {
+		return err
+	}
+	if r.pending == nil {
+		err = r.complete(out)
+	}
+	if err == nil && r.failed {
+		return ErrUnread
+	}
+	return cmp.Or(err, r.pending)
+}
+
+func (r *reader) startAll(ctx context.Context, sources []string, stdin io.Reader) error {
+	for _, name := range sources {
+		if err := r.argument(ctx, name, stdin); err != nil {
 			return err
 		}
 	}
-	if r.failed {
-		return ErrUnread
+	if r.Crawl == nil {
+		return nil
 	}
-	return r.pending
+	found, err := sourcesOf(r.Crawl)
+	for _, s := range found {
+		r.start(ctx, s)
+	}
+	return err
+}
+
+func (r *reader) complete(out io.Writer) error {
+	if err := r.progress.copyEntries(out); err != nil || r.Unread == "" {
+		return err
+	}
+	var lines []byte
+	for _, url := range slices.Sorted(maps.Keys(r.unread)) {
+		f := r.unread[url]
+		rec := record.Record{URL: url, From: f.From, Status: f.Status, Error: f.Word, Detail: f.Detail}
+		lines = rec.Append(lines)
+	}
+	return durable.WriteFile(r.Unread, lines, 0o666)
 }
 
 // fileName matches what is a file even if none exists: sitemap.xml is not https://sitemap.xml/.
 var fileName = regexp.MustCompile(`(?i)^[^/]*\.(xml|gz|zst|txt|rss|atom)$`)
 
-func (r *reader) source(ctx context.Context, name string, stdin io.Reader) error {
+func (r *reader) argument(ctx context.Context, name string, stdin io.Reader) error {
 	if name == "-" {
-		return r.finish("stdin", r.local(ctx, "stdin", stdin, true))
+		return r.local(ctx, "stdin", stdin, true)
 	}
 	info, missing := os.Stat(name)
 	url, user, err := weburl.Typed(name)
 	switch {
 	case missing == nil && !info.IsDir() || fileName.MatchString(name):
-		return r.finish(name, r.file(ctx, name))
+		return r.file(ctx, name)
 	case err != nil:
-		r.Warn("no such sitemap file, and %v", err)
-		r.failed = true
-		return nil
+		return r.reject("no such sitemap file, and %v", err)
 	}
-	return r.remote(ctx, &record.Record{URL: url, User: user})
+	return r.named(ctx, &record.Record{URL: url, User: user})
+}
+
+func (r *reader) file(ctx context.Context, name string) error {
+	f, err := os.Open(name)
+	if err != nil {
+		return r.reject("%.200s: %v", name, errors.Unwrap(err))
+	}
+	defer func() { _ = f.Close() }() // only read from
+	return r.local(ctx, name, f, false)
 }
 
 // local reads a file, or else stdin, where anything but XML is a list of sources.
 func (r *reader) local(ctx context.Context, name string, raw io.Reader, orList bool) error {
 	plain, err := record.Decompress(raw)
 	if err != nil {
-		return unreadable{err}
+		return r.reject("%.200s: %v", name, err)
 	}
 	defer func() { _ = plain.Close() }() // only read from
 	text, err := openText(plain)
 	if err != nil {
-		return unreadable{err}
+		return r.reject("%.200s: %v", name, err)
 	}
 	if orList && !text.isXML {
-		return eachRecord(record.Open(nil, text, r.Skip), func(rec *record.Record) error { return r.remote(ctx, rec) })
+		return eachRecord(record.Open(nil, text, r.Skip), func(rec *record.Record) error { return r.named(ctx, rec) })
 	}
-	return r.newTree("").local(ctx, name, text)
+	return r.walkUntilFinal(name, true, func(w *walk) error { return w.local(ctx, name, text) })
 }
 
-func (r *reader) file(ctx context.Context, name string) error {
-	f, err := os.Open(name)
-	if err != nil {
-		return unreadable{errors.Unwrap(err)}
-	}
-	defer func() { _ = f.Close() }() // only read from
-	return r.local(ctx, name, f, false)
-}
-
-func (r *reader) remote(ctx context.Context, rec *record.Record) error {
-	r.Client.Note(rec)
-	req := web.Request{URL: rec.URL, From: rec.From}
-	if weburl.Target(req.URL) == "/" {
-		return r.finish(req.URL, r.site(ctx, req))
-	}
-	_, err := r.newTree("").visit(ctx, req, 0)
-	if errors.Is(err, errNotSitemap) {
-		err = fmt.Errorf("%w; to look for the site's sitemaps, give its root, %s/", err, weburl.Origin(req.URL))
-	}
-	return r.finish(req.URL, err)
-}
-
-// site reads the sitemaps that robots.txt names or, if none of them can be read, /sitemap.xml.
-func (r *reader) site(ctx context.Context, root web.Request) error {
-	if found, err := r.declared(ctx, root); found || err != nil {
-		return err
-	}
-	usual := web.Request{URL: root.URL + "sitemap.xml", From: root.From}
-	switch _, err := r.newTree(root.URL).visit(ctx, usual, 0); {
-	case !isUnreadable(err):
-		return err
-	case absent(err):
-		r.Hint("%s has no sitemap: robots.txt names none that can be read, and /sitemap.xml: %v", root.URL, err)
-	default:
-		r.warn(usual.URL, err)
-	}
+// reject reports an argument that cannot be read, and lets the others go on.
+func (r *reader) reject(format string, args ...any) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Warn(format, args...)
+	r.failed = true
 	return nil
 }
 
-// declared reads the sitemaps that robots.txt names, each within limits of its own.
-func (r *reader) declared(ctx context.Context, root web.Request) (found bool, _ error) {
-	locs, err := r.Client.Sitemaps(ctx, root)
-	if err = asUnreadable(err); err != nil && !(isUnreadable(err) && r.Client.Options().IgnoreRobots) {
-		return false, err
-	}
-	robots, empty := root.URL+"robots.txt", 0
-	for i, loc := range locs {
-		if empty == maxEmptyNested {
-			r.giveUp(robots, errEmpty(empty), len(locs)-i, 0)
-			break
-		}
-		result, err := r.newTree(root.URL).child(ctx, loc, robots, 0)
-		if err != nil {
-			return found, err
-		}
-		if found, empty = found || result.read, empty+1; result.pages > 0 {
-			empty = 0
-		}
-	}
-	return found, nil
+func (r *reader) named(ctx context.Context, rec *record.Record) error {
+	r.Client.Note(rec)
+	r.start(ctx, source{Request: web.Request{URL: rec.URL, From: rec.From}, named: true})
+	return ctx.Err()
 }
 
-// finish takes note of how a source ended, and returns only what must end the tool.
-func (r *reader) finish(name string, err error) error {
-	if more := r.warnings - maxWarnings; more > 0 {
-		r.Warn("%.200s: %s not shown", name, plural(more, "more warning"))
+func (r *reader) start(ctx context.Context, s source) {
+	site := weburl.Site(s.URL)
+	before, done := r.latest[site], make(chan struct{})
+	r.latest[site] = done
+	r.sites.Go(func() error {
+		defer close(done)
+		if before != nil {
+			<-before
+		}
+		return r.walkUntilFinal(s.URL, s.named, func(w *walk) error { return w.source(ctx, s) })
+	})
+}
+
+// walkUntilFinal walks a source until no sitemap is left to ask again, and
+// reports what the last walk met. It returns only what must end the tool.
+func (r *reader) walkUntilFinal(name string, named bool, from func(*walk) error) error {
+	w := r.newWalk(false)
+	err := from(w)
+	for err == nil && w.undecided {
+		w = r.newWalk(true)
+		err = from(w)
 	}
-	r.warnings = 0
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var own *failure
 	switch {
 	case errors.Is(err, web.ErrPending):
 		r.pending = fmt.Errorf("%.200s: %w; run the same command again later", name, err)
-	case isUnreadable(err):
-		r.Warn("%.200s: %v", name, err)
-		r.failed = true
-	default:
+		if r.Resume != "" {
+			return nil // the run that finishes meets the same failures
+		}
+	case errors.As(err, &own):
+		w.report(name, own, true)
+		r.failed = r.failed || named
+	case err != nil:
 		return err
 	}
+	r.show(name, w.reports)
 	return nil
 }
 
 // maxWarnings keeps an index of broken children from filling cron's mail.
 const maxWarnings = 20
 
-func (r *reader) warn(name string, err error) {
-	if r.warnings++; r.warnings <= maxWarnings {
-		r.Warn("%.200s: %v", name, err)
+func (r *reader) show(name string, reports []report) {
+	warnings := 0
+	for _, rep := range reports {
+		if r.unread[rep.url] != nil && !rep.always {
+			continue // another source has led to it
+		}
+		if absoluteURL.MatchString(rep.url) {
+			r.unread[rep.url] = rep.failure
+		}
+		if !rep.always {
+			warnings++
+		}
+		if rep.always || warnings <= maxWarnings {
+			r.Warn("%.200s: %v", rep.url, rep.failure)
+		}
+	}
+	if more := warnings - maxWarnings; more > 0 {
+		r.Warn("%.200s: %s not shown", name, plural(more, "more warning"))
 	}
 }
-
-func isUnreadable(err error) bool { return errors.As(err, new(unreadable)) }

@@ -26,13 +26,19 @@ const onePage = "<urlset><url><loc>/page</loc></url></urlset>"
 // read runs Read on one URL, which must end well, and returns its warnings.
 func read(t *testing.T, url string, out io.Writer, options web.Options) (warnings string) {
 	t.Helper()
-	client, err := web.New(options)
+	return readAll(t, []string{url}, out, options, ReadOptions{})
+}
+
+func readAll(t *testing.T, urls []string, out io.Writer, polite web.Options, options ReadOptions) (warnings string) {
+	t.Helper()
+	client, err := web.New(polite)
 	check(t, err)
 	defer func() { check(t, client.Close()) }()
 	scope, err := new(weburl.ScopeOptions).Scope(nil)
 	check(t, err)
 	warn := func(format string, args ...any) { warnings += fmt.Sprintf(format+"\n", args...) }
-	check(t, Read(t.Context(), []string{url}, nil, out, ReadOptions{Client: client, Scope: scope, Warn: warn, Hint: warn}))
+	options.Client, options.Scope, options.Warn, options.Hint = client, scope, warn, warn
+	check(t, Read(t.Context(), urls, nil, out, options))
 	return warnings
 }
 
@@ -63,7 +69,7 @@ func TestEndlessIndexesCostOnlyThemselves(t *testing.T) {
 func TestIndexOfDeadChildrenIsGivenUp(t *testing.T) {
 	site := testsite.Serve(t, testsite.Pages{"/sitemap.xml": index(numbered("/%d.xml", maxTreeFiles+1)...)})
 	warnings := read(t, site.URL, io.Discard, web.Defaults())
-	if len(site.Log()) != maxEmpty+2 || !strings.Contains(warnings, "over the limit of 50000") || !strings.Contains(warnings, "in a row") {
+	if len(site.Log()) != 2*maxEmpty+2 || !strings.Contains(warnings, "over the limit of 50000") || !strings.Contains(warnings, "in a row") {
 		t.Errorf("%d requests; warnings:\n%s", len(site.Log()), warnings)
 	}
 }

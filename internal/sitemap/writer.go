@@ -29,6 +29,8 @@ const (
 	urlsetEnd   = "</urlset>\n"
 	indexStart  = declaration + "<sitemapindex" + namespace + ">\n"
 	indexEnd    = "</sitemapindex>\n"
+
+	translatedStart = declaration + "<urlset" + namespace + ` xmlns:xhtml="http://www.w3.org/1999/xhtml">` + "\n"
 )
 
 // A canonical URL, once escaped, holds no other character that XML reserves.
@@ -59,6 +61,7 @@ func (f *Format) setBase(typed string) error {
 type writer struct {
 	to     place
 	format Format
+	start  string // of each part
 	open   *part
 	names  []string // of the finished parts
 	total  int
@@ -67,13 +70,8 @@ type writer struct {
 	pages, mainPages   int // of those origins
 }
 
-func newWriter(to place, format Format) *writer { return &writer{to: to, format: format} }
-
-func (w *writer) add(loc, lastmod string) (err error) {
-	if lastmod != "" {
-		lastmod = "<lastmod>" + lastmod + "</lastmod>"
-	}
-	entry := "<url><loc>" + escapeXML(loc) + "</loc>" + lastmod + "</url>\n"
+func (w *writer) add(loc, elements string) (err error) {
+	entry := "<url><loc>" + escapeXML(loc) + "</loc>" + elements + "</url>\n"
 	origin := weburl.Origin(loc)
 	if w.open != nil && (origin != w.origin || !w.open.fits(entry)) {
 		if err := w.finishPart(); err != nil {
@@ -81,7 +79,7 @@ func (w *writer) add(loc, lastmod string) (err error) {
 		}
 	}
 	if w.open == nil {
-		if w.open, err = createPart(w.to.path(), w.format.Gzip); err != nil {
+		if w.open, err = createPart(w.to.path(), w.start, w.format.Gzip); err != nil {
 			return err
 		}
 	}
@@ -159,19 +157,19 @@ type part struct {
 	entries, size int
 }
 
-func createPart(path string, compress bool) (*part, error) {
+func createPart(path, start string, compress bool) (*part, error) {
 	file, err := durable.Create(path, 0o666)
 	if err != nil {
 		return nil, err
 	}
-	p := &part{file: file, sum: sha256.New(), size: len(urlsetStart + urlsetEnd)}
+	p := &part{file: file, sum: sha256.New(), size: len(start + urlsetEnd)}
 	out := io.MultiWriter(file, p.sum)
 	if compress {
 		p.zip = gzip.NewWriter(out)
 		out = p.zip
 	}
 	p.text = bufio.NewWriter(out)
-	_, err = p.text.WriteString(urlsetStart)
+	_, err = p.text.WriteString(start)
 	return p, err
 }
 

@@ -12,6 +12,9 @@ import (
 	"golang.org/x/net/html"
 )
 
+// maxAlternates is how many translations of one page are read or written.
+const maxAlternates = 500
+
 var errCutShort = errors.New("it breaks off before its closing tag")
 
 // A dialect names the elements of one kind of XML sitemap.
@@ -99,6 +102,9 @@ func (p *xmlParser) tagName() (prefix, name string) {
 }
 
 func (p *xmlParser) start(prefix, name string) error {
+	if !p.inItem && p.loc == "loc" && (name == "url" || name == "sitemap") { // sites put either under either root
+		p.item, p.child = name, name == "sitemap"
+	}
 	switch {
 	case p.root == "":
 		return p.findRoot(name)
@@ -109,6 +115,10 @@ func (p *xmlParser) start(prefix, name string) error {
 	case !p.inItem || p.nested != "":
 	case prefix == p.prefix && name == p.loc:
 		p.startLoc()
+	case name == "link" && p.loc == "loc":
+		if href, language := p.alternate(); href != "" && language != "" && len(p.entry.alternates) < maxAlternates {
+			p.entry.alternates = append(p.entry.alternates, href)
+		}
 	case p.isDate(prefix, name):
 		p.startField(&p.entry.lastmod)
 	case name == "image" || name == "video" || name == "source": // these hold the locs and links of other things
@@ -137,19 +147,27 @@ func (p *xmlParser) startLoc() {
 		p.startField(&p.entry.loc)
 		return
 	}
-	href, rel := "", "alternate"
+	if href, _ := p.alternate(); p.entry.loc == "" {
+		p.entry.loc = href
+	}
+}
+
+// alternate returns the attributes of a link element whose rel is "alternate" or absent.
+func (p *xmlParser) alternate() (href, language string) {
 	for more := true; more; {
 		var key, value []byte
 		switch key, value, more = p.tokens.TagAttr(); string(key) {
 		case "href":
-			href = strings.TrimSpace(string(value))
+			href = string(bytes.TrimSpace(value[:min(len(value), maxField)]))
+		case "hreflang":
+			language = string(value)
 		case "rel":
-			rel = string(value)
+			if string(value) != "alternate" {
+				return "", ""
+			}
 		}
 	}
-	if rel == "alternate" && p.entry.loc == "" {
-		p.entry.loc = href
-	}
+	return href, language
 }
 
 func (p *xmlParser) startField(field *string) {

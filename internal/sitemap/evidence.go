@@ -1,0 +1,144 @@
+package sitemap
+
+import (
+	"io"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/round"
+	"pipecrawl/internal/trap"
+	"pipecrawl/internal/weburl"
+)
+
+// evidence is what crawl directories know of a page beyond its record. Without a crawl it knows nothing.
+type evidence struct {
+	crawls    []*crawldir.Snapshot
+	notFound  map[string]record.Record // by site: its answer of 200 to a URL that cannot exist
+	starts    map[string]bool          // by plainPath
+	spent     []*trap.Spent
+	snapshots round.Snapshots
+}
+
+func openEvidence(crawls []*crawldir.Snapshot) (*evidence, error) {
+	e := &evidence{crawls: crawls, notFound: map[string]record.Record{}, starts: map[string]bool{}}
+	for _, crawl := range crawls {
+		if err := e.add(crawl); err != nil {
+			e.close()
+			return nil, err
+		}
+	}
+	return e, nil
+}
+
+func (e *evidence) add(crawl *crawldir.Snapshot) error {
+	for _, start := range crawl.Sites {
+		e.starts[plainPath(start)], e.starts[weburl.Site(start)] = true, true
+	}
+	err := crawl.NotFound(func(answer *record.Record) error {
+		if answer.OK() && answer.HTML() && !answer.Redirect() && !isShell(answer) {
+			e.notFound[weburl.Site(answer.URL)] = record.Record{Title: answer.Title, Hash: answer.Hash, CoreHash: answer.CoreHash, Links: answer.Links}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	spent, err := trap.OpenSpent(crawl.Path(crawldir.Seen))
+	if err != nil {
+		return err
+	}
+	e.spent = append(e.spent, spent)
+	snapshot, err := round.Open(crawl.Dir)
+	if snapshot != nil {
+		e.snapshots = append(e.snapshots, snapshot)
+	}
+	return err
+}
+
+func (e *evidence) close() {
+	for _, spent := range e.spent {
+		spent.Close()
+	}
+	e.snapshots.Close()
+}
+
+// soft404 reports whether a page answers as its site does for a URL that cannot
+// exist. Many sites give their home page for that, so a start URL never does.
+func (e *evidence) soft404(page *record.Record) bool {
+	answer, found := e.notFound[weburl.Site(page.URL)]
+	// CoreHash leaves out links, which are all that some pages have. A trail of breadcrumbs may differ by a few.
+	const fewLinks = 3
+	if !found || isShell(page) || max(page.Links-answer.Links, answer.Links-page.Links) > fewLinks {
+		return false
+	}
+	alike := page.CoreHash != "" && page.CoreHash == answer.CoreHash || page.Hash != "" && page.Hash == answer.Hash && page.Title == answer.Title
+	return alike && !e.starts[plainPath(page.URL)]
+}
+
+// held reports whether a pattern that is held spent its budget on a page.
+func (e *evidence) held(page *record.Record) (bool, error) {
+	for _, spent := range e.spent {
+		if pattern, err := spent.On(page); pattern != "" || err != nil {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// lastmod prefers the date that a crawl keeps from round to round, even if it has none for the page.
+func (e *evidence) lastmod(p *page) (string, error) {
+	for _, snapshot := range e.snapshots {
+		if kept, err := snapshot.Page(p.url); err != nil {
+			return "", err
+		} else if kept != nil {
+			return kept.Lastmod, nil
+		}
+	}
+	return p.lastmod, nil
+}
+
+// eachEntry calls visit for each URL that the sites' own sitemaps list. One that we wrote is not theirs.
+func (e *evidence) eachEntry(visit func(url string) error) error {
+	for _, crawl := range e.crawls {
+		err := crawl.Listed(func(entry *record.Record) error {
+			if entry.Rel == relPublished {
+				return nil
+			}
+			return visit(entry.URL)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *evidence) eachLink(visit func(url, from []byte)) error {
+	for _, crawl := range e.crawls {
+		if err := crawl.Each(crawldir.Links, func(_ int, links *record.Reader) error { return scanLinks(links, visit) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func scanLinks(links *record.Reader, visit func(url, from []byte)) error {
+	var plain record.LinkLine
+	var rec record.Record
+	for {
+		line, err := links.Line()
+		switch {
+		case err == io.EOF:
+			return nil
+		case err != nil:
+			return err
+		case plain.Scan(line.Text):
+			visit(plain.URL, plain.From)
+		default:
+			if err := rec.Decode(line.Text); err != nil {
+				return links.Malformed(line, err)
+			}
+			visit([]byte(rec.URL), []byte(rec.From))
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package sitemap
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/record"
+	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/weburl"
+)
+
+// A sitemap of a site that could not all be read may lose this much of the one in place.
+const (
+	maxLostURLs    = 5
+	maxLostPercent = 2
+)
+
+// Where a URL stands, for checkLoss.
+const (
+	inNew   = "new"
+	inOld   = "old"
+	refused = "refused"
+)
+
+// checkLoss refuses to drop many URLs on the word of a crawl that could not read all of its site.
+func checkLoss(from, to place) error {
+	if _, err := os.Stat(from.beside(crawldir.Levels)); err != nil {
+		return nil // no crawl: the sitemap was written from a list
+	}
+	crawl, err := crawldir.Read(from.dir)
+	if err != nil {
+		return err
+	}
+	urls := newSorter()
+	defer closeSorter(urls)
+	mark := func(url, where string) error {
+		return urls.Add([]byte(weburl.Strict(cmp.Or(parsed(url), url))), []byte(where))
+	}
+	var unread gaps
+	if err := unread.find(crawl, mark); err != nil || unread.count+unread.refusals == 0 {
+		return err
+	}
+	for where, p := range map[string]place{inNew: from, inOld: to} {
+		c := counter{dir: p.dir, visit: func(loc string) { _ = mark(loc, where) }} // the sorter repeats its error
+		c.count(p.path())
+	}
+
+	old, lost, all := 0, 0, seekIn(urls)
+	for all.more {
+		url := string(all.Key())
+		places := all.all(url)
+		if !slices.Contains(places, inOld) {
+			continue
+		}
+		old++
+		if !slices.Contains(places, inNew) {
+			lost++
+		}
+		if slices.Contains(places, refused) {
+			unread.add(url, "refused")
+		}
+	}
+	if all.Err() != nil || unread.count == 0 || lost <= maxLostURLs || 100*lost <= maxLostPercent*old {
+		return all.Err()
+	}
+	return fmt.Errorf("not published: %s of the site could not be read, such as %s, and %d of the %d URLs in %s would drop out; "+
+		"crawl again with --retry-failed once the site works, or use --force", plural(unread.count, "URL"), unread.example, lost, old, to.path())
+}
+
+// gaps are the parts of a site that a crawl could not read.
+type gaps struct {
+	count    int
+	example  string
+	refusals int
+}
+
+func (g *gaps) add(url, why string) {
+	if g.count++; g.count == 1 {
+		g.example = fmt.Sprintf("%.200s (%.200s)", url, why)
+	}
+}
+
+// find marks the pages that are merely refused. Most sites have some that always
+// are, so such a page is a gap only if it was in the sitemap.
+func (g *gaps) find(crawl *crawldir.Snapshot, mark func(url, where string) error) error {
+	err := crawl.Unread(func(sitemap *record.Record) error {
+		g.add(sitemap.URL, sitemap.Detail)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return crawl.Records(crawldir.Pages, func(page *record.Record) error {
+		switch {
+		case page.CheckedOnly():
+		case failed(page):
+			g.add(page.URL, verdict.Answer(page.Status, page.Error))
+		case page.Error == "" && verdict.Of(page) == verdict.Refused:
+			g.refusals++
+			return mark(page.URL, refused)
+		}
+		return nil
+	})
+}
+
+// failed reports whether a page's answer leaves open what is there.
+func failed(page *record.Record) bool {
+	switch page.Error {
+	case "":
+		return page.Status >= http.StatusInternalServerError || page.Status == http.StatusRequestTimeout || page.Status == http.StatusTooManyRequests
+	case record.ErrorRobots, record.ErrorRedirectLoop, record.ErrorPrivate, record.ErrorInvalid:
+		return false
+	}
+	return true
+}
