@@ -64,10 +64,6 @@ type Finding struct {
 
 	Fault string `json:"-"` // what the findings of one fault have in common
 	Pages int    `json:"-"` // how many have that fault
-
-	// For checks.go.
-	From, Error, Path, FinalURL, Title, Hash, Label string `json:"-"`
-	Status, Hops, Depth                             int    `json:"-"`
 }
 
 // Open returns the audit of a crawl, and runs the checks unless its database holds their findings.

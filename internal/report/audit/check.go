@@ -35,11 +35,6 @@ type Check struct {
 	// Otherwise a url has one finding at most. It reads the tables of crawl.db and of tables.sql.
 	query  string
 	shared bool
-
-	// For checks.go.
-	Passed, Unit, Query, Relation              string
-	NeedsOutbound, NeedsSitemap, NeedsAllLinks bool
-	label                                      func(*Finding) string
 }
 
 // All lists every check, the worst first.
