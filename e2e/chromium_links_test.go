@@ -46,13 +46,13 @@ var oddPages = func() map[string]oddPage {
 
 func serveOddPages(w http.ResponseWriter, r *http.Request) {
 	page, odd := oddPages[r.URL.Path]
-	switch _, err := r.Cookie("checked"); {
+	switch {
 	case odd:
 		w.Header()["Content-Type"] = page.types
 		_, _ = io.WriteString(w, page.body)
 	case r.URL.Path == "/":
 		testsite.WritePage(w, "Home", append(slices.Sorted(maps.Keys(oddPages)), "/guarded", "/language")...)
-	case r.URL.Path == "/guarded" && err != nil:
+	case r.URL.Path == "/guarded" && r.Header.Get("Cookie") == "":
 		http.Redirect(w, r, "/check?to=/guarded", http.StatusFound)
 	case r.URL.Path == "/check":
 		w.Header().Set("Set-Cookie", `checked={"a":1,"é":[2]}; Path=/`)
