@@ -33,6 +33,10 @@ func (c *Crawl) prepareLevel(plan *Plan) error {
 		plan.add(toExtract, "bodies", c.file(crawldir.Bodies))
 	}
 	plan.add(toDedupe, "pages", plan.pages)
+	c.offerLastRound(plan, toFetch|toExtract)
+	if !c.at.LastChance {
+		plan.add(toFetch, "defer", c.file(crawldir.Deferred))
+	}
 	if _, err := journal.Repair(plan.pages, plan.links); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"io"
+	"time"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
@@ -32,6 +33,9 @@ func (c *Crawl) links(visit func(*record.Record) error) error {
 	return crawl.Records(crawldir.Links, visit)
 }
 
+// hostTime is what an outbound host gets in each pass, besides a second for each URL that it answers.
+const hostTime = time.Minute
+
 func (c *Crawl) commitListOutbound() error {
 	c.at.Step, c.at.Outbound = crawldir.StepOutbound, crawldir.OutboundPending
 	if err := durable.Remove(c.dir.Path(crawldir.Outbound, crawldir.Deferred)); err != nil {
@@ -42,6 +46,16 @@ func (c *Crawl) commitListOutbound() error {
 
 func (c *Crawl) prepareOutbound(plan *Plan) error {
 	plan.input, plan.pages = c.dir.Path(crawldir.Outbound, crawldir.Frontier), c.dir.Path(crawldir.Outbound, crawldir.Pages)
+	plan.add(toFetch, "host-time", hostTime)
+	if c.at.Outbound != crawldir.OutboundAgain {
+		plan.add(toFetch, "defer", c.dir.Path(crawldir.Outbound, crawldir.Deferred))
+	}
+	if c.at.Reuse == crawldir.ReuseGood {
+		c.offerLastRound(plan, toFetch)
+	}
+	if good := c.goodPage(); good != "" && !c.offline() {
+		plan.add(toFetch, "known-good", good)
+	}
 	return repairChains(plan.pages)
 }
 

@@ -13,6 +13,7 @@ import (
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/extract"
+	"pipecrawl/internal/health"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
 )
@@ -140,7 +141,7 @@ func (c *Crawl) judge(ch chain) error {
 // cannotStart leaves the round pending if the last one started there, and the failure may pass.
 func (c *Crawl) cannotStart(page record.Record, err error) error {
 	known := slices.ContainsFunc(c.at.Sites, func(site string) bool { return weburl.Origin(site) == weburl.Origin(page.URL) })
-	if known && (page.Error == record.ErrorRobotsUnreachable || page.Status >= 500) {
+	if known && (page.Error == record.ErrorRobotsUnreachable || health.MayPass(page.Status, page.Error)) {
 		return cli.Pending(err)
 	}
 	return err

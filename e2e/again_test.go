@@ -1,0 +1,142 @@
+package e2e_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"pipecrawl/internal/testsite"
+)
+
+// A taggedSite gives every answer of a site the same ETag, and counts the pages that it sends in full.
+type taggedSite struct {
+	http.Handler
+	sent atomic.Int64
+}
+
+func (s *taggedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("ETag", `"1"`)
+	if r.Header.Get("If-None-Match") == `"1"` {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	if strings.HasPrefix(r.URL.Path, "/room/") {
+		s.sent.Add(1)
+	}
+	s.Handler.ServeHTTP(w, r)
+}
+
+func TestWhatANewRoundAsksFor(t *testing.T) {
+	t.Parallel()
+	site := &taggedSite{Handler: testsite.NewMaze(20, 22)}
+	server := testsite.Serve(t, site)
+	dir := crawled(t, "--no-report", server.URL)
+	urls := read(t, dir, "urls.txt")
+	for _, round := range []struct {
+		line   string
+		inFull bool
+		kept   int
+	}{
+		{"--again", false, 1},
+		{"--again --compress", false, 2},
+		{"--fresh", true, 3},
+		{"--again --keep-bodies", true, 4},
+		{"--again --keep-rounds 2", false, 2},
+		{"--again --exclude /nothing", true, 2},
+		{"--again --keep-rounds 0", true, 0},
+		{"--again --keep-rounds 1", false, 1},
+	} {
+		site.sent.Store(0)
+		crawl(t, dir, strings.Fields(round.line)...).exits(0)
+		sent, kept := site.sent.Load(), glob(t, dir, "rounds/*")
+		if (sent >= 19) != round.inFull || !round.inFull && sent > 3 || len(kept) != round.kept || read(t, dir, "urls.txt") != urls {
+			t.Errorf("%s: %d pages were sent, %v are kept, and the URLs are\n%s", round.line, sent, kept, read(t, dir, "urls.txt"))
+		}
+	}
+	if bodies := records(t, dir, "levels/*/bodies.jsonl.zst"); len(bodies) < 20 || len(glob(t, dir, "rounds/*/levels")) > 0 || exists(dir, "last") {
+		t.Errorf("%d bodies, beside %v", len(bodies), glob(t, dir, "rounds/*/*"))
+	}
+}
+
+func TestRetryFailedAsksOnlyForWhatFailed(t *testing.T) {
+	t.Parallel()
+	var mended atomic.Bool
+	pages := testsite.Pages{"/fine": testsite.Page("Fine"), "/gone": testsite.Page("Back", "/behind"), "/behind": testsite.Page("Behind")}
+	serve := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/gone" && !mended.Load() {
+			http.NotFound(w, r)
+			return
+		}
+		pages.ServeHTTP(w, r)
+	})
+	server, other := testsite.Serve(t, serve), testsite.Serve(t, serve)
+	outside := strings.Replace(other.URL, "127.0.0.1", "localhost", 1)
+	pages["/"] = testsite.Page("Home", "/fine", "/gone", outside+"/fine", outside+"/gone")
+	dir := crawled(t, "--check-external", server.URL)
+	before := server.Counts()
+	mended.Store(true)
+	crawl(t, dir, "--retry-failed").exits(0)
+	if got, asked := server.Counts(), other.Counts(); got["/fine"] != before["/fine"] || got["/behind"] != 1 || asked["/fine"] != 1 || asked["/gone"] != 2 {
+		t.Errorf("the site had %v, the other %v", got, asked)
+	}
+	if urls, checked := read(t, dir, "urls.txt"), read(t, dir, "outbound/pages.jsonl"); strings.Count(urls, "\n") != 4 || strings.Count(checked, `"status":200`) != 2 {
+		t.Errorf("got\n%s%s", urls, checked)
+	}
+}
+
+// A run that is killed before it has begun its round leaves the last one done, so the rounds are told by their start.
+func TestKillsOverManyRounds(t *testing.T) {
+	server := testsite.Serve(t, &taggedSite{Handler: testsite.NewMaze(12, 23)})
+	undisturbed, dir := crawled(t, "--no-report", server.URL), crawled(t, "--no-report", server.URL)
+	crawl(t, undisturbed, "--again").exits(0)
+	random, kills := rand.New(rand.NewPCG(24, 0)), 0
+	var sizes [21]int64
+	for round := 2; round <= 20; round++ {
+		last := read(t, dir, "position")
+		for window := 60 * time.Millisecond; read(t, dir, "position") == last || !exists(dir, "done") || !strings.Contains(read(t, dir, "position"), `"done"`); window += window / 3 {
+			r := crawl(t, dir, "--again")
+			time.Sleep(time.Duration(random.Int64N(int64(window))))
+			if r.signal(syscall.SIGKILL); r.code() > 0 {
+				t.Fatalf("exit %d after a kill: %s", r.code(), &r.stderr)
+			}
+			kills++
+		}
+		sameResult(t, dir, undisturbed)
+		kept := glob(t, dir, "rounds/*")
+		if len(kept) != min(round-1, 8) || filepath.Base(kept[len(kept)-1]) != fmt.Sprintf("%05d", round-1) || len(glob(t, dir, "rounds/*/snapshot")) != len(kept) {
+			t.Fatalf("round %d has kept %v", round, glob(t, dir, "rounds/*/*"))
+		}
+		sizes[round] = diskUse(t, dir)
+	}
+	t.Logf("%d kills; %d bytes after 10 rounds, %d after 20", kills, sizes[10], sizes[20])
+	if sizes[20] > sizes[10]+1024 { // times and paces vary in their digits
+		t.Errorf("%d bytes after 10 rounds, %d after 20", sizes[10], sizes[20])
+	}
+}
+
+// Format 1 has no snapshot, no recipe and no page facts.
+func TestFormat1BecomesTheFirstRound(t *testing.T) {
+	t.Parallel()
+	site, dir := fixtureSite(), filepath.Join(t.TempDir(), "crawl")
+	proxy := testsite.Serve(t, testsite.Elsewhere(map[string]http.Handler{"fixture.test": site}))
+	must(t, os.CopyFS(dir, os.DirFS("testdata/format-1")))
+	crawl(t, dir, "--proxy", proxy.URL, "--pattern-budget", "0").exits(0)
+	must(t, os.RemoveAll(filepath.Join(dir, "snapshot")))
+	must(t, os.WriteFile(filepath.Join(dir, "format"), []byte("1\n"), 0o666))
+	if crawl(t, dir).exits(0); read(t, dir, "format") != "1\n" {
+		t.Error("a run with nothing to do changed the format")
+	}
+	site["/gate"] = testsite.Page("Another gate", "/yard/")
+	delete(site, "/day/1008")
+	crawl(t, dir, "--again").exits(0).says("1 removed")
+	if read(t, dir, "format") != "2\n" || !exists(dir, "rounds/00001/snapshot") || strings.Contains(read(t, dir, "urls.txt"), "/day/1008") {
+		t.Errorf("the directory holds %v", glob(t, dir, "rounds/*/*"))
+	}
+}
