@@ -2,9 +2,6 @@ package driver
 
 import (
 	"io"
-	"maps"
-	"os"
-	"slices"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
@@ -20,17 +17,9 @@ func (c *Crawl) wantsSitemaps() bool {
 
 func (c *Crawl) prepareSitemaps(plan *Plan) error {
 	plan.links = c.dir.Path(crawldir.SitemapEntries)
-	roots := map[string]bool{}
-	err := record.OpenFiles(crawldir.Stored(c.dir.Level(0, crawldir.Pages))).Each(func(page *record.Record) error {
-		if root := weburl.Origin(page.URL) + "/"; page.Status != 0 && (c.root == nil || c.root.Holds(root)) {
-			roots[root] = true
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(plan.input, asLines(slices.Sorted(maps.Keys(roots))), 0o666)
+	plan.add(toRead, "resume", c.dir.Path(crawldir.SitemapWork))
+	plan.add(toRead, "unread", c.dir.Path(crawldir.SitemapsUnread))
+	return nil
 }
 
 func (c *Crawl) commitSitemaps() error {

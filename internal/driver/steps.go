@@ -102,7 +102,7 @@ func (c *Crawl) limit(plan *Plan) bool {
 	if plan.step == crawldir.StepOutbound || c.Run.Step && left == 0 {
 		wait = stepWait // another site's long pause counts as a refusal
 	}
-	plan.add(toFetch|toArchive, "max-time", left)
+	plan.add(toFetch|toRead|toArchive, "max-time", left)
 	plan.add(toClients, "max-wait", wait)
 	return any && !(c.Run.Step && plan.step == crawldir.StepLevel && c.level() > c.Run.Level)
 }
