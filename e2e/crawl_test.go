@@ -17,18 +17,21 @@ func TestEveryURLOnceAtItsLeastDepth(t *testing.T) {
 	dir := crawled(t, server.URL)
 
 	depths, counts := maze.Depths(), server.Counts()
-	counts["/"]-- // the probe
+	checks := repeats(server, 0) - 1 // beside the probe: whether the host as a whole has turned bad
 	for level := range glob(t, dir, "levels/*") {
 		for _, page := range records(t, dir, fmt.Sprintf("levels/%05d/pages.jsonl", level)) {
 			target := strings.TrimPrefix(page.URL, server.URL)
-			if want, ok := depths[target]; !ok || page.Depth != want || level != want || counts[target] != 1 {
-				t.Errorf("%s: depth %d in level %d after %d requests, want depth %d and one request", target, page.Depth, level, counts[target], want)
+			if want, ok := depths[target]; !ok || page.Depth != want || level != want || counts[target] == 0 {
+				t.Errorf("%s: depth %d in level %d after %d requests, want depth %d", target, page.Depth, level, counts[target], want)
 			}
 			delete(depths, target)
 		}
 	}
 	if len(depths) > 0 || counts["/robots.txt"] != 1 {
 		t.Errorf("not crawled: %v; robots.txt requested %d times", depths, counts["/robots.txt"])
+	}
+	if most := len(glob(t, dir, "levels/*")) + server.Requests()/50; checks > most {
+		t.Errorf("%d requests were repeated, want at most one a level and 2%%, which is %d", checks, most)
 	}
 	if urls := strings.Count(read(t, dir, "urls.txt"), "\n"); urls != 500 {
 		t.Errorf("urls.txt has %d lines, want 500", urls)
@@ -76,8 +79,8 @@ func TestStepsAtOnce(t *testing.T) {
 			break
 		}
 	}
-	if n := repeats(server, 0); n != 1 {
-		t.Errorf("%d requests were repeated, want only the probe's", n)
+	if n, most := repeats(server, 0), 1+len(glob(t, dir, "levels/*")); n > most {
+		t.Errorf("%d requests were repeated, want only the probe's and a check of the host for each level", n)
 	}
 	sameResult(t, dir, crawled(t, server.URL))
 }

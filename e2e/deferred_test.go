@@ -83,7 +83,7 @@ func TestDamagedDirectoryIsRefusedByName(t *testing.T) {
 		must(t, os.RemoveAll(filepath.Join(dir, lost)))
 		before, files := server.Requests(), diskUse(t, dir)
 		name := strings.NewReplacer("seen/manifest", "seen", "00001/deferred", "*/deferred").Replace(lost)
-		crawl(t, dir, server.URL).exits(1).says(filepath.Join(dir, name), "--fresh")
+		crawl(t, dir, server.URL).exits(1).says(filepath.Join(dir, name), "start anew")
 		if server.Requests() != before || diskUse(t, dir) != files {
 			t.Errorf("without %s, the crawl requested or wrote something", lost)
 		}

@@ -72,6 +72,9 @@ type Position struct {
 	// Recipe sums up the version and the options that decide what is recorded of a page. It is empty if they changed within the round.
 	Recipe string `json:"recipe,omitempty"`
 
+	// Failure says why the last run could not start at the start URLs.
+	Failure string `json:"failure,omitempty"`
+
 	// Moved holds, while the start URLs are probed, where a refresh sends one that led to such a page.
 	Moved map[string][]string `json:"moved,omitempty"`
 

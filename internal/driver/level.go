@@ -34,6 +34,7 @@ func (c *Crawl) prepareLevel(plan *Plan) error {
 	}
 	plan.add(toDedupe, "pages", plan.pages)
 	c.offerLastRound(plan, toFetch|toExtract)
+	plan.add(toFetch, "audit", c.options.On("audit"))
 	if !c.at.LastChance {
 		plan.add(toFetch, "defer", c.file(crawldir.Deferred))
 	}

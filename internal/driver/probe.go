@@ -2,6 +2,7 @@ package driver
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -85,22 +86,32 @@ func (c *Crawl) commitProbe() error {
 	if err != nil || c.followRefreshes(chains) {
 		return err
 	}
+	if err := c.judgeAll(chains); err != nil {
+		c.at.Step, c.at.Failure = crawldir.StepProbe, err.Error()
+		return errors.Join(err, c.dir.SetPosition(c.at))
+	}
+	if c.at.Levels == 0 {
+		c.noteWholeHost()
+	}
 	var ends []string
+	for _, ch := range chains {
+		ends = append(ends, ch.end.URL)
+	}
+	c.begin(ends)
+	return nil
+}
+
+func (c *Crawl) judgeAll(chains []chain) error {
 	for _, ch := range chains {
 		if err := c.judge(ch); err != nil {
 			return err
 		}
-		ends = append(ends, ch.end.URL)
 	}
 	answers := slices.ContainsFunc(chains, func(ch chain) bool { return ch.end.Status < 400 })
 	if len(chains) > 0 && !answers && c.options.Value("seeds") == "" {
 		end := chains[0].end
 		return c.cannotStart(end, fmt.Errorf("the start URL %s answers %d; %s", end.URL, end.Status, advice(end)))
 	}
-	if c.at.Levels == 0 {
-		c.noteWholeHost()
-	}
-	c.begin(ends)
 	return nil
 }
 
