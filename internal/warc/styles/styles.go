@@ -8,13 +8,14 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"pipecrawl/internal/htmldoc"
+	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
 	"pipecrawl/internal/transport"
 	"pipecrawl/internal/warc"
@@ -23,12 +24,15 @@ import (
 )
 
 const (
+	styleSheet     = "text/css"
 	maxImportDepth = 5
 	sortMemory     = 16 << 20
+	// An answer this much older than a sheet still goes with it: a page may have named the same file.
+	sameAge = time.Hour
 )
 
 // Archive requests each URL that a style sheet in dir names on its own site, unless the
-// archive has an answer for it that is no older than the sheet. Its error may be web.ErrPending.
+// archive has an answer for it that is as new as the sheet. Its error may be web.ErrPending.
 func Archive(ctx context.Context, dir string, opts web.Options) error {
 	opts.WARC, opts.HeadersOnly = dir+"/", false
 	asked := map[string]bool{} // also those that got no answer
@@ -81,13 +85,13 @@ func missing(dir string, maxSheet int64, visit func(url, sheet string) error) er
 		return sorter.Add([]byte(url+" "+strconv.FormatInt(2e12-date.Unix(), 10)+sheet), []byte(sheet))
 	}
 	err := warc.Captures(dir, func(c warc.Capture) error {
-		if err := add(c.URL, c.Date, ""); err != nil || c.Status != http.StatusOK || !strings.EqualFold(c.Media, "text/css") {
+		if err := add(c.URL, c.Date, ""); err != nil || c.Status != http.StatusOK || !strings.EqualFold(c.Media, styleSheet) {
 			return err
 		}
 		css, err := read(c, maxSheet)
-		for _, ref := range references(css) {
-			if url, bad := weburl.Resolve(c.URL, ref); bad == nil && url != c.URL && weburl.Site(url) == weburl.Site(c.URL) {
-				err = cmp.Or(err, add(url, c.Date, c.URL))
+		for _, link := range (&htmldoc.Parser{Styles: true}).Parse(&record.Record{URL: c.URL, Type: styleSheet, Body: css}).Links {
+			if url, bad := weburl.Resolve(c.URL, link.Href); bad == nil && url != c.URL && weburl.Site(url) == weburl.Site(c.URL) {
+				err = cmp.Or(err, add(url, c.Date.Add(-sameAge), c.URL))
 			}
 		}
 		return err
@@ -107,41 +111,12 @@ func missing(dir string, maxSheet int64, visit func(url, sheet string) error) er
 }
 
 // read returns as much of a sheet as can be decoded.
-func read(c warc.Capture, limit int64) (string, error) {
+func read(c warc.Capture, limit int64) ([]byte, error) {
 	resp, err := c.Open()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	body := transport.Decode(resp)
 	text, _ := io.ReadAll(io.LimitReader(body, limit))
-	return string(text), body.Close()
-}
-
-const quoted = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
-
-var (
-	// Comments and other strings are matched so that nothing inside them is.
-	token  = regexp.MustCompile(`(?is)/\*.*?\*/|(?:\burl\(|@import|image-set\(|\dx\s*,)\s*(` + quoted + `)|\burl\(\s*((?:[^)\s\\]|\\[0-9a-f]{1,6} ?|\\.)+)|` + quoted)
-	escape = regexp.MustCompile(`(?is)\\([0-9a-f]{1,6} ?|.)`)
-)
-
-// references returns the URLs of a style sheet, as written.
-func references(css string) (refs []string) {
-	for _, m := range token.FindAllStringSubmatch(css, -1) {
-		ref := m[2]
-		if m[1] != "" {
-			ref = m[1][1 : len(m[1])-1]
-		}
-		if ref != "" {
-			refs = append(refs, escape.ReplaceAllStringFunc(ref, unescape))
-		}
-	}
-	return refs
-}
-
-func unescape(escaped string) string {
-	if code, err := strconv.ParseInt(strings.TrimSpace(escaped[1:]), 16, 32); err == nil {
-		return string(rune(code))
-	}
-	return escaped[1:]
+	return text, body.Close()
 }

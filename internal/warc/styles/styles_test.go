@@ -5,20 +5,11 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"strings"
 	"testing"
 
 	"pipecrawl/internal/testsite"
 	"pipecrawl/internal/web"
 )
-
-func TestReferences(t *testing.T) {
-	css := `@import "a.css"; @IMPORT url( 'b.css' ) print; /* url(no) */ p { content: "url(no)"; background: URL(c\ d.png), url("e\29 .png") }
-		q { background: image-set("f.png" 1x, "g.png" 2x); src: url(h.woff) format("woff"), url() }`
-	if got, want := strings.Join(references(css), "|"), "a.css|b.css|c d.png|e).png|f.png|g.png|h.woff"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
 
 func TestEachNamedFileIsArchivedOnce(t *testing.T) {
 	other := testsite.Serve(t, testsite.Pages{})
