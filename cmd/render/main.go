@@ -27,7 +27,7 @@ not loaded.
 
 A rendered page has "rendered", "blocked" if it went without some requests, and
 "location" if a script left for another page. One that loops or crashes keeps
-its fetched body and gets "error":"render". One whose host is pausing gets no
+its fetched body and gets "error":"render". One whose own site is pausing gets no
 record, and render exits 75.
 
 --install puts Playwright's driver in your cache directory, or in

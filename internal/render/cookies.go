@@ -5,13 +5,16 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+
+	"pipecrawl/internal/cookies"
 )
 
-// cookies keeps the client's jar the judge of where a server's cookies go. The
+// pageCookies keeps the client's jar the judge of where a server's cookies go. The
 // browser has copies for scripts to read, but only those that scripts have set
 // are taken from its requests.
-type cookies struct {
-	servers sync.Map // "name=value"
+type pageCookies struct {
+	visit   cookies.Visit // what the page's requests set ends with it, unless the user has signed in
+	servers sync.Map      // "name=value"
 }
 
 // shareCookies gives the browser what document.cookie would hold, such as a CSRF token.
@@ -29,7 +32,7 @@ func (v *visit) shareCookies(ctx context.Context) error {
 }
 
 // note sees a response on its way to the browser.
-func (c *cookies) note(response http.Header) {
+func (c *pageCookies) note(response http.Header) {
 	for _, line := range response["Set-Cookie"] {
 		pair, _, _ := strings.Cut(line, ";")
 		name, value, _ := strings.Cut(pair, "=")
@@ -38,7 +41,7 @@ func (c *cookies) note(response http.Header) {
 }
 
 // removeServers removes the servers' cookies from a request of the browser.
-func (c *cookies) removeServers(request http.Header) {
+func (c *pageCookies) removeServers(request http.Header) {
 	var own []string
 	for pair := range strings.SplitSeq(request.Get("Cookie"), "; ") {
 		if _, known := c.servers.Load(pair); !known && pair != "" {

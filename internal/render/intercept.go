@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"strings"
 
+	"pipecrawl/internal/cookies"
 	"pipecrawl/internal/web"
+	"pipecrawl/internal/weburl"
 )
 
 // A request is one that the browser wants to make.
@@ -16,6 +18,8 @@ type request struct {
 	header      http.Header
 	body        []byte
 	static      bool // a script or a style, which other pages will want too
+	elsewhere   bool // it goes to another site than the page's
+	cookies     *cookies.Visit
 }
 
 // An answer is one response, whole. A redirect is an answer: the browser asks for the next hop.
@@ -94,13 +98,17 @@ func (v *visit) document() answer {
 // forward has the client make a request, unless it is refused already, and hands the outcome to the browser.
 func (v *visit) forward(id string, r request, f *openRequest, refusal error) {
 	defer v.traffic.answered(f)
+	r.elsewhere, r.cookies = weburl.Site(r.url) != weburl.Site(v.page.URL), &v.cookies.visit
 	clock := v.clock
-	if f.poll {
-		clock = nil // polls that outrun the pace would pause it for ever
+	if f.poll || r.elsewhere { // polls that outrun the pace would pause it for ever, and another site may not hold a page
+		clock = nil
 	}
 	a, err := answer{}, refusal
 	if err == nil {
 		v.cookies.removeServers(r.header)
+		if v.tab.loader.client.Options().Cookies.Off {
+			r.header.Del("Cookie")
+		}
 		a, err = v.tab.loader.load(v.ctx, v.page.URL, r, clock)
 	}
 	switch {

@@ -46,7 +46,10 @@ func (l *loader) request(ctx context.Context, page string, r request, clock *clo
 	limit := l.client.Options().MaxBody
 	var body []byte
 	resp, err := l.client.Read(ctx,
-		web.Request{Method: r.method, URL: r.url, From: page, Header: outgoing(r.header), Body: r.body, OnWait: onWait},
+		web.Request{
+			Method: r.method, URL: r.url, From: page, Header: outgoing(r.header), Body: r.body,
+			Cookies: r.cookies, Optional: r.elsewhere, OnWait: onWait,
+		},
 		func(resp *web.Response) (err error) {
 			body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1))
 			return err

@@ -91,7 +91,7 @@ func dispatch(ctx context.Context, in *record.Reader, client *web.Client, out *o
 }
 
 func wanted(page *record.Record, opts Options) bool {
-	if !page.OK() || !page.HTML() || len(page.Body) == 0 || page.Rendered || page.Kind == record.KindAsset {
+	if !page.OK() || !page.HTML() || len(page.Body) == 0 || page.Rendered || page.Unchanged || page.Kind == record.KindAsset {
 		return false
 	}
 	return opts.Always || htmldoc.NeedsJS(page)

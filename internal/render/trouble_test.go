@@ -123,7 +123,7 @@ func TestPaceAndCookies(t *testing.T) {
 		w.Header().Set("Retry-After", "3600")
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
-	site, other := testsite.Serve(t, handler), testsite.Serve(t, backend())
+	site, other := testsite.Serve(t, handler), testsite.Serve(t, handler)
 	p := newTestPool(t, brief, func(o *web.Options) { o.Delay, o.MaxWait = delay, time.Minute })
 	if _, err := p.client.Read(t.Context(), web.Request{URL: site.URL + "/token"}, func(*web.Response) error { return nil }); err != nil {
 		t.Fatal(err)
@@ -140,6 +140,17 @@ func TestPaceAndCookies(t *testing.T) {
 	wantLinks(t, &page, "/csrf=/token /secret")
 	if log := other.Log(); len(log) != 2 || log[1].Header.Get("Cookie") != "" {
 		t.Errorf("another port of the host got %v; want robots.txt and one request, without cookies", log)
+	}
+
+	// The second page finds the other site pausing.
+	for range 2 {
+		page = fetched(site.URL+"/", script(`get("`+other.URL+`/pause", {method: "POST"}).catch(() => {}); link("/now")`))
+		if err := p.render(t.Context(), &page); err != nil {
+			t.Fatal(err)
+		}
+		if wantLinks(t, &page, "/now"); page.Blocked != 1 || other.Counts()["/pause"] != 1 {
+			t.Errorf("beside another site's pause: blocked %d, requests %v", page.Blocked, other.Counts())
+		}
 	}
 
 	page = fetched(site.URL+"/", script(`get("/pause")`))

@@ -29,7 +29,7 @@ type visit struct {
 	opts    Options
 	traffic *traffic
 	clock   *clock
-	cookies cookies
+	cookies pageCookies
 
 	ctx     context.Context // its cause says why the page can go no further
 	end     context.CancelCauseFunc
