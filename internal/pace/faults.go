@@ -19,9 +19,9 @@ const (
 	quickLimit    = 400
 	slowLimit     = 1000
 
-	// Until a host has given wellKnown good answers, two failures in a row are enough; until leastKnown, one.
+	// Until a host has accepted wellKnown requests, two failures in a row are enough; until leastKnown, two close together.
 	leastKnown = 2
-	wellKnown  = 30
+	wellKnown  = 12
 )
 
 func (f *faults) good() {
@@ -32,7 +32,7 @@ func (f *faults) good() {
 // bad counts a failure of a host that has accepted so many requests since its
 // last pause, and reports whether it is one of many.
 func (f *faults) bad(accepted int64) bool {
-	early := accepted < leastKnown || f.inRow && accepted < wellKnown
+	early := f.quick > 0 && accepted < leastKnown || f.inRow && accepted < wellKnown
 	if f.quick += failureWeight; f.inRow {
 		f.quick += inRowWeight
 	}

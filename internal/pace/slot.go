@@ -70,9 +70,7 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 			s.Width.observe(a.Latency, int64(slot.host.pacer.PerHost))
 		}
 	case Refused:
-		if slot.limits(s, a) {
-			s.Rate.refuse(now, second, slot.pauses, a)
-		}
+		slot.refused(s, now, second, a)
 	case Failed, TimedOut:
 		if !a.Again && (slot.host.failures.bad(s.Rate.Run) || a.Outcome == TimedOut) && current {
 			s.Width.fail()
@@ -80,14 +78,19 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 	}
 }
 
-// limits reports whether a refusal is meant for all our requests. A 503 without
+// refused pauses the host if the refusal is meant for all our requests. A 503 without
 // Retry-After is also what one page answers that is broken, or any page now and then.
-func (slot *Slot) limits(s *state, a Answer) bool {
+func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
 	slowed := s.Rate.Gap > 0 || s.Rate.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0
-	if a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0 || slowed || s.Rate.Run < leastKnown {
-		return true
+	switch {
+	case a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0 || slowed:
+	case !a.Again && slot.host.refusals.bad(s.Rate.Run):
+	case s.Rate.Run < leastKnown:
+		s.Rate.Run = 0 // a pause, but too little is known to learn a rate from it
+	default:
+		return
 	}
-	return !a.Again && slot.host.refusals.bad(s.Rate.Run)
+	s.Rate.refuse(now, second, slot.pauses, a)
 }
 
 // UndoRefusals takes back what the refusals of one URL taught, once they have proved

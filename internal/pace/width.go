@@ -13,6 +13,8 @@ const (
 	// On a host with uneven pages a few slow ones in a row mean nothing.
 	unevenWindow = 32
 	unevenMemory = 16 // windows
+	// Nor does a short window whose answers differ by half: its mean is mostly chance.
+	noisyWindow = 32
 )
 
 // A width learns how many requests a host serves at once without queueing.
@@ -52,6 +54,9 @@ func (w *width) observe(latency time.Duration, most int64) {
 	if w.Uneven > 0 && w.Count < unevenWindow && w.N > 1 && (w.Before > 0 || w.slow(mean)) {
 		return
 	}
+	if w.noisy() && w.Count < min(noisyWindow, 12*w.N) && (w.N == 1 || w.Before > 0 || w.slow(mean)) {
+		return
+	}
 	w.judge(mean, most)
 	w.Count, w.Sum, w.Most, w.Peak, w.Uneven = 0, 0, 0, 0, max(w.Uneven-1, 0)
 }
@@ -68,7 +73,9 @@ func (w *width) judge(mean time.Duration, most int64) {
 		w.experiment(mean)
 		return
 	}
-	if mean <= scale(w.Usual, 1.1) {
+	if w.noisy() && w.Uneven == 0 { // following only the low means would sink the usual until chance looks like load
+		w.Usual += (min(max(mean, scale(w.Usual, 0.85)), scale(w.Usual, 1.15)) - w.Usual) / 8
+	} else if mean <= scale(w.Usual, 1.1) {
 		w.Usual += (mean - w.Usual) / 4
 	}
 	switch {
@@ -80,6 +87,8 @@ func (w *width) judge(mean time.Duration, most int64) {
 		w.N++
 	}
 }
+
+func (w *width) noisy() bool { return w.Most > scale(w.Least, 1.5)+slack }
 
 // slow tells a queue from uneven pages: a queue delays the quickest answer too.
 func (w *width) slow(mean time.Duration) bool {
