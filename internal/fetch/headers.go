@@ -37,7 +37,10 @@ func (p *page) describe(resp *web.Response) {
 	if resp.Status/100 != 3 || to == "" || p.Location != "" && !strings.Contains(to, "#") {
 		return
 	}
-	to = fmt.Sprintf("%.200s", weburl.Redact(to))
+	if strings.Contains(to, "//") { // else an @ is that of a mail address
+		to = weburl.Redact(to)
+	}
+	to = fmt.Sprintf("%.200s", to)
 	if p.keepHeader("Location", to); p.Location == "" {
 		p.Detail = "the redirect leads to " + to + ", which is no web URL"
 	}
