@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -132,12 +133,18 @@ func (a *auditor) open(args []string) ([]*report.Crawl, error) {
 }
 
 func readBaseline(env cli.Env, path string) (*audit.Baseline, error) {
-	if path == "" {
+	switch path {
+	case "":
 		return nil, cli.Usagef("--baseline needs a file")
+	case "-":
+		return audit.ReadBaseline("standard input", env.Stdin)
 	}
-	r := env.Input([]string{path})
-	defer r.Close()
-	return audit.ReadBaseline(r)
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("--baseline: %w", err)
+	}
+	defer func() { _ = f.Close() }() // only read from
+	return audit.ReadBaseline(path, f)
 }
 
 func (a *auditor) write(ctx context.Context, out io.Writer, crawls []*report.Crawl) error {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"database/sql/driver"
@@ -11,6 +12,9 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report/crawldb"
@@ -25,40 +29,52 @@ type Baseline struct {
 }
 
 // ReadBaseline reads what the format jsonl or csv wrote. An empty file is a site without findings.
-func ReadBaseline(r *record.Reader) (*Baseline, error) {
+func ReadBaseline(name string, raw io.Reader) (*Baseline, error) {
+	plain, err := record.Decompress(raw)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	defer func() { _ = plain.Close() }() // only read from
+	lines := bufio.NewScanner(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, record.MaxLine)
+
 	b := &Baseline{sortedset.NewSorter(sortMemory, "")}
 	var table baselineCSV
-	for {
-		line, err := r.Line()
-		if err == io.EOF {
-			return b, nil
-		}
-		if err == nil {
-			err = b.add(line, &table)
-		}
-		if err != nil {
-			b.Close()
-			return nil, err
+	for number := 1; err == nil && lines.Scan(); number++ {
+		if f, fault := parseFinding(bytes.TrimSpace(lines.Bytes()), &table); fault != nil {
+			err = fmt.Errorf("%s:%d is not a finding (%w); a baseline is the output of report audit, as jsonl or csv", name, number, fault)
+		} else if f != nil {
+			err = b.keys.Add([]byte(f.Check+"\x00"+f.URL+"\x00"+f.Target), nil)
 		}
 	}
+	if err == nil && lines.Err() != nil {
+		err = fmt.Errorf("%s: %w", name, lines.Err())
+	}
+	if err != nil {
+		b.Close()
+		return nil, err
+	}
+	return b, nil
 }
 
-func (b *Baseline) add(line record.Line, table *baselineCSV) (err error) {
+// parseFinding returns nil for an empty line or row, a comment and a header. "##" starts the format markdown.
+func parseFinding(line []byte, table *baselineCSV) (*Finding, error) {
 	var f Finding
-	if line.Text[0] == '{' {
-		err = json.Unmarshal(line.Text, &f)
-	} else if table.header == nil && table.start(line.Text) || table.header != nil && len(bytes.Trim(line.Text, ",;\t")) == 0 {
-		return nil
-	} else {
-		f, err = table.row(line.Text)
+	var err error
+	switch {
+	case len(bytes.Trim(line, ",;\t\"")) == 0 || line[0] == '#' && !bytes.HasPrefix(line, []byte("##")):
+		return nil, nil
+	case line[0] == '{':
+		err = json.Unmarshal(line, &f)
+	case table.start(line):
+		return nil, nil
+	default:
+		f, err = table.row(line)
 	}
 	if err == nil && (f.URL == "" || f.Check == "") {
 		err = errors.New("it lacks url or check")
 	}
-	if err != nil {
-		return fmt.Errorf("%s:%d is not a finding (%w); a baseline is the output of report audit, as jsonl or csv", line.File, line.Number, err)
-	}
-	return b.keys.Add([]byte(f.Check+"\x00"+f.URL+"\x00"+f.Target), nil)
+	return &f, err
 }
 
 // A baselineCSV reads rows by the names in their header. No cell of ours holds a line break.
@@ -69,9 +85,13 @@ type baselineCSV struct {
 
 // start reports whether a line is the header, with any separator that spreadsheets use.
 func (t *baselineCSV) start(line []byte) bool {
-	for _, t.comma = range ",;\t" {
-		if cells, _ := t.cells(line); slices.Contains(cells, "check") && slices.Contains(cells, "url") && slices.Contains(cells, "target") {
-			t.header = cells
+	if !bytes.Contains(bytes.ToLower(line), []byte("target")) {
+		return false
+	}
+	for _, comma := range ",;\t" {
+		header, _ := (&baselineCSV{comma: comma}).cells(bytes.ToLower(line))
+		if slices.Contains(header, "check") && slices.Contains(header, "url") && slices.Contains(header, "target") {
+			t.header, t.comma = header, comma
 			return true
 		}
 	}

@@ -8,7 +8,7 @@ var errorChecks = []*Check{{
 	query: `SELECT u.url, NULL, outcome(coalesce(a.final_status, a.status), coalesce(a.final_error, a.error), a.final_url)
 		FROM answer a CROSS JOIN page p ON p.id = a.id CROSS JOIN url u ON u.id = a.id WHERE a.verdict = 'dead' AND p.depth = 0`,
 }, {
-	ID: "site-noindex", Title: "The site is marked noindex",
+	ID: "site-noindex", Title: "Site-wide noindex",
 	Rule:   "The home page is noindex, or at least 90% of the pages are.",
 	Advice: "Search engines drop these pages. Remove noindex from the robots meta tag or the X-Robots-Tag header; it is often left over from staging.",
 	needs:  []need{needPages}, at: "robots", own: true,

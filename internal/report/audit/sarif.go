@@ -71,5 +71,5 @@ func (s *sarif) endSite(a *Audit) {
 }
 
 func (s *sarif) end() {
-	write(s.out, "\n", `],"invocations":[`, toJSON(object{"executionSuccessful": !s.unfinished, "toolExecutionNotifications": s.unseen}), "}]}\n")
+	write(s.out, "\n", `],"invocations":[`, toJSON(object{"executionSuccessful": !s.unfinished, "toolExecutionNotifications": s.unseen}), "]}]}\n")
 }
