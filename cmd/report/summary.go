@@ -16,8 +16,8 @@ const summaryUsage = `report summary - say whether a crawl is complete, and give
 Usage: report summary [options] DIR...
 
 For one crawl: whether it is complete, or why not and the command that goes on;
-its levels and statuses; what was skipped or held; and whom it links to. For
-several crawls, a table that compares them.
+what changed since the last round; what limited it; its levels and statuses;
+and whom it links to. For several crawls, a table that compares them.
 
 Examples:
   report summary crawls/example.com
@@ -38,6 +38,9 @@ func runSummary(_ context.Context, env cli.Env) error {
 	all := make([]*summary.Summary, len(crawls))
 	for i, c := range crawls {
 		if all[i], err = read(c); err != nil {
+			return err
+		}
+		if err := all[i].ReadChanges(); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"pipecrawl/internal/testsite"
@@ -151,6 +152,32 @@ func TestTemplateLinks(t *testing.T) {
 	}
 }
 
+func TestClosingSummarySaysWhatChanged(t *testing.T) {
+	t.Parallel()
+	var broken atomic.Bool
+	site := testsite.Pages{"/": testsite.Page("Home", "/a", "/b"), "/a": testsite.Page("A"), "/b": testsite.Page("B")}
+	dir := crawl(t, "rounds.example", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if broken.Load() && r.URL.Path == "/a" {
+			http.NotFound(w, r)
+			return
+		} else if broken.Load() && r.URL.Path == "/b" {
+			w.Header().Set("X-Robots-Tag", "noindex")
+		}
+		site.ServeHTTP(w, r)
+	}))
+	if got := succeed(t, "crawl", "--again", "-d", dir); !strings.Contains(got, ": no change.") || strings.Contains(got, "WARNING") {
+		t.Errorf("an unchanged round ends with\n%s", got)
+	}
+	broken.Store(true)
+	got := strings.Split(succeed(t, "crawl", "--again", "-d", dir), "\n")
+	if !strings.HasPrefix(got[1], "  WARNING   1 page has vanished") || !strings.Contains(got[2], "1 page has turned noindex") {
+		t.Errorf("a round with losses ends with %q", got)
+	}
+	if got := summaryOf(t, dir); got["change_removed"] != 1.0 || got["change_noindex"] != 1.0 {
+		t.Errorf("summary: %v", got)
+	}
+}
+
 // limited returns sites on which a crawl finds less than there is.
 func limited() map[string]http.Handler {
 	var paths []string
@@ -175,6 +202,7 @@ func limited() map[string]http.Handler {
 		"nofollow.example":  every(`<meta name=robots content=nofollow>`),
 		"noindex.example":   every(`<meta name=robots content=noindex>`),
 		"canonical.example": every(`<link rel=canonical href="/">`),
+		"astray.example":    every(`<link rel=canonical href="/gone">`),
 		"closed.example":    closed,
 		"away.example":      away,
 	}

@@ -17,7 +17,7 @@ import (
 // HasLeftOut reports whether this round has written its sitemap, and left-out.csv beside it.
 func (c *Crawl) HasLeftOut() bool {
 	_, err := os.Stat(c.Path(crawldir.LeftOut))
-	return !errors.Is(err, fs.ErrNotExist) && c.Outcome != "" && (c.Step == crawldir.StepReport || c.Step == crawldir.StepDone)
+	return !errors.Is(err, fs.ErrNotExist) && c.Outcome != "" && c.Step != crawldir.StepNotFound && c.Step != crawldir.StepList
 }
 
 // LeftOut calls visit for each row of left-out.csv, if the crawl HasLeftOut.

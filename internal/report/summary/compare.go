@@ -11,7 +11,7 @@ import (
 	"pipecrawl/internal/verdict"
 )
 
-// WriteTable compares crawls, a row each, and then says how to go on with those that are not complete, and their caveats.
+// WriteTable compares crawls, a row each, and then says how to go on with those that are not complete, and what else needs a look.
 func WriteTable(w io.Writer, all []*Summary) error {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
@@ -21,17 +21,27 @@ func WriteTable(w io.Writer, all []*Summary) error {
 	_ = table.Flush()
 	gap := "\n"
 	for _, s := range all {
-		if command := s.GoOn(); command != "" {
-			fmt.Fprintf(&out, "%s%s: %s\n  %s\n", gap, cli.Printable(s.Site()), s.Verdict(), cli.Printable(command))
-			gap = ""
-		}
-		if s.Caveat() != "" {
-			fmt.Fprintf(&out, "%s%s: %s\n", gap, cli.Printable(s.Site()), cli.Printable(s.Caveat()+when(s.Unread.Count > 0, ": "+strings.Join(s.Unread.First, ", "))))
+		for _, remark := range s.remarks() {
+			fmt.Fprintf(&out, "%s%s: %s\n", gap, cli.Printable(s.Site()), remark)
 			gap = ""
 		}
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// remarks are printable.
+func (s *Summary) remarks() (all []string) {
+	if command := s.GoOn(); command != "" {
+		all = append(all, s.Verdict()+"\n  "+cli.Printable(command))
+	}
+	if caveat := s.Caveat(); caveat != "" {
+		all = append(all, cli.Printable(caveat+when(s.Unread.Count > 0, ": "+strings.Join(s.Unread.First, ", "))))
+	}
+	if s.Changes != nil && s.Changes.Alarming() {
+		all = append(all, "WARNING: "+cli.Printable(strings.Join(s.Changes.Warnings(), "; ")))
+	}
+	return all
 }
 
 func tableRows(all []*Summary) [][]string {

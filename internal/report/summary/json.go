@@ -48,6 +48,10 @@ func (s *Summary) object() object {
 	for _, skip := range slices.Sorted(maps.Keys(s.NotFollowed)) {
 		o.add("not_followed_"+strings.ReplaceAll(skip, "-", "_"), s.NotFollowed[skip].Count)
 	}
+	if s.Changes != nil {
+		o.add("changes", s.Changes.Headline())
+		addCounts(&o, "change_", Counts[string](s.Changes.Counts))
+	}
 	addCounts(&o, "left_out_", s.LeftOut)
 	addCounts(&o, "status_", s.Statuses)
 	addCounts(&o, "error_", s.Errors)

@@ -22,8 +22,11 @@ func (s *Summary) readSkipped() error {
 	urls := sortedset.NewSorter(sortMemory, report.TempDir(s.Path()))
 	defer func() { _ = urls.Close() }() // only scratch space
 	recent := map[report.Key]bool{}
-	wanted := func(line []byte) bool { return len(s.dead.unnamed) > 0 || bytes.Contains(line, []byte(`skip":"`)) }
-	err := s.EachRecordIf(crawldir.Links, wanted, func(_ int, link *record.Record) error {
+	wanted := `skip":"`
+	if len(s.dead.unnamed) > 0 {
+		wanted = "{"
+	}
+	err := s.EachRecordWith(crawldir.Links, wanted, func(_ int, link *record.Record) error {
 		s.dead.addLink(link)
 		if link.Skip == "" || link.External {
 			return nil

@@ -11,6 +11,7 @@ import (
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/diff"
 	"pipecrawl/internal/trap"
 	"pipecrawl/internal/verdict"
 )
@@ -48,6 +49,8 @@ type Summary struct {
 
 	// Links is nil in a brief summary.
 	Links *Links
+	// Changes is nil until ReadChanges, and without an earlier round.
+	Changes *diff.Summary
 
 	indexable     func(*record.Record) bool
 	dead          *deadURLs
@@ -83,6 +86,12 @@ func Full(c *report.Crawl) (*Summary, error) {
 		s.Links, err = readLinks(c)
 	}
 	return s, err
+}
+
+// ReadChanges compares a round that has ended with the one before it.
+func (s *Summary) ReadChanges() (err error) {
+	s.Changes, err = diff.Recent(s.Crawl)
+	return err
 }
 
 func (s *Summary) readAnswers() error {

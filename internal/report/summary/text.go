@@ -21,6 +21,7 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 		tone = green
 	}
 	fmt.Fprintf(t, "%s: %s\n", t.paint(bold, cli.Printable(s.Site())), t.paint(tone, s.Verdict()))
+	s.writeChanges(t)
 	s.writeAnswers(t)
 	if s.Links != nil {
 		s.writeLevels(t)
@@ -41,6 +42,19 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 	t.row("files", s.files())
 	_, err := io.WriteString(w, t.String())
 	return err
+}
+
+func (s *Summary) writeChanges(t *text) {
+	if s.Changes == nil {
+		return
+	}
+	for _, warning := range s.Changes.Warnings() {
+		t.line("WARNING", red, warning)
+	}
+	t.row("changes", append([]string{s.Changes.Headline()}, s.Changes.Limits()...)...)
+	if len(s.Changes.Counts) > 0 {
+		t.command("", "report diff --format text "+cli.ShellWord(s.Path()))
+	}
 }
 
 func (s *Summary) writeAnswers(t *text) {
@@ -143,6 +157,7 @@ const (
 	plain  = ""
 	bold   = "1"
 	faint  = "2"
+	red    = "31"
 	green  = "32"
 	yellow = "33"
 )
