@@ -4,6 +4,9 @@ package verdict
 
 import (
 	"net/http"
+	"regexp"
+	"slices"
+	"strings"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
@@ -74,10 +77,23 @@ func anywhere(page *record.Record) string {
 		return Redirect
 	case page.OK(), page.Status == http.StatusMultipleChoices, page.Status == http.StatusNotModified:
 		return OK
-	case page.Status/100 == 3 && page.Error == "" && page.Detail != "": // it leads to mailto:, tel: or an app
+	case page.Status/100 == 3 && page.Error == "" && leadsToApp(page):
 		return OK
 	}
 	return ""
+}
+
+var appScheme = regexp.MustCompile(`^\s*([a-z][a-z0-9+.-]*):`)
+
+// leadsToApp reports whether a redirect without a web URL names one that a browser hands to
+// another program, such as mailto: or tel:. Format 1 kept only a detail, which is taken for that.
+func leadsToApp(page *record.Record) bool {
+	to, kept := page.Headers["location"]
+	if !kept {
+		return page.Detail != ""
+	}
+	scheme := appScheme.FindStringSubmatch(strings.ToLower(to))
+	return scheme != nil && !slices.Contains([]string{"http", "https", "file", "data", "javascript", "blob", "about"}, scheme[1])
 }
 
 // Requested tells a page from a URL that was merely given, which is taken on trust.

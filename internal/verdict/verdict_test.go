@@ -12,6 +12,7 @@ func TestVerdicts(t *testing.T) {
 		{OK, OK}: {
 			{Status: 200}, {Status: 204}, {Status: 304}, {Status: 200, Error: record.ErrorRender}, {Status: 200, Error: record.ErrorBody},
 			{Status: 302, Detail: "the redirect leads to mailto:a@a.test, which is no web URL"},
+			{Status: 302, Headers: map[string]string{"location": "Tel:+123"}},
 		},
 		{Redirect, Redirect}: {{Status: 301, Location: "http://a.test/"}},
 		{Dead, Dead}: {
@@ -19,6 +20,8 @@ func TestVerdicts(t *testing.T) {
 			{Status: 302, Location: "http://a.test/", Error: record.ErrorRedirectLoop}, {Status: 302, Error: record.ErrorInvalid, Detail: "no URL"},
 		},
 		{Dead, Refused}: {
+			{Status: 302, Detail: "no web URL", Headers: map[string]string{"location": "http://[bad"}},
+			{Status: 302, Detail: "no web URL", Headers: map[string]string{"location": "file:///a"}},
 			{Status: 301}, {Status: 400}, {Status: 405}, {Status: 406}, {Status: 418}, {Error: record.ErrorTimeout},
 			{Status: 503, Error: record.ErrorThrottled}, {Status: 508, Error: record.ErrorThrottled},
 		},

@@ -27,9 +27,10 @@ func (db *DB) List(ctx context.Context, urls *record.Reader, row func(cells ...s
 	var url, status, finalURL, finalStatus, judged, title string
 	var hops int
 	q := Q(`SELECT g.url, coalesce(a.status, a.error), a.hops, coalesce(a.final_url, iif(a.id, g.url, NULL)),
-			iif(a.hops, coalesce(a.final_status, a.final_error), coalesce(a.status, a.error)), coalesce(a.verdict, ?),
+			iif(a.hops, iif(a.final_error = ?2, ?2, coalesce(a.final_status, a.final_error)), coalesce(a.status, a.error)), coalesce(a.verdict, ?1),
 			(SELECT p.title FROM url f CROSS JOIN page p ON p.id = f.id WHERE f.url = coalesce(a.final_url, g.url) AND f.domain IS NULL)
-		FROM given g LEFT JOIN answer a ON a.id = (SELECT id FROM url WHERE url = g.url AND domain IS NULL) ORDER BY g.rowid`, verdict.Unchecked)
+		FROM given g LEFT JOIN answer a ON a.id = (SELECT id FROM url WHERE url = g.url AND domain IS NULL) ORDER BY g.rowid`,
+		verdict.Unchecked, record.ErrorRedirectLoop)
 	return db.Each(ctx, q, []any{&url, &status, &hops, &finalURL, &finalStatus, &judged, &title}, func() error {
 		return row(url, status, strconv.Itoa(hops), finalURL, finalStatus, judged, title)
 	})
