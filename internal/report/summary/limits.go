@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/health"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/verdict"
@@ -70,7 +71,7 @@ func (s *Summary) challengeLimit() limit {
 	n := s.Errors[record.ErrorChallenge]
 	return limit{
 		label: "firewall", what: when(n > 0, "a firewall is blocking the crawler on "+report.Count(n, "URL(s)")), severe: nearlyAll(n, s.Pages),
-		help: "the site's owner can let its User-Agent or address through",
+		help: health.FirewallAdvice,
 	}
 }
 
