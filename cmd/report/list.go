@@ -21,7 +21,7 @@ Writes CSV with a row for each input URL, in the order of the input:
 
 The verdict and the title are those at the end of the redirects. Where a request
 got no status, the error's word stands in its place. A URL that has not been
-requested is unchecked. For a crawl with --seeds, the rows are the seeds.
+requested is unchecked.
 
 Examples:
   report list --out - crawls/moved | grep -v ',ok,'`
@@ -33,7 +33,7 @@ func runList(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	c := crawls[0]
-	if len(crawls) > 1 || crawldir.Stored(c.Path(crawldir.SeedList)) == "" {
+	if len(crawls) > 1 || c.Options.Value("list") == "" {
 		return cli.Usagef("name one crawl that was started with --list FILE")
 	}
 	path, err := outFile(*out, crawls, crawldir.ListTable)
