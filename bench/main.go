@@ -16,12 +16,15 @@ const usage = `bench - measure pipecrawl and its peers
 
 Usage: scripts/bench [options] [CASE...]
 
-The cases, all but the last by default:
+The cases, the first five by default:
   manual   Debian's openjdk-17-doc from nginx, against wget2
   news     a news site of 143,058 articles and 7 million outbound URLs, and a tenth of it
   dedupe   --urls URLs into a new set, against sort -u
   chain    1,000 levels of one page
   hosts    200 hosts that answer in 100 ms
+  rounds   a second round of the manual and of the news site, against the first
+  extract  the manual's pages from a file, on one core and on two
+  scrape   Python's manual as Markdown, and ten times as many pages
   render   1,000 pages, a tenth of them scripted
 
 Contestants run in turn, and each figure is the median of --runs. Memory is the
@@ -44,6 +47,7 @@ type bench struct {
 var cases = map[string]func(*bench) error{
 	"manual": (*bench).manual, "news": (*bench).news, "dedupe": (*bench).dedupe,
 	"chain": (*bench).chain, "hosts": (*bench).hosts, "render": (*bench).render,
+	"rounds": (*bench).rounds, "extract": (*bench).extract, "scrape": (*bench).scrape,
 }
 
 func main() { cli.Main("bench", usage, run) }

@@ -18,6 +18,7 @@ import (
 type contestant struct {
 	name    string
 	command []string
+	goesOn  bool                   // in the directory of the contestant before it
 	code    int                    // an exit code that is as good as 0
 	check   func(dir string) error // looks at what the run did; standard output is in dir/stdout
 }
@@ -67,10 +68,12 @@ func ratio[N time.Duration | int64](a, b N) float64 { return float64(a) / float6
 func (b *bench) work() string { return filepath.Join(b.scratch, "work") }
 
 func (b *bench) measure(c contestant) (m measurement, err error) {
-	if err := os.RemoveAll(b.work()); err != nil {
-		return m, err
+	if !c.goesOn {
+		if err := os.RemoveAll(b.work()); err != nil {
+			return m, err
+		}
 	}
-	if err := os.Mkdir(b.work(), 0o777); err != nil {
+	if err := os.MkdirAll(b.work(), 0o777); err != nil {
 		return m, err
 	}
 	stdout, err := os.Create(filepath.Join(b.work(), "stdout"))

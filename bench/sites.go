@@ -12,8 +12,13 @@ import (
 	"pipecrawl/internal/testsite"
 )
 
+const (
+	javaManual   = "/usr/share/doc/openjdk-17-doc/api"
+	newsArticles = 143_058
+)
+
 func (b *bench) manual() error {
-	nginx, err := testsite.StartNginx(b.scratch, "/usr/share/doc/openjdk-17-doc/api", "")
+	nginx, err := testsite.StartNginx(b.scratch, javaManual, "")
 	if err != nil {
 		return err
 	}
@@ -61,14 +66,13 @@ func (b *bench) manual() error {
 }
 
 func (b *bench) news() error {
-	const articles = 143_058
 	var contestants []contestant
 	var levelFiles [3]int64
 	for i, c := range []struct {
 		name  string
 		site  testsite.Newsroom
 		flags []string
-	}{{"whole", articles, nil}, {"a tenth", articles / 10, nil}, {"a tenth, --compress", articles / 10, []string{"--compress"}}} {
+	}{{"whole", newsArticles, nil}, {"a tenth", newsArticles / 10, nil}, {"a tenth, --compress", newsArticles / 10, []string{"--compress"}}} {
 		url, server, err := serve("127.0.0.1", c.site)
 		if err != nil {
 			return err
