@@ -20,7 +20,7 @@ type loader struct {
 
 func (l *loader) load(ctx context.Context, page string, r request, clock *clock) (answer, error) {
 	load := func() (answer, error) { return l.request(ctx, page, r, clock) }
-	if !r.static {
+	if !r.static || l.client.Local(r.url) { // a folder may be built anew at any time
 		return load()
 	}
 	// A tab may hold a copy and ask only whether it has changed, but the answer must serve all tabs.
