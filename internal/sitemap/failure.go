@@ -53,5 +53,6 @@ func failureOf(err error) *failure {
 	case final.Word == record.ErrorRobots:
 		return &failure{Word: final.Word, Detail: "robots.txt forbids it: " + final.Detail, Absent: true}
 	}
-	return &failure{Word: final.Word, Detail: final.Detail, Absent: final.Word == record.ErrorRedirectLoop}
+	absent := final.Word == record.ErrorRedirectLoop || final.Word == record.ErrorUnchecked // the latter: not in the archive that is replayed
+	return &failure{Word: final.Word, Detail: final.Detail, Absent: absent}
 }
