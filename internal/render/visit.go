@@ -54,7 +54,7 @@ func (t *tab) render(ctx context.Context, page *record.Record, opts Options) err
 	timed, expire := context.WithCancelCause(v.ctx)
 	defer expire(nil)
 	v.clock = startClock(opts.Timeout, func() { expire(errTimeUp) })
-	defer v.clock.pause() // for good
+	defer v.clock.timer.Stop()
 	t.visit.Store(v)
 	defer t.visit.Store(nil)
 
