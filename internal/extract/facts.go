@@ -44,11 +44,11 @@ func (l *linker) setFacts() {
 
 // absolute returns a link's URL as its record has it, or else as it was written.
 func (l *linker) absolute(link *htmldoc.Link) (url string, ok bool) {
-	_, to, err := l.memo.Follow(l.baseOf(link), l.scope, link.Href, l.page.Depth+1)
+	url, err := l.baseOf(link).Resolve(link.Href)
 	if err != nil {
 		return asWritten(link), false
 	}
-	return to.URL, true
+	return l.scope.Link(url, 0).URL, true
 }
 
 func appendNew(list []string, s string) []string {

@@ -49,7 +49,6 @@ func (t *target) rank() (rank int) {
 type linker struct {
 	options *Options
 	parser  htmldoc.Parser
-	memo    weburl.Memo
 	places  map[string]int // in targets
 	written [256]recent    // by hash
 	targets []target
@@ -202,7 +201,7 @@ func (l *linker) addOnce(link *htmldoc.Link) destination {
 }
 
 func (l *linker) add(link *htmldoc.Link) destination {
-	url, to, err := l.memo.Follow(l.baseOf(link), l.scope, link.Href, l.page.Depth+1)
+	url, err := l.baseOf(link).Resolve(link.Href)
 	if err != nil {
 		if err != weburl.ErrScheme {
 			l.keep(l.unusable(link, err))
@@ -212,7 +211,7 @@ func (l *linker) add(link *htmldoc.Link) destination {
 	if strings.HasSuffix(url, hiddenAddress) {
 		return destination{}
 	}
-	t := l.classify(url, to, link)
+	t := l.classify(url, link)
 	route := weburl.Route(link.Href)
 	if route == "" || t.External || t.Skip == record.SkipOtherHost || link.Kind == record.KindAsset {
 		l.keep(t)
@@ -228,8 +227,8 @@ func (l *linker) add(link *htmldoc.Link) destination {
 // hiddenAddress is what Cloudflare writes for a mail address. Its script turns that back into mailto:.
 const hiddenAddress = "/cdn-cgi/l/email-protection"
 
-func (l *linker) classify(url string, to weburl.Link, link *htmldoc.Link) target {
-	t := target{Link: to, link: link}
+func (l *linker) classify(url string, link *htmldoc.Link) target {
+	t := target{Link: l.scope.Link(url, l.page.Depth+1), link: link}
 	self := t.URL == l.page.URL
 	// What a checked page leads to is only checked too, unless the way leads back below --under.
 	t.Check = t.Check || l.page.Check && t.Skip == "" && !t.External && l.scope.IsUnder(l.page.URL)

@@ -1,6 +1,7 @@
 package htmldoc
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"strings"
@@ -34,10 +35,7 @@ func (p *Parser) finish(page *record.Record) {
 }
 
 // MainText returns that of the page last parsed, with a space for each tag. It is valid until the next call of a method.
-func (p *Parser) MainText() []byte {
-	p.core.text = p.joinMain().appendPlain(p.core.text[:0], " ")
-	return p.core.text
-}
+func (p *Parser) MainText() []byte { return p.joinMain().spaced() }
 
 func (p *Parser) meta(t *tag) {
 	content := t.get("content")
@@ -62,7 +60,7 @@ func (p *Parser) openH1() {
 
 func (p *Parser) closeH1() {
 	if s := &p.state; s.inH1 && p.doc.H1 == "" {
-		text := p.visible[s.h1At:min(len(p.visible), s.h1At+64*maxFact)].appendPlain(nil, "")
+		text := visibleText(bytes.ReplaceAll(p.visible[s.h1At:], []byte{tagMark}, nil)).spaced()
 		p.doc.H1 = cmp.Or(tidy(view(text), maxFact), tidy(s.h1Alt, maxFact))
 	}
 	p.state.inH1 = false

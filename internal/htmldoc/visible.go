@@ -38,15 +38,21 @@ func (v *visibleText) addMarked(text []byte, masks []uint64) {
 	*v = b[:len(b)+simd.Keep(b[len(b):cap(b)], text, masks)]
 }
 
-// appendPlain adds the text without its marks, and with atTag in place of each tag.
-func (v visibleText) appendPlain(b []byte, atTag string) []byte {
-	start := len(b)
-	for node := range bytes.SplitSeq(v, []byte{tagMark}) {
-		b = append(append(b, node...), atTag...)
+// spaced turns the text, in place, into a plain one with a space for each tag.
+func (v visibleText) spaced() []byte {
+	for i, c := range v {
+		v[i] = unmarked[c]
 	}
-	restoreLess(b[start:])
-	return b
+	return v
 }
+
+var unmarked = func() (t [256]byte) {
+	for c := range t {
+		t[c] = byte(c)
+	}
+	t[tagMark], t[lessMark] = ' ', '<'
+	return t
+}()
 
 func restoreLess(text []byte) {
 	for i := bytes.IndexByte(text, lessMark); i >= 0; i = bytes.IndexByte(text, lessMark) {

@@ -3,7 +3,6 @@ package weburl
 import (
 	"strings"
 	"testing"
-	"unsafe"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/japanese"
@@ -136,39 +135,6 @@ func TestFastPathEqualsPlain(t *testing.T) {
 		base := rapid.SampledFrom(bases).Draw(t, "base")
 		for _, ref := range refs.Draw(t, "refs") {
 			checkResolve(t, base, strings.Join(ref, ""))
-		}
-	})
-}
-
-// Few pieces make many links that meet in the memo.
-func TestMemoGivesWhatItWasSpared(t *testing.T) {
-	var scopes []*Scope
-	for _, o := range []ScopeOptions{{Sites: bases, MaxDepth: new(1)}, {Sites: bases[:1], Exclude: []string{"a$"}}} {
-		scope, err := o.Scope(nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		scopes = append(scopes, scope)
-	}
-	var memo Memo
-	rapid.Check(t, func(t *rapid.T) {
-		few := append(rapid.SliceOfN(rapid.SampledFrom(pieces), 3, 3).Draw(t, "pieces"), "a", "/", "../", "http://a.test/", "?gclid")
-		scope, depth := rapid.SampledFrom(scopes).Draw(t, "scope"), rapid.IntRange(1, 2).Draw(t, "depth")
-		for _, ref := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(few), 0, 4), 100, 100).Draw(t, "refs") {
-			for _, url := range bases {
-				base, href := NewBase(url, nil), strings.Join(ref, "")
-				page := []byte(href)
-				got, link, err := memo.Follow(&base, scope, unsafe.String(unsafe.SliceData(page), len(page)), depth)
-				var wantLink Link
-				want, wantErr := base.Resolve(href)
-				if wantErr == nil {
-					wantLink.URL, wantLink.External, wantLink.Skip = scope.Classify(want, depth)
-				}
-				if got != want || link != wantLink || (err == nil) != (wantErr == nil) {
-					t.Fatalf("%q on %s: got %q, %v, %v; want %q, %v, %v", href, url, got, link, err, want, wantLink, wantErr)
-				}
-				clear(page) // as the next page would overwrite it
-			}
 		}
 	})
 }
