@@ -109,7 +109,7 @@ func (g *Gate) noteRepeat(s *shape, url string) {
 	s.Repeats++
 	p := g.patternOf(s)
 	p.repeats++
-	if p.cost++; nests(url) {
+	if p.cost++; nests(url) || pathNests(url) {
 		p.cost += nestedCost
 	}
 	if len(g.repeats) < mostRepeats {

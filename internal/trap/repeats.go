@@ -8,7 +8,7 @@ import "strings"
 
 const (
 	mostDebt   = 250
-	nestedCost = 9    // added, for a URL that holds its own parameter again
+	nestedCost = 9    // added, for a URL whose parameter or path nests
 	leadCredit = 4    // for a new page of another kind, such as a listing's item
 	mostLed    = 2000 // known pages that a pattern's sketch tells apart
 

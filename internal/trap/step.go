@@ -167,3 +167,15 @@ func nests(url string) bool {
 	}
 	return false
 }
+
+// pathNests reports whether a word stands three times in a path, as after relative links that were meant to be absolute.
+func pathNests(url string) bool {
+	path, _, _ := strings.Cut(weburl.Target(url), "?")
+	counts := map[string]int{}
+	for segment := range strings.SplitSeq(path, "/") {
+		if counts[segment]++; counts[segment] == 3 && strings.Trim(segment, "0123456789") != "" {
+			return true
+		}
+	}
+	return false
+}
