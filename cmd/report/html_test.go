@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -125,6 +126,31 @@ func TestWorkingFromTheHTML(t *testing.T) {
 	})
 }
 
+func TestAFailingSiteComesFirst(t *testing.T) {
+	t.Parallel()
+	out := t.TempDir()
+	proxy := testsite.Serve(t, testsite.Elsewhere(map[string]http.Handler{
+		"well.example": testsite.Chain(3),
+		"down.example": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/robots.txt" {
+				http.NotFound(w, r)
+			} else {
+				w.WriteHeader(http.StatusInternalServerError)
+			}
+		}),
+	}))
+	for _, host := range []string{"well.example", "down.example"} {
+		run(t, "crawl", "--quiet", "--proxy", proxy.URL, "-d", filepath.Join(out, host), "http://"+host+"/")
+	}
+	page := succeed(t, "report", "html", "--out=-", filepath.Join(out, "well.example"), filepath.Join(out, "down.example"))
+	firstRow := regexp.MustCompile(`(?s)<tr><td>.*?</tr>`).FindString(page)
+	contains(t, "the first row", firstRow, "down.example", "500")
+	contains(t, "the headline", page[strings.Index(page, "<main>"):], `verdict error`, "1 site could not be read")
+	if strings.Contains(page, out) {
+		t.Error("the report shows a local path")
+	}
+}
+
 func TestTheHeadlineSaysWhatLimitedTheCrawl(t *testing.T) {
 	t.Parallel()
 	dir := crawl(t, "shy.example", testsite.Pages{"/": testsite.Page("Home", "/a") + `<meta name=robots content=nofollow>`})
@@ -132,4 +158,19 @@ func TestTheHeadlineSaysWhatLimitedTheCrawl(t *testing.T) {
 	if contains(t, "the headline", headline, "--follow-nofollow"); strings.Contains(headline, "good") {
 		t.Errorf("the headline is green: %s", headline)
 	}
+}
+
+func TestTheHTMLOpensWithWhatChanged(t *testing.T) {
+	t.Parallel()
+	rounds := []testsite.Pages{
+		{"/": testsite.Page("Home", "/old", "/same"), "/old": testsite.Page("Old"), "/same": testsite.Page("Before")},
+		{"/": testsite.Page("Home", "/old", "/same"), "/same": testsite.Page("After")},
+	}
+	dir := t.TempDir()
+	for i, site := range rounds {
+		proxy := testsite.Serve(t, testsite.Elsewhere(map[string]http.Handler{"news.example": site}))
+		succeed(t, "crawl", append([]string{"--quiet", "--proxy", proxy.URL, "-d", dir, "http://news.example/"}, []string{"--again"}[:i]...)...)
+	}
+	opening, _, _ := strings.Cut(openInBrowser(t, filepath.Join(dir, "report.html")), "What to fix")
+	contains(t, "the opening", opening, "1 page has vanished: /old", "1 more than last round", `title: "Before" -> "After"`, "last 2 rounds")
 }

@@ -23,8 +23,9 @@ const (
 type finding struct {
 	*audit.Result
 	InView, Folded template.HTML
-	Rows           int // shown, folded or not
-	Listed         int // findings in those rows
+	Rows           int  // shown, folded or not
+	Listed         int  // findings in those rows
+	Template       bool // one fault of the template gives all the findings
 	Hotspot        *hotspot
 
 	Download   template.HTMLAttr
@@ -123,7 +124,7 @@ func (l *rowList) add(f *audit.Finding) bool {
 		}
 		if f.Fault == "" && !f.Template {
 			l.Listed++
-			l.tags("<li><div><span class=url>").link(f.URL).tags("</span>").wrap("<small>", f.Detail, "</small>").tags("</div>")
+			l.tags("<li><div><span class=url>").link(f.URL).tags("</span>").wrap(" <small>", f.Detail, "</small>").tags("</div>")
 			l.addTarget(f, "<div class=related>", "</div>")
 			return true
 		}
@@ -142,9 +143,10 @@ func (l *rowList) startRow(f *audit.Finding) {
 		later = 0
 	}
 	l.first, l.pages, l.listed = new(*f), 0, 0
+	l.Template = f.Template && f.Pages == l.Count
 	l.rowEnd = len(l.html) + max(left-later*rowReserve, left/(later+1))
 	if l.tags("<li><div>"); l.ByTarget {
-		l.tags("<span class=url>").link(f.Target).tags("</span>").wrap("<small>", f.Detail, "</small>")
+		l.tags("<span class=url>").link(f.Target).tags("</span>").wrap(" <small>", f.Detail, "</small>")
 	} else {
 		l.wrap("<b>", f.Detail, "</b>")
 	}
@@ -168,7 +170,10 @@ func (l *rowList) addPage(f *audit.Finding) {
 	}
 	l.listed++
 	l.Listed++
-	l.tags("<li>").link(f.URL).wrap(" <q>", f.Anchor, "</q>")
+	if l.tags("<li>"); l.ByTarget && f.Kind != "" {
+		l.tags("on ")
+	}
+	l.link(f.URL).wrap(" <q>", f.Anchor, "</q>")
 	if kind, found := kinds[f.Kind]; found {
 		l.wrap(" <i>", kind, "</i>")
 	} else {

@@ -169,12 +169,15 @@ func (s *site) NotRun() (all []skipped) {
 	return all
 }
 
-// Failure says why no page could be read, or is "".
+// Failure says why the site could not be read, or is "".
 func (s *site) Failure() string {
-	if s.Audit.Pages > 0 || s.InternalURLs > 0 {
-		return ""
+	if s.Position.Failure != "" || s.InternalURLs > 0 {
+		return s.Position.Failure
 	}
-	return cmp.Or(s.Caveat(), s.Verdict())
+	if s.Dead.Total() > 0 {
+		return cmp.Or(s.Caveat(), "its start URL answers "+s.Dead.Ranked()[0])
+	}
+	return cmp.Or(s.Caveat(), "the crawl is "+s.Verdict())
 }
 
 // Tone is "good" only for a whole crawl without errors, warnings or losses.
@@ -193,7 +196,7 @@ func (s *site) Tone() string {
 // Headline is the verdict on the site, in a sentence.
 func (s *site) Headline() string {
 	if s.Failure() != "" {
-		return "No page could be read: " + s.Failure()
+		return "The site could not be read: " + s.Failure()
 	}
 	count := func(severity string) string {
 		if n := s.Audit.Count(severity); n > 0 {
