@@ -31,7 +31,7 @@ func (s *Summary) object() object {
 	o.add("started", stamp(s.Started)).add("finished", stamp(s.Finished)).add("seconds", round(s.Seconds()))
 	o.add("levels", s.Levels-s.RetryLevels).add("pages", s.Pages).add("pending", s.Pending()).add("internal_urls", s.InternalURLs)
 	o.add("redirects", s.Verdicts[verdict.Redirect]).add("dead", s.Dead.Total()).add("refused", s.Verdicts[verdict.Refused])
-	o.add("unchecked", s.Verdicts[verdict.Unchecked]).add("unchanged", s.Unchanged).add("caveat", s.Caveat())
+	o.add("unchecked", s.Verdicts[verdict.Unchecked]).add("unchanged", s.Unchanged).add("failure", s.Failure).add("caveat", s.Caveat())
 	o.add("indexable", s.Indexable).add("noindex", s.NoIndex.Count).add("left_out", s.LeftOut.Total()).add("redirects_away", s.LeftScope.Count)
 	o.add("unread_sitemaps", s.Unread.Count).add("unread_sitemap_urls", strings.Join(s.unreadURLs, " "))
 	o.add("held", s.HeldURLs()).add("held_patterns", len(s.Held))

@@ -21,6 +21,7 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 		tone = green
 	}
 	fmt.Fprintf(t, "%s: %s\n", t.paint(bold, cli.Printable(s.Site())), t.paint(tone, s.Verdict()))
+	t.row("failed", s.Failure)
 	s.writeChanges(t)
 	s.writeAnswers(t)
 	if s.Links != nil {
