@@ -48,12 +48,12 @@ func TestEarlierFormatsFinish(t *testing.T) {
 		crawl(t, dir, "--status").exits(0).says("unfinished")
 		crawl(t, dir, "--proxy", proxy.URL, "--pattern-budget", "0").exits(0).says("complete")
 		items := 0
-		for target, n := range proxy.Counts() {
+		for target := range proxy.Counts() {
 			if strings.Contains(target, "/item/") {
-				items += n
+				items++
 			}
 		}
-		if urls := strings.Count(read(t, dir, "urls.txt"), "\n"); urls != len(site) || items != 200-recorded {
+		if urls := strings.Count(read(t, dir, "urls.txt"), "\n"); urls != len(site) || items != 200-recorded || repeats(proxy, 0) > 3 { // checks of the host
 			t.Errorf("%s: %d URLs of %d, after %d requests for the %d pending items", fixture, urls, len(site), items, 200-recorded)
 		}
 		report := filepath.Join(testbin.Dir(t), "report")

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -9,6 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/dedupe"
+	"pipecrawl/internal/record"
 )
 
 const home = "http://site.test/"
@@ -35,8 +38,20 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// makeLevel gives a directory the files of a crawl of one page.
+func makeLevel(t *testing.T, dir crawldir.Dir) {
+	must(t, os.MkdirAll(dir.Level(0, ""), 0o777))
+	for _, path := range []string{dir.Level(0, crawldir.Frontier), dir.Level(0, crawldir.Pages), dir.Level(0, crawldir.Links), dir.Level(0, crawldir.Bodies), dir.Path(crawldir.Sites)} {
+		must(t, touch(path, 0o666))
+	}
+	_, err := dedupe.Run(t.Context(), record.Open(nil, strings.NewReader(home), nil), io.Discard, dedupe.Options{Set: dir.Path(crawldir.Seen), Memory: 1 << 20})
+	must(t, err)
+}
+
 func TestWhereACrawlGoesOn(t *testing.T) {
 	const noDoneFile = -1
+	built := t.TempDir()
+	must(t, os.WriteFile(built+"/index.html", nil, 0o666))
 	for _, c := range []struct {
 		first, step, outcome string // the first command, and how far it came
 		age                  time.Duration
@@ -59,6 +74,17 @@ func TestWhereACrawlGoesOn(t *testing.T) {
 		{"", "done", "held", 0, "--pattern-budget 0", "release"},
 		{"", "report", "complete", noDoneFile, "--gzip", "release"},
 		{"", "done", "complete", noDoneFile, "", "list"},
+		{"", "done", "complete", 0, "--again --exclude x", "probe"},
+		{"", "done", "complete", 0, "--retry-failed", "probe"},
+		{"", "level", "", noDoneFile, "--again", "level"},
+		{"", "level", "", noDoneFile, "--again --exclude x", "--exclude differs"},
+		{"", "done", "complete", 0, "--keep-bodies", "done"},
+		{"", "done", "complete", 0, "--text", "the crawl in"},
+		{"--keep-bodies", "done", "complete", 0, "--text", "release"},
+		{"--root " + built, "done", "complete", 0, "", "probe"},
+		{"--root " + built, "level", "", noDoneFile, "", "probe"},
+		{"--root " + built, "level", "", noDoneFile, "--step", "level"},
+		{"", "done", "complete", 0, "--root " + built, "--root differs"},
 		{"--max-pages 1", "done", "max-pages", 0, "", "done"},
 		{"--max-pages 1", "done", "max-pages", 0, "--max-pages 2", "level"},
 		{"--refresh 2h", "done", "complete", time.Hour, "", "done"},
@@ -68,6 +94,7 @@ func TestWhereACrawlGoesOn(t *testing.T) {
 		first, err := open(t, t.TempDir(), c.first+" "+home)
 		must(t, err)
 		dir := first.dir
+		makeLevel(t, dir)
 		must(t, dir.SetPosition(crawldir.Position{Step: c.step, Outcome: c.outcome, Levels: 1, Size: 1, Sites: []string{home}}))
 		if c.age != noDoneFile {
 			must(t, os.WriteFile(dir.Path(crawldir.Done), nil, 0o666))
