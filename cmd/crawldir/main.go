@@ -20,7 +20,7 @@ Usage: crawldir open|next|stop|progress|outbound|archive ...
 
 This is plumbing: crawl and crawl-many call it, and its commands may change with
 them. It saves a crawl's options, takes its lock, commits each step and names
-the next, shows progress and compresses finished levels.
+the next, shows progress, compresses finished levels and keeps earlier rounds.
 
 Examples:
   crawl --status -d crawls/example.com

@@ -16,12 +16,13 @@ const crawlUsage = `crawl - list every URL of a site, and everything that it lin
 
 Usage: crawl [options] [URL...]
 
-Crawls breadth-first, a level a pass, into a directory of plain files, and then
-writes urls.txt, sitemap.xml, the outbound links, a database and a report there.
-It may be stopped or killed at any moment: the same command goes on.
+Crawls a site breadth-first into a directory, and then writes urls.txt,
+sitemap.xml, the outbound links, a database and a report there. It may be
+stopped or killed at any moment: the same command goes on. A round is one whole
+crawl of the site; --again, --refresh and --fresh start the next one.
 
-The first group of options holds for one run. All others are saved, so that later
-runs need only -d DIR. One that is given again replaces the saved one, and
+The first group of options holds for one run. All others are saved, so that
+later runs need only -d DIR. One that is given again replaces the saved one, and
 --NAME=false clears it. A change of scope, depth or rendering needs a new round.
 
 With --step and no --max-time, a host's pause of over 90 seconds ends the run.
@@ -33,6 +34,11 @@ wrong usage.
 Examples:
   crawl https://example.com/
   crawl --max-pages 1000 --exclude '/tag/' --check-external https://example.com/
+  crawl --audit https://example.com/ && report audit --format text crawls/example.com
+  crawl --root public --audit -d check https://docs.example.com/v2/
+  crawl --again -d crawls/example.com && report diff crawls/example.com
+  crawl --markdown --field 'price=.price' https://example.com/
+  crawl --list old-urls.txt -d moved
   crawl --status -d crawls/example.com
   crawl --step --max-time 9m --refresh 7d --publish /var/www/html -d ~/crawls/example https://example.com/
 `

@@ -21,7 +21,9 @@ const impossibleName = "pipecrawl-no-such-page-7c1e9a52"
 func (c *Crawl) prepareNotFound(plan *Plan) error {
 	plan.pages, plan.links = c.dir.Path(crawldir.NotFound), plan.next
 	plan.add(toClients, "patience", 0)
-	plan.add(toClients, "retries", 1)
+	if c.options["retries"] == nil {
+		plan.add(toClients, "retries", 1) // some sites answer 500 to every unknown URL
+	}
 	if err := errors.Join(durable.Remove(plan.pages), durable.Remove(plan.links)); err != nil {
 		return err
 	}

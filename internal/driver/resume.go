@@ -139,6 +139,7 @@ func (c *Crawl) goOn(step string) error {
 	}
 	if step == crawldir.StepLevel || step == crawldir.StepRelease {
 		c.at.Outcome = ""
+		c.at.Taken = slices.DeleteFunc(c.at.Taken, func(name string) bool { return name == crawldir.StepNofollow }) // more pages, more links
 	}
 	return c.moveTo(step)
 }
