@@ -91,6 +91,14 @@ func TestFiniteSitesAreWholeWithTheirPages(t *testing.T) {
 	}
 }
 
+func TestACalendarThatSpellsItsDatesIsNotKept(t *testing.T) {
+	t.Parallel()
+	c := crawlWithPages(t, calendar("/events/2006-01-02"), func(target string) string { return dayIn(target).Format("Monday January") }, trap.DefaultBudget, 600)
+	if kept := c.kept(); len(kept) > 2 {
+		t.Errorf("kept %q", kept)
+	}
+}
+
 func TestAGalleryIsWhole(t *testing.T) {
 	t.Parallel()
 	photos := scaled(10_000)

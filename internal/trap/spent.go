@@ -49,7 +49,7 @@ func (sp *Spent) On(page *record.Record) (string, error) {
 	fromHeld := sp.held[sp.table.patternOf(from)]
 	switch {
 	case !sp.held[p]:
-	case s.repeating() && hasQuery:
+	case s.repeating() && (hasQuery || s.dated() && fromHeld):
 		return p.Name, nil
 	case p.Reason != repeatReason && fromHeld && (s.Waiting > 0 || hasQuery):
 		return p.Name, nil
