@@ -85,7 +85,7 @@ var errorChecks = []*Check{{
 	query: `SELECT d.url, d.canonical, 'names the home page as canonical', NULL, 'canonical'
 		FROM doc d LEFT JOIN named n ON n.url = d.canonical LEFT JOIN doc home ON home.id = n.id
 		WHERE d.real AND NOT d.noindex AND d.canonical <> d.url AND is_home(d.canonical, :base) AND NOT is_later_page(d.url)
-			AND NOT (home.id IS NOT NULL AND d.title IS home.title AND d.text IS home.text)
+			AND NOT (home.id IS NOT NULL AND d.title IS home.title AND (d.text IS home.text OR d.facts AND d.words < 20))
 			AND NOT (is_home(without_query(d.url), :base) AND (home.id IS NULL OR d.title IS home.title))`,
 }, {
 	ID: "sitemap-unreadable", Title: "Unreadable sitemaps",
@@ -126,9 +126,9 @@ var errorChecks = []*Check{{
 	needs:  []need{needPages}, at: "link ",
 	// A site that is itself on loopback may have working neighbours there.
 	query: linksTo(`SELECT u.id, 'leads to the visitor''s own machine' AS detail FROM (
-			SELECT u.id, u.url FROM domain d CROSS JOIN url u ON u.id BETWEEN d.first_url AND d.last_url AND u.domain = d.id
+			SELECT u.id, u.url FROM domain d CROSS JOIN url u ON u.id BETWEEN d.first_url AND d.last_url AND +u.domain = d.id
 			WHERE d.domain GLOB '*localhost' OR d.domain GLOB '127.*' OR d.domain IN ('::1', '0.0.0.0')
-			UNION SELECT id, url FROM url WHERE domain IS NULL AND is_local(:start) AND id NOT IN (SELECT id FROM page)) u
+			UNION SELECT id, url FROM url INDEXED BY url_within_domain WHERE domain IS NULL AND is_local(:start) AND id NOT IN (SELECT id FROM page)) u
 		WHERE is_local(u.url) AND site(u.url) <> site(:start) AND NOT (is_local(:start) AND (u.url GLOB 'http*://127.*' AND u.url NOT GLOB 'http*://127.0.0.1[:/]*'
 			OR (SELECT coalesce(final_status, status) FROM answer WHERE id = u.id) IS NOT NULL))`,
 		`NOT (how = 'a' AND instr(lower(coalesce(l.anchor, t.anchor, '')), site(t.url)))`),

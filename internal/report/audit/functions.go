@@ -21,6 +21,7 @@ import (
 // The functions that the queries call. Each takes texts, and NULL as "".
 func init() {
 	for name, f := range map[string]func(args []string) any{
+		"file_of":       func(a []string) any { return fileOf(a[0]) },
 		"is_home":       func(a []string) any { return isHome(a[0], a[1]) },
 		"is_language":   func(a []string) any { return isLanguage(a[0]) },
 		"is_later_page": func(a []string) any { return laterPage.MatchString(a[0]) },
@@ -66,6 +67,15 @@ var (
 func isHome(url, base string) bool {
 	url = indexFile.ReplaceAllString(url, "/")
 	return weburl.Target(url) == "/" || url == base
+}
+
+// fileOf is the same for the URLs at which a folder serves one file: /a and /a.html, or /a/ and /a/index.html.
+func fileOf(url string) string {
+	path := strings.TrimSuffix(withoutQuery(url), ".html")
+	if strings.HasSuffix(path, "/") {
+		return path + "index"
+	}
+	return path
 }
 
 func withoutQuery(url string) string {

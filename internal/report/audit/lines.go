@@ -83,9 +83,8 @@ func (l *lines) next() bool {
 	case html.StartTagToken, html.SelfClosingTagToken:
 		l.start(l.tokens.Token())
 	case html.EndTagToken:
-		if name, _ := l.tokens.TagName(); string(name) == "a" && l.anchor.line != 0 {
-			l.markURL("empty ", l.anchor.href, l.anchor.line)
-			l.anchor.line = 0
+		if name, _ := l.tokens.TagName(); string(name) == "a" {
+			l.closeAnchor()
 		}
 		l.open, l.jsonLD = "/", 0
 	case html.TextToken:
@@ -196,10 +195,17 @@ func (l *lines) element(name string, attributes map[string]string) {
 			l.markURL("no-alt ", attributes["src"], l.line)
 		}
 	case "a":
-		if l.anchor.line = 0; hasHref {
+		if l.closeAnchor(); hasHref {
 			l.anchor.href, l.anchor.line = href, l.line
 		}
 	}
+}
+
+func (l *lines) closeAnchor() {
+	if l.anchor.line != 0 {
+		l.markURL("empty ", l.anchor.href, l.anchor.line)
+	}
+	l.anchor.line = 0
 }
 
 func (l *lines) text(text []byte) {

@@ -7,24 +7,23 @@ CREATE TEMP TABLE doc (
   text,      -- stands for the main text, or for all the text if the main text is a few words
   facts,     -- it was read by a version that records h1, words and so on
   partial,   -- scripts build it, or its body is cut short
-  real,      -- it is no stub of a redirect and no page for errors
+  real,      -- it is no stub of a redirect, no page for errors and no other spelling of a page
   indexable,
   left_out,  -- why our sitemap lacks it
-  content AS (real AND indexable AND coalesce(left_out, '') NOT IN ('duplicate', 'held'))
+  content AS (real AND indexable AND left_out IS NOT 'held')
 );
 INSERT INTO doc
 SELECT p.id, u.url, p.depth, p.orphan, p.bytes, p.ms, p.title, p.description, p.lang, p.canonical, p.noindex,
   p.h1, p.h1_count, p.words, p.viewport, p.refresh, p.canonicals, p.no_alt, p.empty_links, p.jsonld_error,
   iif(p.words >= 20, p.main_hash, p.hash), p.core_hash IS NOT NULL, p.truncated OR p.needs_js AND NOT p.rendered,
-  p.refresh IS NULL AND o.reason IS NOT 'soft-404' AND u.url NOT GLOB '*/404.html' AND u.url NOT GLOB '*/404/', p.indexable, o.reason
+  p.refresh IS NULL AND coalesce(o.reason, '') NOT IN ('soft-404', 'duplicate') AND u.url NOT GLOB '*/404.html' AND u.url NOT GLOB '*/404/', p.indexable, o.reason
 FROM page p CROSS JOIN answer a ON a.id = p.id CROSS JOIN url u ON u.id = p.id LEFT JOIN left_out o ON o.id = p.id
 WHERE a.status / 100 = 2 AND a.location IS NULL AND a.verdict = 'ok' AND p.type IN ('text/html', 'application/xhtml+xml')
   AND p.kind IS NOT 'asset' AND NOT p.checked_only;
 
--- The pages that content checks look at; those of them whose whole text is known; and those with their other spellings.
+-- The pages that content checks look at, and those of them whose whole text is known.
 CREATE TEMP VIEW content AS SELECT * FROM doc WHERE content;
 CREATE TEMP VIEW readable AS SELECT * FROM doc WHERE content AND NOT partial;
-CREATE TEMP VIEW copy AS SELECT * FROM doc WHERE (content OR real AND indexable AND left_out = 'duplicate') AND NOT partial;
 
 -- The hreflang links. A record parts the URLs of one code by line breaks.
 CREATE TEMP TABLE translation (id INTEGER, code TEXT, target TEXT, target_id INTEGER, PRIMARY KEY (id, target, code)) WITHOUT ROWID;

@@ -52,7 +52,9 @@ var warningChecks = []*Check{{
 	Rule:   "Indexable pages have the same main text, and do not name each other by hreflang.",
 	Advice: "Keep one address, and redirect the others or give them a canonical link.",
 	needs:  []need{needContent}, shared: true, own: true,
-	query: sameAs("copy", "text", "format('%,d pages have this text', g.n)"),
+	// In a folder, a page's other spellings are the same file.
+	query: `WITH copy AS NOT MATERIALIZED (SELECT * FROM doc WHERE NOT partial AND (content OR left_out = 'duplicate' AND NOT :folder)) ` +
+		sameAs("copy", "text", "format('%,d pages have this text', g.n)"),
 }, {
 	ID: "near-duplicate", Title: "Nearly duplicate content",
 	Rule:   "The main texts of indexable pages share about 90% or more of their runs of three words.",
