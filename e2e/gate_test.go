@@ -94,7 +94,7 @@ func TestBaselines(t *testing.T) {
 		putFiles(t, public, map[string]string{"index.html": soundPage("home", links)})
 		crawl(t, dir, "--root", public, "--no-report", garden).exits(0)
 	}
-	const known = `<a href="/a,b;c">Old</a>`
+	const known = `<a href="/a,b;c">Old</a> <a href="index.html">The same file</a>`
 	build(known)
 	jsonl, table := reportAudit(t, dir).exits(4).stdout.String(), reportAudit(t, "--format", "csv", dir).exits(4).stdout.String()
 	text := reportAudit(t, "--format", "text", dir).exits(4).stdout.String()
