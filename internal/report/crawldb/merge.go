@@ -36,12 +36,6 @@ type urlState struct {
 // A linkRow is a link without its target.
 type linkRow struct{ source, kind, anchor, rel, skip, template driver.Value }
 
-type domainState struct {
-	name                                           string
-	id, firstURL, lastURL                          int64
-	sitewide, nofollow, template, templateNofollow int64
-}
-
 func newMerger(l *loader, in *inserter) *merger {
 	return &merger{
 		loader: l,
@@ -152,35 +146,6 @@ func kindValue(kind []byte) driver.Value {
 	return text(kind)
 }
 
-func (m *merger) addReference(page uint32, inTemplate, nofollow bool) {
-	u, d := &m.url, &m.domain
-	if d.id == 0 {
-		m.used.domain++
-		d.id, d.firstURL = m.used.domain, m.url.id
-	}
-	u.references++
-	m.outbound.Add(page)
-	if nofollow {
-		u.nofollow++
-	}
-	if inTemplate {
-		u.template++
-	}
-	if inTemplate && nofollow {
-		u.templateNofollow++
-	}
-}
-
-// withheld reports whether a link's rel says that the site does not vouch for it.
-func withheld(rel []byte) bool {
-	for word := range bytes.FieldsSeq(rel) {
-		if bytes.EqualFold(word, []byte("nofollow")) || bytes.EqualFold(word, []byte("sponsored")) || bytes.EqualFold(word, []byte("ugc")) {
-			return true
-		}
-	}
-	return false
-}
-
 func (m *merger) endURL() error {
 	u, d := &m.url, &m.domain
 	if u.id == 0 {
@@ -201,37 +166,4 @@ func (m *merger) endURL() error {
 	}
 	m.highest = max(m.highest, u.id)
 	return m.urls.add(id, string(url), domain, u.inlinks, u.only.source, u.only.kind, u.only.anchor, u.only.rel, u.only.template)
-}
-
-func (m *merger) endOutbound(url []byte) error {
-	u, d := &m.url, &m.domain
-	pages, first := m.outbound.EndURL()
-	if pages >= m.template.sitewide {
-		d.sitewide += u.references
-	}
-	if m.template.hasURL(url, pages) {
-		u.template, u.templateNofollow, u.only.template = u.references, u.nofollow, flag(true)
-	}
-	d.lastURL = u.id
-	d.nofollow += u.nofollow
-	d.template += u.template
-	d.templateNofollow += u.templateNofollow
-	if m.tables == nil {
-		return nil
-	}
-	return m.tables.AddURL(url, m.key[:len(d.name)], pages, first)
-}
-
-func (m *merger) endDomain() error {
-	d := m.domain
-	if d.id == 0 {
-		return nil
-	}
-	n := m.outbound.EndDomain(d.name)
-	err := m.domains.add(d.id, m.used.crawl, d.name, d.firstURL, d.lastURL, int64(n.References), int64(n.URLs), int64(n.Pages),
-		d.sitewide, d.nofollow, d.template, d.templateNofollow)
-	if err != nil || m.tables == nil {
-		return err
-	}
-	return m.tables.AddDomain(n)
 }
