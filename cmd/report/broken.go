@@ -24,7 +24,7 @@ Usage: report broken [options] DIR...
 
 Writes a record for each dead URL and each page or sitemap that names it, and
 for each dead start URL or seed. A link is judged by the end of its redirects.
-A URL that would not tell us (robots.txt, a sign-in, a firewall, a rate limit)
+A URL that refused the crawler (robots.txt, a sign-in, a firewall, a rate limit)
 is not broken. Outbound links count if the crawl ran with --check-external.
 
 Exits 75 if a crawl is unfinished, else 4 if there are broken links, so that a

@@ -17,7 +17,7 @@ const (
 	OK        = "ok"
 	Redirect  = "redirect" // the answer is wherever it leads
 	Dead      = "dead"
-	Refused   = "refused"   // it would not tell us, so it may well work for a person
+	Refused   = "refused"   // it turned the crawler away, and may work for a person
 	Unchecked = "unchecked" // it was not asked
 )
 

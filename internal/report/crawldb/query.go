@@ -34,26 +34,11 @@ func (db *DB) Insert(ctx context.Context, table string, fill func(add func(row .
 
 // Each scans every row of a query and calls visit after each. NULL gives a zero value.
 func (db *DB) Each(ctx context.Context, q Query, into []any, visit func() error) error {
-	return db.each(ctx, q, func([]string) []any { return into }, visit)
-}
-
-// EachByName is Each, with each column going where its name says.
-func (db *DB) EachByName(ctx context.Context, q Query, fields map[string]any, visit func() error) error {
-	return db.each(ctx, q, func(columns []string) (into []any) {
-		for _, name := range columns {
-			into = append(into, fields[name])
-		}
-		return into
-	}, visit)
-}
-
-func (db *DB) each(ctx context.Context, q Query, place func(columns []string) []any, visit func() error) error {
 	rows, err := db.conn.QueryContext(ctx, q.SQL, q.Args...)
 	if err != nil {
 		return machineFault(err)
 	}
-	columns, err := rows.Columns()
-	into := zeroForNull(place(columns))
+	into = zeroForNull(into)
 	for err == nil && rows.Next() {
 		if err = rows.Scan(into...); err == nil {
 			err = visit()

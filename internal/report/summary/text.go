@@ -73,7 +73,7 @@ func (s *Summary) writeAnswers(t *text) {
 		t.row("refused", report.Count(refused.Total(), "URL(s): ")+list(refused))
 	}
 	if c := s.Checks; len(c) > 0 {
-		t.row("checked", fmt.Sprintf("%s: %s alive, %s dead, %s would not tell us", report.Count(c.Total(), "outbound URL(s)"),
+		t.row("checked", fmt.Sprintf("%s: %s alive, %s dead, %s refused", report.Count(c.Total(), "outbound URL(s)"),
 			report.Number(c[verdict.OK]), report.Number(c[verdict.Dead]), report.Number(c[verdict.Refused]))+
 			when(c[verdict.Unchecked] > 0, ", "+report.Number(c[verdict.Unchecked])+" unchecked"))
 	}
