@@ -22,7 +22,7 @@ import (
 )
 
 // Version is the release that the tools report and name to servers.
-const Version = "1.0.0"
+const Version = "1.1.0"
 
 // grace is how long a tool may take to tidy up after a signal. A tool that is
 // blocked on its input cannot see its context end, so Main exits for it.
