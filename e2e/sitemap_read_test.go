@@ -64,6 +64,11 @@ func TestUnreadSitemapIsNamedAndNotPublished(t *testing.T) {
 	if locsIn(t, root) != 31 || len(unread) != 1 || unread[0].Status != 500 || unread[0].From != server.URL+"/sitemap.xml" {
 		t.Errorf("%d pages are published; unread: %+v", locsIn(t, root), unread)
 	}
+	empty := t.TempDir()
+	if crawl(t, dir, "--publish", empty).exits(1).says("not published", "20 pages that no link"); exists(empty, "sitemap.xml") {
+		t.Error("it is published where there was none")
+	}
+	root = empty
 	if crawl(t, dir, "--force").exits(0); locsIn(t, root) != 21 {
 		t.Errorf("--force publishes %d pages", locsIn(t, root))
 	}

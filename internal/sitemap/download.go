@@ -79,3 +79,12 @@ func (s *spool) fill(body io.Reader) error {
 	_, err := s.file.Seek(0, io.SeekStart)
 	return err
 }
+
+// breaksOff returns a failure if the sitemap is not all there, as when it was read while being written. It rewinds the spool.
+func (s *spool) breaksOff() (f *failure, _ error) {
+	if err := parse(s, func(entry) error { return nil }); errors.Is(err, errCutShort) || errors.Is(err, io.ErrUnexpectedEOF) || failureOf(err) != nil {
+		f = parseFailure(err, 0)
+	}
+	_, err := s.file.Seek(0, io.SeekStart)
+	return f, err
+}

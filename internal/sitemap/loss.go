@@ -19,6 +19,53 @@ const (
 	maxLostPercent = 2
 )
 
+func many(urls, of int) bool { return urls > maxLostURLs && 100*urls > maxLostPercent*of }
+
+const retryAdvice = "crawl again with --retry-failed once the site works, or use --force"
+
+// crawlAt returns the crawl whose sitemap lies at p, or nil if that was written from a list.
+func crawlAt(p place) (*crawldir.Snapshot, error) {
+	if _, err := os.Stat(p.beside(crawldir.Levels)); err != nil {
+		return nil, nil
+	}
+	crawl, err := crawldir.Read(p.dir)
+	if err != nil {
+		return nil, err
+	}
+	return crawl, nil
+}
+
+// checkFirst stands in for checkLoss where there is no sitemap to compare with. If
+// the site's other sitemaps led to many pages that no link does, so may one that failed.
+func checkFirst(from place, urls int) error {
+	crawl, err := crawlAt(from)
+	if crawl == nil {
+		return err
+	}
+	var unread gaps
+	err = crawl.Unread(func(sitemap *record.Record) error {
+		if failed(sitemap) {
+			unread.add(sitemap.URL, sitemap.Detail)
+		}
+		return nil
+	})
+	if err != nil || unread.count == 0 {
+		return err
+	}
+	orphans := 0
+	err = crawl.Records(crawldir.Pages, func(page *record.Record) error {
+		if page.Orphan && verdict.Listed(page) {
+			orphans++
+		}
+		return nil
+	})
+	if err != nil || !many(orphans, urls) {
+		return err
+	}
+	return fmt.Errorf("not published: %s of the site could not be read, such as %s, and the others list %d pages that no link leads to; %s",
+		plural(unread.count, "sitemap"), unread.example, orphans, retryAdvice)
+}
+
 // Where a URL stands, for checkLoss.
 const (
 	inNew   = "new"
@@ -28,11 +75,8 @@ const (
 
 // checkLoss refuses to drop many URLs on the word of a crawl that could not read all of its site.
 func checkLoss(from, to place) error {
-	if _, err := os.Stat(from.beside(crawldir.Levels)); err != nil {
-		return nil // no crawl: the sitemap was written from a list
-	}
-	crawl, err := crawldir.Read(from.dir)
-	if err != nil {
+	crawl, err := crawlAt(from)
+	if crawl == nil {
 		return err
 	}
 	urls := newSorter()
@@ -64,11 +108,11 @@ func checkLoss(from, to place) error {
 			unread.add(url, "refused")
 		}
 	}
-	if all.Err() != nil || unread.count == 0 || lost <= maxLostURLs || 100*lost <= maxLostPercent*old {
+	if all.Err() != nil || unread.count == 0 || !many(lost, old) {
 		return all.Err()
 	}
-	return fmt.Errorf("not published: %s of the site could not be read, such as %s, and %d of the %d URLs in %s would drop out; "+
-		"crawl again with --retry-failed once the site works, or use --force", plural(unread.count, "URL"), unread.example, lost, old, to.path())
+	return fmt.Errorf("not published: %s of the site could not be read, such as %s, and %d of the %d URLs in %s would drop out; %s",
+		plural(unread.count, "URL"), unread.example, lost, old, to.path(), retryAdvice)
 }
 
 // gaps are the parts of a site that a crawl could not read.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 	"pipecrawl/internal/weburl"
 )
@@ -65,7 +66,7 @@ func (w *walk) checkOnce(ctx context.Context, req web.Request) error {
 
 // interrupted notes a request that left the reading pending, so that the next run asks for the other sitemaps first.
 func (w *walk) interrupted(url string, before *result, pending error) (*result, error) {
-	res := &result{URL: url, Failure: &failure{Detail: "each request for it was put off: " + pending.Error()}}
+	res := &result{URL: url, Failure: &failure{Word: record.ErrorThrottled, Detail: "each request for it was put off: " + pending.Error()}}
 	if before != nil {
 		res.Failure, res.Interruptions = before.Failure, before.Interruptions+1
 	}
@@ -85,6 +86,11 @@ func (t *tree) request(ctx context.Context, req web.Request, depth int) (*result
 		return nil, err
 	}
 	defer func() { _ = body.Close() }() // only read from
+	if req.Once {                       // it will be asked again, and its entries must not be written twice
+		if f, err := body.breaksOff(); f != nil || err != nil {
+			return &result{URL: req.URL, Failure: f}, err
+		}
+	}
 	ours := t.Crawl != nil && isOurs(t.Crawl.Dir, body)
 	res, err := t.list(body.url, t.siteOf(body.url, depth), ours, func(visit func(entry) error) error { return parse(body, visit) })
 	switch {

@@ -102,8 +102,10 @@ func checkSize(from, to place, force bool, warn Warn) error {
 	if fresh.count(from.path()); fresh.err != nil {
 		return fmt.Errorf("%w; run `sitemap write` again", fresh.err)
 	}
-	if force || !isRegular(to.path()) {
+	if force {
 		return nil
+	} else if !isRegular(to.path()) {
+		return checkFirst(from, fresh.urls)
 	}
 	old.count(to.path())
 	if 2*fresh.urls < old.urls {

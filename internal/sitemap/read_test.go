@@ -139,3 +139,16 @@ func TestSitemapsThatASiteNamesAreNotTrusted(t *testing.T) {
 		}
 	}
 }
+
+func TestSitemapThatIsHalfWrittenIsAskedForAgain(t *testing.T) {
+	const whole = "<urlset><url><loc>/first</loc></url><url><loc>/second</loc></url></urlset>"
+	var asked atomic.Int32
+	mux := http.NewServeMux()
+	mux.HandleFunc("/sitemap.xml", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, whole[:min(len(whole), 45*int(asked.Add(1)))])
+	})
+	out := &strings.Builder{}
+	if warnings := read(t, testsite.Serve(t, mux).URL, out, web.Defaults()); strings.Count(out.String(), "\n") != 2 || warnings != "" {
+		t.Errorf("output %q, warnings %q", out, warnings)
+	}
+}
