@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"pipecrawl/internal/cli"
 )
@@ -17,16 +19,7 @@ const usage = `bench - measure pipecrawl and its peers
 Usage: scripts/bench [options] [CASE...]
 
 The cases, the first five by default:
-  manual   Debian's openjdk-17-doc from nginx, against wget2
-  news     a news site of 143,058 articles and 7 million outbound URLs, and a tenth of it
-  dedupe   --urls URLs into a new set, against sort -u
-  chain    1,000 levels of one page
-  hosts    200 hosts that answer in 100 ms
-  rounds   a second round of the manual and of the news site, against the first
-  extract  the manual's pages from a file, on one core and on two
-  scrape   Python's manual as Markdown, and ten times as many pages
-  render   1,000 pages, a tenth of them scripted
-
+%s
 Contestants run in turn, and each figure is the median of --runs. Memory is the
 peak of all a contestant's processes together. Let nothing else run meanwhile.
 
@@ -44,13 +37,37 @@ type bench struct {
 	colly, scrapy bool
 }
 
-var cases = map[string]func(*bench) error{
-	"manual": (*bench).manual, "news": (*bench).news, "dedupe": (*bench).dedupe,
-	"chain": (*bench).chain, "hosts": (*bench).hosts, "render": (*bench).render,
-	"rounds": (*bench).rounds, "extract": (*bench).extract, "scrape": (*bench).scrape,
+// A benchCase is one thing to measure.
+type benchCase struct {
+	name, what string
+	run        func(*bench) error
 }
 
-func main() { cli.Main("bench", usage, run) }
+const defaultCases = 5
+
+var cases = []benchCase{
+	{"manual", "Debian's openjdk-17-doc from nginx, against wget2", (*bench).manual},
+	{"news", "a news site of 143,058 articles and 7 million outbound URLs, and a tenth of it", (*bench).news},
+	{"dedupe", "--urls URLs into a new set, against sort -u", (*bench).dedupe},
+	{"chain", "1,000 levels of one page", (*bench).chain},
+	{"hosts", "200 hosts that answer in 100 ms", (*bench).hosts},
+	{"slow", "a slow site with random failures, against the ideal and wget2", (*bench).slow},
+	{"rounds", "a second round of the manual, against the first", (*bench).rounds},
+	{"news-rounds", "the same of the news site", (*bench).newsRounds},
+	{"folder", "the manual with --root --audit, against lychee, which must be on PATH", (*bench).folder},
+	{"audit", "the audit of the news site, and of a tenth of it", (*bench).audit},
+	{"extract", "the manual's pages from a file, on one core and on two", (*bench).extract},
+	{"scrape", "Python's manual as Markdown, and ten times as many pages", (*bench).scrape},
+	{"render", "1,000 pages, a tenth of them scripted", (*bench).render},
+}
+
+func main() {
+	var list strings.Builder
+	for _, c := range cases {
+		fmt.Fprintf(&list, "  %-12s %s\n", c.name, c.what)
+	}
+	cli.Main("bench", fmt.Sprintf(usage, &list), run)
+}
 
 func run(ctx context.Context, env cli.Env) (err error) {
 	b := &bench{ctx: ctx, env: env, runs: 3, urls: 10_000_000}
@@ -63,7 +80,9 @@ func run(ctx context.Context, env cli.Env) (err error) {
 		return err
 	}
 	if len(names) == 0 {
-		names = []string{"manual", "news", "dedupe", "chain", "hosts"}
+		for _, c := range cases[:defaultCases] {
+			names = append(names, c.name)
+		}
 	}
 	if b.root, err = os.Getwd(); err != nil {
 		return err
@@ -77,7 +96,8 @@ func run(ctx context.Context, env cli.Env) (err error) {
 }
 
 func (b *bench) runCase(name string) (err error) {
-	if cases[name] == nil {
+	i := slices.IndexFunc(cases, func(c benchCase) bool { return c.name == name })
+	if i < 0 {
 		return cli.Usagef("no such case; see scripts/bench --help")
 	}
 	// In the checkout, since /tmp may be memory, which would flatter every sync.
@@ -86,7 +106,7 @@ func (b *bench) runCase(name string) (err error) {
 	}
 	defer func() { _ = os.RemoveAll(b.scratch) }()
 	b.printf("\n== %s\n", name)
-	return cases[name](b)
+	return cases[i].run(b)
 }
 
 func (b *bench) printf(format string, args ...any) { _, _ = fmt.Fprintf(b.env.Stdout, format, args...) }

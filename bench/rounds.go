@@ -23,6 +23,10 @@ func (b *bench) rounds() error {
 			return err
 		}
 	}
+	return nil
+}
+
+func (b *bench) newsRounds() error {
 	url, server, err := serve("127.0.0.1", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		const tag = `"1"`
 		if w.Header().Set("Etag", tag); r.Header.Get("If-None-Match") == tag {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -16,6 +17,10 @@ const (
 	javaManual   = "/usr/share/doc/openjdk-17-doc/api"
 	newsArticles = 143_058
 )
+
+func wget2(start string) []string {
+	return []string{"wget2", "-q", "-r", "-l", "0", "--delete-after", "--follow-tags=a/href", "--max-threads=4", start}
+}
 
 func (b *bench) manual() error {
 	nginx, err := testsite.StartNginx(b.scratch, javaManual, "")
@@ -44,8 +49,7 @@ func (b *bench) manual() error {
 	}
 	contestants := []contestant{
 		{name: "pipecrawl --no-report", command: b.crawl("--no-report", start), check: samePages},
-		{name: "wget2", code: 8, check: samePages, // 8: some links are dead
-			command: []string{"wget2", "-q", "-r", "-l", "0", "--delete-after", "--follow-tags=a/href", "--max-threads=4", start}},
+		{name: "wget2", code: 8, check: samePages, command: wget2(start)}, // 8: some links are dead
 	}
 	if b.colly {
 		contestants = append(contestants, contestant{name: "Colly", command: []string{b.root + "/.cache/colly", start}, check: samePages})
@@ -68,6 +72,7 @@ func (b *bench) manual() error {
 func (b *bench) news() error {
 	var contestants []contestant
 	var levelFiles [3]int64
+	var whole string
 	for i, c := range []struct {
 		name  string
 		site  testsite.Newsroom
@@ -78,15 +83,18 @@ func (b *bench) news() error {
 			return err
 		}
 		defer func() { _ = server.Close() }()
+		whole = cmp.Or(whole, url)
 		contestants = append(contestants, contestant{name: c.name, command: b.crawl(append(c.flags, url)...), check: func(dir string) error {
 			levelFiles[i] = diskUse(dir + "/crawl/levels/*/*")
 			return errors.Join(hasLines("crawl/urls.txt", c.site.Pages())(dir), hasLines("crawl/external.csv", 1+int(c.site)*testsite.Citations)(dir))
 		}})
 	}
+	contestants = append(contestants, contestant{name: "wget2", command: wget2(whole)})
 	m, err := b.race(contestants...)
 	if err != nil {
 		return err
 	}
+	b.printf("the whole takes %.2f times as long as wget2\n", ratio(m[0].wall, m[len(m)-1].wall))
 	b.printf("the whole takes %.1f times the time and %.2f times the memory of a tenth\n", ratio(m[0].wall, m[1].wall), ratio(m[0].memory, m[1].memory))
 	b.printf("its level files take %d MiB; --compress shrinks a tenth's %.1f times\n", levelFiles[0]>>20, ratio(levelFiles[1], levelFiles[2]))
 	return nil
