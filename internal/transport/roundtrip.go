@@ -22,6 +22,10 @@ import (
 // maxFileWaits is how often a request waits for a descriptor when the process has none left.
 const maxFileWaits = 20
 
+// ErrRepeat ends an attempt that says nothing of the URL or its host: a kept connection
+// had closed, a stream was reset unanswered, or the host wants HTTP/1.1.
+var ErrRepeat = errors.New("the request must be sent again")
+
 // A Request is what to send.
 type Request struct {
 	Method string // GET if empty
@@ -34,8 +38,10 @@ type Request struct {
 	From  string
 	// Resend lets net/http ask once more, at once, when a kept connection closes or a stream is reset unanswered.
 	Resend bool
-	Proxy  *url.URL // nil takes the next one
-	Check  bool     // it only tests the host, so a replay prefers any other answer
+	// MayRepeat says that the caller will answer ErrRepeat with another attempt.
+	MayRepeat bool
+	Proxy     *url.URL // nil takes the next one
+	Check     bool     // it only tests the host, so a replay prefers any other answer
 }
 
 // A Response is an answer as far as its headers. The caller closes the Body.
@@ -84,6 +90,11 @@ func (t *Transport) overNetwork(ctx context.Context, req Request) (*Response, er
 			return nil, ctx.Err()
 		case !via.http1 && strings.Contains(err.Error(), "HTTP_1_1_REQUIRED"): // net/http exports no type for it
 			t.learn(origin, via, needs{true, via.intermediates})
+			if req.MayRepeat {
+				return nil, ErrRepeat
+			}
+		case got.stopped.Load() && req.MayRepeat:
+			return nil, ErrRepeat
 		case via.intermediates == nil && unknownIssuer(err) != nil && strings.HasPrefix(origin, "https:"):
 			issuers, failure := t.fetchIssuers(ctx, &req, unknownIssuer(err))
 			if issuers == nil {
@@ -130,9 +141,9 @@ func (t *Transport) route(ctx context.Context, req *Request, via *pools) (_ *htt
 
 // progress is how far a request has come.
 type progress struct {
-	dialled, answered atomic.Bool
-	gotConn           atomic.Int64 // nanoseconds after the start
-	sent              atomic.Int32
+	dialled, answered, stopped atomic.Bool
+	gotConn                    atomic.Int64 // nanoseconds after the start
+	sent                       atomic.Int32
 }
 
 func (p *progress) connected() bool { return p.gotConn.Load() > 0 }
@@ -142,6 +153,7 @@ func (p *progress) connected() bool { return p.gotConn.Load() > 0 }
 func (p *progress) trace(started time.Time, resend bool, stop func()) *httptrace.ClientTrace {
 	limit := func() {
 		if sent := p.sent.Load(); sent > 1 || sent == 1 && !resend {
+			p.stopped.Store(true)
 			stop()
 		}
 	}
