@@ -50,7 +50,7 @@ func refresh(p *record.Record) any    { return p.Refresh }
 
 func TestAuditFacts(t *testing.T) {
 	const body = `<nav><a href=/>Home</a></nav><main id=m><a href="c#1">x</a><a href="c#2" name="n">x</a><a href="c#1">x</a><a href="#m">x</a><a href="#gone"></a>
-		<a href="//other.test/#3">x</a><a href="d#/route">x</a><a href="e"> <i></i></a><a href="f" aria-label="F"></a><a href="g"><svg><title>G</title></svg></a>
+		<a href="//other.test/#3">x</a><a href="d#/route">x</a><a href="e"> <i></i></a><a href="z"><em><a href="z">x</a></em></a><a href="f" aria-label="F"></a><a href="g"><svg><title>G</title></svg></a>
 		<a href="h"><img src=h.png alt=H></a><a href="i" aria-hidden="true"></a><a href="j">&nbsp;</a><a rel=nofollow href=k>x</a><a rel=nofollow href=excluded>x</a>
 		<p style="background: url(l.png)"><script type="application/ld+json">{"a":1,}</script></main><a href="//other.test/source">x</a>`
 	options := defaults(t)
@@ -71,6 +71,13 @@ func TestAuditFacts(t *testing.T) {
 	const want = "[m n] [/a/c#1 /a/c#2 /a/b#gone] [/a/e /a/j]; / nav false; /a/h.png  false; /a/k nofollow true; /a/l.png  false; http://other.test/source outside false"
 	if got = strings.ReplaceAll(got, origin, ""); got != want || !strings.Contains(page.JSONLDError, "invalid character '}'") {
 		t.Errorf("got %s, and %q", got, page.JSONLDError)
+	}
+}
+
+func TestALinkInTheMainTextHasNoPlace(t *testing.T) {
+	_, links := readPage(t, defaults(t), `<nav><a href=//a.test></a><a href=//b.test></a></nav><a href=//a.test></a><footer><a href=//c.test></a></footer>`)
+	if got := fmt.Sprintf("%q %q %q", links[0].Place, links[1].Place, links[2].Place); got != `"" "nav" "footer"` {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"fmt"
 	"hash/maphash"
 	"slices"
@@ -24,32 +23,11 @@ const (
 	maxHops = 20
 )
 
-// A target is a URL that a page links to, with the best of the links to it so far.
-type target struct {
-	weburl.Link
-	link *htmldoc.Link
-}
-
-// rank orders the links to one target: one that can be followed wins, then an
-// anchor. An asset comes last, because its body would not be read.
-func (t *target) rank() (rank int) {
-	if t.Skip == "" {
-		rank += 4
-	}
-	if t.link.Kind == record.KindA {
-		rank += 2
-	}
-	if t.link.Kind != record.KindAsset {
-		rank++
-	}
-	return rank
-}
-
 // A linker finds the targets of one page after another, in the same memory.
 type linker struct {
 	options *Options
 	parser  htmldoc.Parser
-	places  map[string]int // in targets
+	indexes map[string]int // in targets
 	written [256]recent    // by hash
 	targets []target
 
@@ -88,10 +66,10 @@ func (l *linker) baseOf(link *htmldoc.Link) *weburl.Base {
 
 // forget drops a large map, since clearing it would cost as much for every later page.
 func (l *linker) forget() {
-	if l.places == nil || len(l.places) > 200 {
-		l.places = map[string]int{}
+	if l.indexes == nil || len(l.indexes) > 200 {
+		l.indexes = map[string]int{}
 	}
-	clear(l.places)
+	clear(l.indexes)
 	clear(l.written[:])
 	l.targets, l.canonicals, l.size = l.targets[:0], nil, 0
 }
@@ -180,6 +158,7 @@ type destination struct {
 // recent is an anchor as it was written, up to its fragment.
 type recent struct {
 	written string
+	inMain  bool
 	destination
 }
 
@@ -194,8 +173,8 @@ func (l *linker) addOnce(link *htmldoc.Link) destination {
 		return l.add(link)
 	}
 	slot := &l.written[uint8(maphash.String(seed, written))]
-	if slot.written != written {
-		*slot = recent{written, l.add(link)}
+	if slot.written != written || !slot.inMain && l.doc.InMain(link) {
+		*slot = recent{written, l.doc.InMain(link), l.add(link)}
 	}
 	return slot.destination
 }
@@ -227,64 +206,6 @@ func (l *linker) add(link *htmldoc.Link) destination {
 // hiddenAddress is what Cloudflare writes for a mail address. Its script turns that back into mailto:.
 const hiddenAddress = "/cdn-cgi/l/email-protection"
 
-func (l *linker) classify(url string, link *htmldoc.Link) target {
-	t := target{Link: l.scope.Link(url, l.page.Depth+1), link: link}
-	self := t.URL == l.page.URL
-	// What a checked page leads to is only checked too, unless the way leads back below --under.
-	t.Check = t.Check || l.page.Check && t.Skip == "" && !t.External && l.scope.IsUnder(l.page.URL)
-	t.Check = t.Check && link.Kind != record.KindAsset
-	switch {
-	case t.External || t.Skip == record.SkipOtherHost:
-	case link.Data:
-		t.Skip, t.Check = record.SkipData, false
-	case l.nofollow(link):
-		t.Skip, t.Check = record.SkipNofollow, l.options.Audit && t.Skip == ""
-	case self && link.Kind == record.KindRedirect:
-		t.URL = url // the site requires a parameter: without it the page would never be read
-	case self && t.Skip == record.SkipExcluded && l.page.From == "":
-		t.Skip = "" // a start URL is exempt
-	}
-	return t
-}
-
-// nofollow spares what a browser loads without a click.
-func (l *linker) nofollow(link *htmldoc.Link) bool {
-	if l.options.FollowNofollow || link.Kind == record.KindAsset || link.Kind == record.KindRefresh {
-		return false
-	}
-	return l.doc.NoFollow || link.Rel != "" && link.NoFollow()
-}
-
-// asWritten stands for a link that has no canonical form.
-func asWritten(link *htmldoc.Link) string {
-	written := weburl.Redact(link.Href)
-	return cmp.Or(written[:min(len(written), keptOfLong)], "@") // all of it may be credentials, and a record needs a URL
-}
-
-func (l *linker) unusable(link *htmldoc.Link, cause error) target {
-	t := target{Link: weburl.Link{URL: asWritten(link), Skip: record.SkipInvalid}, link: link}
-	if cause != weburl.ErrLong {
-		return t
-	}
-	if start, err := l.baseOf(link).Resolve(link.Href[:min(len(link.Href), keptOfLong)]); err == nil {
-		if _, _, skip := l.scope.Classify(start, 0); skip == record.SkipTrap {
-			t.URL, t.Skip = start, skip
-		}
-	}
-	return t
-}
-
-func (l *linker) keep(t target) {
-	place, seen := l.places[t.URL]
-	if !seen {
-		l.places[t.URL] = len(l.targets)
-		l.targets = append(l.targets, t)
-		l.size += len(t.URL) + len(l.page.URL) + len(`{"url":"","depth":1,"from":"","kind":"a"}`)
-	} else if t.rank() > l.targets[place].rank() {
-		l.targets[place] = t
-	}
-}
-
 func (l *linker) appendRecords(out []byte) []byte {
 	l.page.Links, l.page.ExternalLinks = len(l.targets), 0
 	out = slices.Grow(out, l.size+l.size/4)
@@ -292,7 +213,7 @@ func (l *linker) appendRecords(out []byte) []byte {
 	for i := range l.targets {
 		t := &l.targets[i]
 		r.URL, r.External, r.Skip, r.Check = t.URL, t.External, t.Skip, t.Check
-		if r.Place = ""; t.External || l.options.Audit {
+		if r.Place = ""; !t.inMain && (t.External || l.options.Audit) {
 			r.Place = l.doc.Place(t.link)
 		}
 		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.doc.Anchor(t.link), t.link.Rel

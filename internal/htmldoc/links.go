@@ -9,9 +9,12 @@ import (
 )
 
 func (p *Parser) openAnchor(t *tag) {
-	p.closeAnchor()
-	if href, ok := t.href(); ok {
-		s := &p.state
+	s := &p.state
+	href, ok := t.href()
+	if s.anchor && href == p.doc.Links[s.anchorAt].Href { // DocBook nests two, and the inner one has the text
+		s.labelled = true
+	}
+	if p.closeAnchor(); ok {
 		s.anchorAt, s.anchorTextAt, s.labelled = len(p.doc.Links), len(p.visible), false
 		s.anchor = p.addHyperlink(Link{Href: href, Kind: record.KindA, Rel: relOf(t.get("rel")), start: len(p.doc.texts)})
 	}

@@ -23,12 +23,15 @@ func (s *scanner) attributeMatters(at int) bool {
 	case "name":
 		return s.IDs
 	case "style":
-		style, _ := readValue(body, at)
-		return s.Styles && strings.ContainsAny(style, "(&@")
+		limit := min(len(body), at+longestStyle)
+		style, end := readValue(body[:limit], at)
+		return s.Styles && (end >= limit || strings.ContainsAny(style, "(&@"))
 	default:
 		return name == "rel" || name == "role" && s.state.open.region != mainRegion
 	}
 }
+
+const longestStyle = 256 // that is looked through here
 
 // elements are those whose tags the parser always acts on while it skims.
 const elements = `/a a app-root area aside audio base embed footer frame h1 header html iframe image img input link

@@ -101,6 +101,9 @@ func (p *Parser) enter(open openRegion) {
 
 func (d *Document) isMain(r region) bool { return r == mainRegion || r == noRegion && !d.hasMain }
 
+// InMain reports whether a link stands in the main text.
+func (d *Document) InMain(link *Link) bool { return d.isMain(link.region) }
+
 // Place returns where on the page a link stands: one of record's places, or "" for the main text and the head.
 func (d *Document) Place(link *Link) string {
 	if d.isMain(link.region) || link.Kind != record.KindA && link.Kind != record.KindArea && link.Kind != record.KindFrame {

@@ -4,12 +4,8 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"pipecrawl/internal/weburl"
 )
 
 // A list of URLs may be a table, as a spreadsheet or a search console exports
@@ -22,18 +18,6 @@ const (
 	sampleBytes = 1 << 20
 	cellLines   = 100 // the most that a quoted cell may span
 )
-
-// A layout says where a table has its URLs.
-type layout struct {
-	delimiter string
-	column    int
-	header    []string // nil if there is none
-	firstLine int      // the number of the first that is a row
-	width     int      // of the header, or of the first row
-
-	urlColumns []int
-	fit        int // how many of the first rows have that width, by which the delimiter is chosen
-}
 
 // A row is the cells of one or more lines.
 type row struct {
@@ -114,147 +98,6 @@ func (r row) cell(i int) string {
 		return ""
 	}
 	return strings.TrimSpace(r.cells[i])
-}
-
-func isURL(cell string) bool {
-	_, _, err := weburl.Typed(cell)
-	return err == nil
-}
-
-// isFullURL tells a URL from a name such as "Node.js", which may or may not be a host.
-func isFullURL(cell string) bool { return strings.Contains(cell, "://") && isURL(cell) }
-
-var namesURLs = regexp.MustCompile(`(?i)^[^:/.]*\b(ur[li]|loc|location|add?ress(e|es)?|link|page|(web)?site|domain|host)s?\b[^:/.]*$`)
-
-// layoutOf returns nil unless the rows are a table with that delimiter.
-func layoutOf(rows []row, delimiter string) *layout {
-	first, columns := urlColumns(rows, isFullURL)
-	if columns == nil {
-		first, columns = urlColumns(rows, isURL)
-	}
-	if columns == nil {
-		return nil
-	}
-	data := rows[first:]
-	t := &layout{delimiter: delimiter, column: columns[0], urlColumns: columns, firstLine: data[0].line, width: len(data[0].cells)}
-	if header, ok := headerOf(rows[:first], data, t); ok {
-		t.header, t.width, t.firstLine = header.cells, len(header.cells), header.line+1
-	}
-	if t.header == nil && !showsColumns(data, t) {
-		return nil
-	}
-	for _, r := range rows {
-		if len(r.cells) == t.width && t.width > 1 {
-			t.fit++
-		}
-	}
-	if t.header == nil && first > 0 && len(rows[0].cells) == t.width {
-		t.firstLine = rows[0].line // these are rows, and are named for lacking a URL
-	}
-	return t
-}
-
-// urlColumns returns the first row that has a URL, and the columns in which most cells that are not empty hold one.
-func urlColumns(rows []row, isURL func(string) bool) (first int, columns []int) {
-	widest := 0
-	for _, r := range rows {
-		widest = max(widest, len(r.cells))
-	}
-	first = len(rows)
-	for column := range widest {
-		start := slices.IndexFunc(rows, func(r row) bool { return isURL(r.cell(column)) })
-		if start < 0 {
-			continue
-		}
-		urls, others := 0, 0
-		for _, r := range rows[min(start, first):] {
-			if isURL(r.cell(column)) {
-				urls++
-			} else if r.cell(column) != "" {
-				others++
-			}
-		}
-		if urls > others {
-			first, columns = min(first, start), append(columns, column)
-		}
-	}
-	return first, columns
-}
-
-// headerOf returns the last of the rows above the data that names the column of URLs
-// as such, or else the last that is as wide as most of the data.
-func headerOf(above, data []row, t *layout) (header row, found bool) {
-	for _, r := range slices.Backward(above) {
-		alike := 0
-		for _, d := range data {
-			if len(d.cells) == len(r.cells) {
-				alike++
-			}
-		}
-		name, fits := r.cell(t.column), len(r.cells) > 1 && 2*alike >= len(data)
-		if namesURLs.MatchString(strings.ReplaceAll(name, "_", " ")) && (fits || len(r.cells) > 1 && t.width > 1 || t.delimiter == "\n") {
-			return r, true
-		}
-		if fits && !found && name != "" && !strings.Contains(name, "/") {
-			header, found = r, true
-		}
-	}
-	return header, found
-}
-
-var (
-	numberCell = regexp.MustCompile(`^-?[\d.,]+%?$`)
-	nameCell   = regexp.MustCompile(`^\p{Lu}\pL*\d*$`)
-)
-
-// showsColumns reports whether rows without a header have something that no list of URLs has.
-func showsColumns(data []row, t *layout) bool {
-	if slices.ContainsFunc(data, func(r row) bool { return len(r.cells) < 2 }) {
-		return t.delimiter == "\t" && t.width > 1
-	}
-	if t.delimiter == "\t" || t.column > 0 {
-		return true
-	}
-	numbered, named := true, true
-	for _, r := range data {
-		url, rest := r.cell(0), r.cells[1:]
-		if r.quoted || strings.HasSuffix(url, "/") || !isURL(strings.Join(r.cells, t.delimiter)) ||
-			slices.ContainsFunc(rest, func(cell string) bool { return strings.Contains(cell, " ") }) {
-			return true
-		}
-		if len(r.cells) != t.width || r.continuesURL() {
-			numbered = false
-		}
-		numbered, named = numbered && slices.ContainsFunc(rest, numberCell.MatchString), named && slices.ContainsFunc(rest, nameCell.MatchString)
-	}
-	return numbered && named ||
-		!slices.ContainsFunc(data, func(r row) bool { return r.cell(len(r.cells)-1) != "" }) ||
-		!slices.ContainsFunc(data, func(r row) bool {
-			return !slices.ContainsFunc(r.cells[1:], isFullURL) || strings.Contains(r.cells[0], "?")
-		})
-}
-
-var urlPart = regexp.MustCompile(`[/?=&]|\.[a-z]{3,4}$`)
-
-func (r row) continuesURL() bool { return slices.ContainsFunc(r.cells[1:], urlPart.MatchString) }
-
-// mayBeTable reports whether the rows read as well with columns as without.
-func mayBeTable(rows []row) bool {
-	return len(rows) > 0 && !slices.ContainsFunc(rows, func(r row) bool {
-		return len(r.cells) < 2 || len(r.cells) != len(rows[0].cells) || !isURL(r.cell(0)) || r.continuesURL()
-	})
-}
-
-func (t *layout) names(columns []int) string {
-	var names []string
-	for _, column := range columns {
-		if name := (row{cells: t.header}).cell(column); name != "" {
-			names = append(names, strconv.Quote(name))
-		} else {
-			names = append(names, fmt.Sprint("column ", column+1))
-		}
-	}
-	return strings.Join(names, " and ")
 }
 
 // nextCell is next for a table.

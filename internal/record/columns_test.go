@@ -24,6 +24,8 @@ func TestATableGivesItsColumnOfURLs(t *testing.T) {
 		"1;A\n2;B\n",
 		"\"A\",10\n\"B\",3\n",
 		"A,,\nB,,\n",
+		"A,,10\nB,,3\n",
+		"\"A\",\n\"B\"\n",
 		"Company,Domain\nOne Ltd,a.test/a\nTwo,b.test/b\n",
 	} {
 		text := strings.NewReplacer("Address", "Address", "A", "https://a.test/a", "Best", "Best", "B", "https://b.test/b").Replace(table)
@@ -40,13 +42,16 @@ func TestAListWithCommasIsNoTable(t *testing.T) {
 		"https://a.test/a;v=1\nhttps://a.test/b;v=2\n":                       false,
 		"https://a.test/?to=1,https://b.test/\n":                             false,
 		"https://a.test/@52.5,13.4,10z\nhttps://a.test/?ids=1,2\n":           false,
+		"https://a.test/Paris,_Texas\n":                                      false,
+		"https://a.test/a b,c d.pdf\n":                                       false,
+		"https://a.test/a,200,text/html\n":                                   true,
 		"https://a.test/a,10\nhttps://a.test/b,3\n":                          true,
 	} {
 		var urls, warnings []string
 		r := Open(nil, strings.NewReader(list), nil)
 		r.Warn = func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 		err := r.Each(func(r *Record) error { urls = append(urls, r.URL); return nil })
-		if strings.Join(urls, "\n")+"\n" != strings.TrimPrefix(list, "# one, two\n") || err != nil || (warnings != nil) != warns {
+		if strings.ReplaceAll(strings.Join(urls, "\n"), "%20", " ")+"\n" != strings.TrimPrefix(list, "# one, two\n") || err != nil || (warnings != nil) != warns {
 			t.Errorf("%q: got %q, %q, %v", list, urls, warnings, err)
 		}
 	}
@@ -62,6 +67,7 @@ func TestWhatIsUnclearInATableIsNamed(t *testing.T) {
 		"url,n\n(not set),1\nhttps://a.test/,1\n":                  `stdin:2: "(not set)" is not a URL`,
 		"url,n\nhttps://a.test/,1\nhttps://b.test/,1\nTotal,2\n":   `stdin:4: "Total" is not a URL`,
 		"url,n\nhttps://a.test/,\"open\nhttps://b.test/,1\n/c,1\n": `stdin:4: "/c" is not a URL`,
+		"To do, 2024\nhttps://a.test/a,1.html\n":                `stdin:1: "To do, 2024" is not a URL`,
 		"PK\x03\x04\x14\x00":                                       "save its URLs as CSV",
 	} {
 		if _, skipped, err := readAll(strings.NewReader(table)); !strings.Contains(fmt.Sprint(skipped, err), want) {
