@@ -221,7 +221,7 @@ func (w *worker) read() error {
 	page := &w.record
 	switch w.links = w.links[:0]; {
 	case !w.valid:
-		page.ClearFacts()
+		page.SetFacts(new(record.Record))
 	case page.Unchanged && w.options.Last != nil:
 		if err := w.copyLast(page); err != nil {
 			return err

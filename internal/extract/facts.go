@@ -14,16 +14,11 @@ import (
 const maxListed = 50
 
 // setFacts gives the page what its document says, in place of what an earlier run gave it.
-// Those facts that come from its links are added with them.
+// The facts that name URLs are made here and in addAll, since they need the base and the scope.
 func (l *linker) setFacts() {
 	page, doc := l.page, l.doc
-	page.ClearFacts()
-	page.Counted, page.NeedsJS, page.NoIndex, page.NoFollow = doc.Parsed, doc.NeedsJS, doc.NoIndex, doc.NoFollow
-	page.Title, page.Description, page.Lang, page.Viewport = doc.Title, doc.Description, doc.Lang, doc.Viewport
-	page.H1, page.H1Count, page.Words = doc.H1, doc.H1Count, doc.Words
-	page.Hash, page.MainHash, page.CoreHash, page.Passages = doc.Hash, doc.MainHash, doc.CoreHash, doc.Passages
-	page.JSONLDError = doc.JSONLDError
-	if l.options.Audit && doc.Parsed {
+	page.SetFacts(&doc.Facts)
+	if l.options.Audit && page.Counted {
 		page.Sketch = minhash.Of(l.parser.MainText())
 	}
 	if doc.Refresh != nil {

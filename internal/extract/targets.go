@@ -55,7 +55,7 @@ func (l *linker) nofollow(link *htmldoc.Link) bool {
 	if l.options.FollowNofollow || link.Kind == record.KindAsset || link.Kind == record.KindRefresh {
 		return false
 	}
-	return l.doc.NoFollow || link.Rel != "" && link.NoFollow()
+	return l.doc.Facts.NoFollow || link.Rel != "" && link.NoFollow()
 }
 
 // asWritten stands for a link that has no canonical form.

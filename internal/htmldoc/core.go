@@ -32,7 +32,7 @@ type core struct {
 
 func (p *Parser) coreHash(pageURL string) string {
 	c := &p.core
-	c.words = appendWords(c.words[:0], p.doc.Title, 0, readWords)
+	c.words = appendWords(c.words[:0], p.doc.Facts.Title, 0, readWords)
 	inTitle := len(c.words)
 	readTo := p.readMainWords(inTitle + readWords)
 

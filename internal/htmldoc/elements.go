@@ -77,7 +77,7 @@ func (p *Parser) pageElement(t *tag) {
 			p.doc.Base, s.hasBase = t.lookup("href")
 		}
 	case "html":
-		p.doc.Lang = tidy(cmp.Or(p.doc.Lang, t.get("lang"), t.get("xml:lang")), maxLang)
+		p.doc.Facts.Lang = tidy(cmp.Or(p.doc.Facts.Lang, t.get("lang"), t.get("xml:lang")), maxLang)
 	case "title":
 		s.inTitle = !s.hasTitle && s.svg == 0
 		s.hasTitle = s.hasTitle || s.inTitle

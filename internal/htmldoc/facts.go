@@ -19,8 +19,8 @@ type image struct {
 func (p *Parser) finish(page *record.Record) {
 	p.closeAnchor()
 	p.closeH1()
-	d := &p.doc
-	d.Parsed, d.Title = true, tidy(string(p.state.title), maxFact)
+	d := &p.doc.Facts
+	d.Counted, d.Title = true, tidy(string(p.state.title), maxFact)
 
 	p.findMain()
 	p.measure.take(p.joinMain())
@@ -41,11 +41,11 @@ func (p *Parser) meta(t *tag) {
 	content := t.get("content")
 	switch strings.ToLower(strings.TrimSpace(t.get("name"))) {
 	case "description":
-		p.doc.Description = cmp.Or(p.doc.Description, tidy(content, maxFact))
+		p.doc.Facts.Description = cmp.Or(p.doc.Facts.Description, tidy(content, maxFact))
 	case "robots", agent:
 		p.obey(content)
 	case "viewport":
-		p.doc.Viewport = true
+		p.doc.Facts.Viewport = true
 	}
 	if strings.EqualFold(strings.TrimSpace(t.get("http-equiv")), "refresh") {
 		p.addRefresh(content, false)
@@ -54,14 +54,14 @@ func (p *Parser) meta(t *tag) {
 
 func (p *Parser) openH1() {
 	p.closeH1()
-	p.doc.H1Count++
+	p.doc.Facts.H1Count++
 	p.state.inH1, p.state.h1At, p.state.h1Alt = true, len(p.visible), ""
 }
 
 func (p *Parser) closeH1() {
-	if s := &p.state; s.inH1 && p.doc.H1 == "" {
+	if s := &p.state; s.inH1 && p.doc.Facts.H1 == "" {
 		text := visibleText(bytes.ReplaceAll(p.visible[s.h1At:], []byte{tagMark}, nil)).spaced()
-		p.doc.H1 = cmp.Or(tidy(view(text), maxFact), tidy(s.h1Alt, maxFact))
+		p.doc.Facts.H1 = cmp.Or(tidy(view(text), maxFact), tidy(s.h1Alt, maxFact))
 	}
 	p.state.inH1 = false
 }
@@ -129,10 +129,10 @@ func (p *Parser) checkJSONLD(text string) {
 			text = strings.TrimSuffix(inner, marks[1])
 		}
 	}
-	if p.doc.JSONLDError != "" || isBlank(text) {
+	if p.doc.Facts.JSONLDError != "" || isBlank(text) {
 		return
 	}
 	if err := json.Unmarshal([]byte(strings.ReplaceAll(text, "\r", "\n")), new(json.RawMessage)); err != nil {
-		p.doc.JSONLDError = err.Error()
+		p.doc.Facts.JSONLDError = err.Error()
 	}
 }

@@ -103,7 +103,7 @@ func TestCoreHash(t *testing.T) {
 			for i, p := range pair {
 				page := pageOf(long(p.body))
 				page.URL = "http://example.test" + p.path
-				sums[i] = new(Parser).Parse(page).CoreHash
+				sums[i] = new(Parser).Parse(page).Facts.CoreHash
 				checkLexers(t, page)
 			}
 			if (sums[0] == sums[1]) != same {

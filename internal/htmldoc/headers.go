@@ -114,8 +114,8 @@ func (p *Parser) obey(directives string) {
 	isValue := false // as "none" is in "max-image-preview: none"
 	for word := range strings.FieldsFuncSeq(strings.ToLower(directives), isListSeparator) {
 		none := word == "none" && !isValue
-		p.doc.NoIndex = p.doc.NoIndex || none || word == "noindex"
-		p.doc.NoFollow = p.doc.NoFollow || none || word == "nofollow"
+		p.doc.Facts.NoIndex = p.doc.Facts.NoIndex || none || word == "noindex"
+		p.doc.Facts.NoFollow = p.doc.Facts.NoFollow || none || word == "nofollow"
 		isValue = strings.HasSuffix(word, ":")
 	}
 }

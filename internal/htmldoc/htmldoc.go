@@ -42,30 +42,15 @@ type Document struct {
 	TooMany bool   // links beyond MaxLinks were left out
 	Base    string // of the first <base> that has an href
 
-	Title       string
-	Description string
-	Lang        string
-	NoIndex     bool
-	NoFollow    bool
-	Viewport    bool
-	H1          string // the first that has a text
-	H1Count     int
-	Refresh     *Link // that takes a browser elsewhere at once
-	Alternates  []Alternate
-	NoAlt       []string // the sources of images that lack an alt
-	NeedsJS     bool
+	// Facts are those that name no URL.
+	Facts record.Record
 
-	Hash     string // of the visible text, if there is any
-	MainHash string // of the main text, if there is any
-	CoreHash string
-	Passages string
-	Words    int // of the main text
-
-	IDs         []string // that a fragment can name
-	TooManyIDs  bool     // those beyond MaxLinks were left out
-	JSONLDError string
-
-	Parsed bool // the body was read as HTML
+	// What the others are made from, as the page writes it.
+	Refresh    *Link // that takes a browser elsewhere at once
+	Alternates []Alternate
+	NoAlt      []string // the sources of images that lack an alt
+	IDs        []string // that a fragment can name
+	TooManyIDs bool     // those beyond MaxLinks were left out
 
 	hasMain bool
 	texts   []byte

@@ -19,7 +19,7 @@ func pageOf(body string) *record.Record {
 	return &record.Record{URL: "http://example.test/", Status: 200, Type: "text/html", Body: []byte(body)}
 }
 
-func parse(body string) *Document { return new(Parser).Parse(pageOf(body)) }
+func parse(body string) record.Record { return new(Parser).Parse(pageOf(body)).Facts }
 
 func TestFacts(t *testing.T) {
 	doc := parse(`<html lang=" en-GB"><svg><title>icon</title></svg><TITLE> Fish &amp;
@@ -62,7 +62,7 @@ func TestRobotsDirectives(t *testing.T) {
 	} {
 		page := pageOf("<meta " + c.meta + ">")
 		page.Headers = map[string]string{"x-robots-tag": c.header}
-		doc := new(Parser).Parse(page)
+		doc := new(Parser).Parse(page).Facts
 		if got := fmt.Sprint(doc.NoIndex, doc.NoFollow); got != c.want {
 			t.Errorf("%q, <meta %s>: noindex and nofollow are %s, want %s", c.header, c.meta, got, c.want)
 		}

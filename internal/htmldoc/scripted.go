@@ -15,7 +15,7 @@ var parsers = sync.Pool{New: func() any { return new(Parser) }}
 func NeedsJS(page *record.Record) bool {
 	p := parsers.Get().(*Parser)
 	defer parsers.Put(p)
-	return p.Parse(page).NeedsJS
+	return p.Parse(page).Facts.NeedsJS
 }
 
 // Text is measured in bytes other than white space.

@@ -67,7 +67,7 @@ func TestWhatIsUnclearInATableIsNamed(t *testing.T) {
 		"url,n\n(not set),1\nhttps://a.test/,1\n":                  `stdin:2: "(not set)" is not a URL`,
 		"url,n\nhttps://a.test/,1\nhttps://b.test/,1\nTotal,2\n":   `stdin:4: "Total" is not a URL`,
 		"url,n\nhttps://a.test/,\"open\nhttps://b.test/,1\n/c,1\n": `stdin:4: "/c" is not a URL`,
-		"To do, 2024\nhttps://a.test/a,1.html\n":                `stdin:1: "To do, 2024" is not a URL`,
+		"To do, 2024\nhttps://a.test/a,1.html\n":                   `stdin:1: "To do, 2024" is not a URL`,
 		"PK\x03\x04\x14\x00":                                       "save its URLs as CSV",
 	} {
 		if _, skipped, err := readAll(strings.NewReader(table)); !strings.Contains(fmt.Sprint(skipped, err), want) {

@@ -94,10 +94,10 @@ func (f *Field) Value(r *Record) any {
 	return nil
 }
 
-// ClearFacts takes away what extract adds to a page.
-func (r *Record) ClearFacts() {
+// SetFacts gives a page those fields of another record that extract adds.
+func (r *Record) SetFacts(from *Record) {
 	for i := range facts {
-		facts[i].pointer(r).Elem().SetZero()
+		facts[i].pointer(r).Elem().Set(facts[i].pointer(from).Elem())
 	}
-	r.Counted = false
+	r.Counted = from.Counted
 }
