@@ -69,14 +69,17 @@ func Parse(written string) (s Sketch, ok bool) {
 func words(text []byte) iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
 		hash := uint64(fnvOffset)
-		for len(text) > 0 {
-			r, size := utf8.DecodeRune(text)
-			text = text[size:]
-			inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
-			if inWord {
-				hash = (hash ^ uint64(unicode.ToLower(r))) * fnvPrime
+		for i := 0; i < len(text); {
+			ends := true
+			if c := text[i]; c >= utf8.RuneSelf {
+				r, size := utf8.DecodeRune(text[i:])
+				if i += size; unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
+					hash, ends = (hash^uint64(unicode.ToLower(r)))*fnvPrime, unspaced(r)
+				}
+			} else if i++; lowerASCII[c] != 0 {
+				hash, ends = (hash^uint64(lowerASCII[c]))*fnvPrime, false
 			}
-			if hash != fnvOffset && (!inWord || len(text) == 0 || unspaced(r)) {
+			if (ends || i == len(text)) && hash != fnvOffset {
 				if !yield(hash) {
 					return
 				}
@@ -85,6 +88,16 @@ func words(text []byte) iter.Seq[uint64] {
 		}
 	}
 }
+
+// lowerASCII holds the lower case of each letter and digit, and zero for other bytes.
+var lowerASCII = func() (table [256]byte) {
+	for c := range rune(utf8.RuneSelf) {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) {
+			table[c] = byte(unicode.ToLower(c))
+		}
+	}
+	return table
+}()
 
 func unspaced(r rune) bool {
 	return r >= 'ก' && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
