@@ -81,6 +81,15 @@ func TestALinkInTheMainTextHasNoPlace(t *testing.T) {
 	}
 }
 
+func TestWhatIsLinkedAndLoadedIsListed(t *testing.T) {
+	options := defaults(t)
+	options.Audit = true
+	page, _ := readPage(t, options, `<a href=/1><img src=/1></a><img src=/2><img src=/2><iframe src=/3></iframe><a href=/3></a><a href=/4></a>`)
+	if got := strings.ReplaceAll(fmt.Sprint(page.AlsoLoaded), origin, ""); got != "[/1 /3]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestUnder(t *testing.T) {
 	const body = `<a href=/a></a><a href=/a/c></a><a href=/ab></a><a href=/caf%c3%a9/x></a><img src=/i.png>`
 	for restOutbound, want := range map[bool]string{false: "/ab checked", true: "/ab external/i.png external"} {

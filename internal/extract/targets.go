@@ -30,6 +30,11 @@ func (t *target) rank() (rank int) {
 	return rank
 }
 
+// loads reports whether a browser requests the target without a click.
+func (t *target) loads() bool {
+	return t.link.Kind == record.KindAsset || t.link.Kind == record.KindFrame
+}
+
 func (l *linker) classify(url string, link *htmldoc.Link) target {
 	t := target{Link: l.scope.Link(url, l.page.Depth+1), link: link}
 	self := t.URL == l.page.URL
@@ -87,6 +92,9 @@ func (l *linker) keep(t target) {
 		return
 	}
 	best := &l.targets[i]
+	if l.options.Audit && t.loads() != best.loads() && t.URL != l.page.URL {
+		l.page.AlsoLoaded = appendNew(l.page.AlsoLoaded, t.URL)
+	}
 	inMain := best.inMain || t.inMain
 	if t.rank() > best.rank() {
 		*best = t

@@ -59,11 +59,13 @@ func (p *Parser) openH1() {
 }
 
 func (p *Parser) closeH1() {
-	if s := &p.state; s.inH1 && p.doc.Facts.H1 == "" {
-		text := visibleText(bytes.ReplaceAll(p.visible[s.h1At:], []byte{tagMark}, nil)).spaced()
-		p.doc.Facts.H1 = cmp.Or(tidy(view(text), maxFact), tidy(s.h1Alt, maxFact))
+	s := &p.state
+	if !s.inH1 {
+		return
 	}
-	p.state.inH1 = false
+	text := tidy(view(visibleText(bytes.ReplaceAll(p.visible[s.h1At:], []byte{tagMark}, nil)).spaced()), maxFact)
+	p.doc.Facts.H1 = cmp.Or(p.doc.Facts.H1, text, tidy(s.h1Alt, maxFact))
+	s.inH1, s.signs.headedMain = false, s.signs.headedMain || text != "" && s.open.region == mainRegion
 }
 
 func (p *Parser) image(t *tag) {

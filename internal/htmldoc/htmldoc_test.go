@@ -96,6 +96,7 @@ func TestNeedsJS(t *testing.T) {
 			`<script type="application/ld+json">{}</script>`,
 			`<script> </script>`,
 			menu + text + script,
+			menu + `<div role=main><h1>Title</h1>One sentence.</div>` + script,
 			`<a href=/x>x</a><a href=/y>y</a>` + strings.Repeat("A word. ", 100) + script,
 			`<div id=root><div></div>` + menu + text + `</div>` + script,
 			strings.Repeat(menu, 4) + script,

@@ -34,6 +34,7 @@ type signs struct {
 	writesLinks bool // an inline script does
 	emptyMount  bool // the element in which an application would live is empty
 	refresh     bool
+	headedMain  bool // the main region has an h1 with text, which an application's shell has not
 	links       int
 
 	inMount bool
@@ -41,7 +42,7 @@ type signs struct {
 }
 
 func (s *signs) needJS(text, words int) bool {
-	sparse := s.links == 0 || s.links < fewLinks && words < fewWords || text < littleText && s.links < menuLinks
+	sparse := s.links == 0 || s.links < fewLinks && words < fewWords || text < littleText && s.links < menuLinks && !s.headedMain
 	return s.scripts && (s.emptyMount || s.writesLinks && s.links < manyLinks || sparse && !s.refresh)
 }
 

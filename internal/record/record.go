@@ -74,6 +74,7 @@ type Record struct {
 
 	// A page, from extract --audit or --fragments.
 	EmptyLinks  []string `field:"empty_links,column"`
+	AlsoLoaded  []string `field:"also_loaded,column"`
 	JSONLDError string   `field:"jsonld_error,column"`
 	Sketch      string   `field:"sketch,column"`
 	IDs         []string `field:"ids"`
