@@ -90,7 +90,7 @@ func TestAnOutageOnALevelOfOneURLIsPending(t *testing.T) {
 }
 
 // TestRandomOutages has one outage of a seeded kind, start and length in each crawl. One of under
-// five requests is not among them: two dead links in a row look the same, and are not asked for twice.
+// six requests is not among them: a few dead links in a row look the same, and are not all asked for twice.
 func TestRandomOutages(t *testing.T) {
 	t.Parallel()
 	kinds := slices.Sorted(maps.Keys(testsite.Outages))

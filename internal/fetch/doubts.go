@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,8 +21,12 @@ import (
 const (
 	// A run that cannot be resumed makes no check at its end for fewer answers than this.
 	shortRun = 3
-	// With this many answers waiting in all lanes together, checks come early.
+	// With this many answers waiting in all lanes together, none waits longer than it must.
 	mostWaiting = 1000
+	// A request that has been under way this long is not waited for.
+	mostUnderWay = 2 * time.Second
+	// A URL is asked for again this often because its answer was an outage's.
+	mostRepeats = 3
 )
 
 type doubt = health.Doubt[*task]
@@ -35,7 +40,7 @@ type doubts struct {
 
 // judge writes a task's records, now or later.
 func (r *run) judge(ctx context.Context, l *lane, t *task) error {
-	d := &doubt{Answer: r.answerOf(l, t), Item: t, Sampled: t.again || r.defers(t)}
+	d := &doubt{Answer: r.answerOf(l, t), Item: t, Sampled: t.repeats >= mostRepeats || r.defers(t)}
 	if t.chain[0].attempts == 0 || t.chain[0].local {
 		return r.finish(ctx, t)
 	}
@@ -55,18 +60,43 @@ func (r *run) judge(ctx context.Context, l *lane, t *task) error {
 	l.doubts.Lock()
 	defer l.doubts.Unlock()
 	r.waiting.Add(1)
-	cleared, works := l.doubts.Add(d)
-	err := r.release(ctx, l, cleared)
-	switch {
-	case err != nil:
-	case l.doubts.stopped != nil:
-		err = l.doubts.stopped
-	case works:
-		err = r.hostWorked(ctx, l, d.Started)
-	case l.doubts.CheckDue(), d.InDoubt() && r.waiting.Load() > mostWaiting:
+	r.underWay(l, t, false)
+	err := cmp.Or(r.release(ctx, l, l.doubts.Add(d)), l.doubts.stopped)
+	crowded := r.waiting.Load() > mostWaiting
+	if err == nil && (l.doubts.CheckDue() || crowded && d.InDoubt()) {
 		err = r.check(ctx, l, true)
 	}
-	return err
+	switch {
+	case err != nil:
+		return err
+	case crowded:
+		return r.clear(ctx, l, time.Now())
+	}
+	return r.clear(ctx, l, r.endedBefore(l))
+}
+
+// underWay notes that a task's first request has started, or that its answer has been seen.
+func (r *run) underWay(l *lane, t *task, on bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch i := slices.Index(l.underWay, t); {
+	case on && i < 0:
+		t.started, l.underWay = time.Now(), append(l.underWay, t)
+	case !on && i >= 0:
+		l.underWay = slices.Delete(l.underWay, i, i+1)
+	}
+}
+
+// endedBefore returns the time before which none of a lane's requests started that are still under way.
+func (r *run) endedBefore(l *lane) time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, t := range l.underWay {
+		if time.Since(t.started) < mostUnderWay {
+			return t.started
+		}
+	}
+	return time.Now()
 }
 
 // answerOf returns what a task says of its lane's origin.
@@ -80,7 +110,7 @@ func (r *run) answerOf(l *lane, t *task) health.Answer {
 	return a
 }
 
-// check asks whether the host works, and clears what waits if it does. The caller holds the lock.
+// check asks whether the host works. The caller holds the lock.
 func (r *run) check(ctx context.Context, l *lane, midRun bool) error {
 	cause, n := l.doubts.Cause()
 	entry := cause.Item.entry
@@ -92,18 +122,15 @@ func (r *run) check(ctx context.Context, l *lane, midRun bool) error {
 	if err := r.client.Health(entry.URL, false, func(o *health.Origin) { hasPage = o.HasPage() }); err != nil {
 		return err
 	}
-	if midRun {
-		l.doubts.Passed()
-	}
-	if !hasPage { // nothing has shown that the host ever answered otherwise
+	if l.doubts.Passed(time.Now(), midRun); !hasPage { // nothing has shown that the host ever answered otherwise
 		return r.release(ctx, l, l.doubts.Take((*doubt).Suspect))
 	}
-	return r.hostWorked(ctx, l, time.Now())
+	return nil
 }
 
-// hostWorked clears the answers that came before that time, unless a sample shows that they were an outage's.
-func (r *run) hostWorked(ctx context.Context, l *lane, at time.Time) error {
-	for _, d := range l.doubts.Samples(at) {
+// clear releases the answers that are Cleared, unless a sample shows that they were an outage's.
+func (r *run) clear(ctx context.Context, l *lane, ended time.Time) error {
+	for _, d := range l.doubts.Samples(ended) {
 		sample := &task{entry: d.Item.entry}
 		var err error
 		if sample.chain, err = r.follow(ctx, l, sample.entry, nil); err != nil {
@@ -115,7 +142,7 @@ func (r *run) hostWorked(ctx context.Context, l *lane, at time.Time) error {
 			break
 		}
 	}
-	return r.release(ctx, l, l.doubts.Take(func(d *doubt) bool { return d.Suspect() && !d.Arrived.After(at) }))
+	return r.release(ctx, l, l.doubts.Take(func(d *doubt) bool { return d.Cleared(ended) }))
 }
 
 // release writes the records of answers that are cleared. It asks once more
@@ -124,7 +151,7 @@ func (r *run) release(ctx context.Context, l *lane, cleared []*doubt) (err error
 	r.waiting.Add(-int64(len(cleared)))
 	for _, d := range cleared {
 		switch t := d.Item; {
-		case l.doubts.Stale(d) && !t.again || r.retries(t):
+		case l.doubts.Stale(d) && t.repeats < mostRepeats || r.retries(t):
 			r.askAgain(ctx, l, t)
 		case d.InDoubt():
 			err = errors.Join(err, r.finish(ctx, t))
@@ -137,7 +164,7 @@ func (r *run) release(ctx context.Context, l *lane, cleared []*doubt) (err error
 
 func (r *run) retries(t *task) bool {
 	p := t.last()
-	return r.defers(t) && !t.again && r.limits.Retries > 0 && p.Error != record.ErrorTimeout && p.attempts == 1
+	return r.defers(t) && t.repeats == 0 && r.limits.Retries > 0 && p.Error != record.ErrorTimeout && p.attempts == 1
 }
 
 // decideRest leaves nothing waiting in a lane that has no more work, or must stop.
@@ -145,38 +172,45 @@ func (r *run) decideRest(ctx context.Context, l *lane, halted bool) error {
 	l.doubts.Lock()
 	defer l.doubts.Unlock()
 	err := r.release(ctx, l, l.doubts.Take(func(d *doubt) bool { return !d.Suspect() }))
+	if err == nil && !halted {
+		err = r.clear(ctx, l, time.Now())
+	}
 	cause, n := l.doubts.Cause()
+	onlyRetries := !slices.ContainsFunc(l.doubts.Waiting(), func(d *doubt) bool { return !r.retries(d.Item) })
 	switch {
 	case err != nil || n == 0 || halted:
-	case !slices.ContainsFunc(l.doubts.Waiting(), func(d *doubt) bool { return !r.retries(d.Item) }):
-		err = r.release(ctx, l, l.doubts.Take(everyDoubt))
-	case r.SkipRecorded == "" && n < shortRun && !(r.client.SignsIn(cause.URL) && (cause.SignIn || n > 1)):
+	case onlyRetries, r.SkipRecorded == "" && n < shortRun && !(r.client.SignsIn(cause.URL) && (cause.SignIn || n > 1)):
 		err = r.release(ctx, l, l.doubts.Take(everyDoubt))
 	default:
-		err = r.check(ctx, l, false)
+		if err = r.check(ctx, l, false); err == nil {
+			err = r.clear(ctx, l, time.Now())
+		}
 	}
 	return errors.Join(err, r.leavePending(l))
 }
 
 func everyDoubt(*doubt) bool { return true }
 
-// leavePending drops what still waits. Unless a check has failed, the next run begins with one.
+// leavePending drops what still waits, and has the next run begin with a check.
 func (r *run) leavePending(l *lane) error {
 	var answers []health.Answer
 	var err error
-	late := l.doubts.stopped == nil || Routine(l.doubts.stopped)
 	for _, d := range l.doubts.Take(everyDoubt) {
 		r.waiting.Add(-1)
 		r.drop(d.Item.chain)
 		answers = append(answers, d.Answer)
 	}
-	if late && len(answers) > 0 {
-		err = r.client.Health(answers[0].URL, true, func(o *health.Origin) { o.Postpone(answers) })
+	if len(answers) > 0 {
+		err = r.client.Health(answers[0].URL, true, func(o *health.Origin) {
+			if o.DownSince.IsZero() {
+				o.Postpone(answers[0], answers)
+			}
+		})
 	}
 	return err
 }
 
-// resumeCheck makes the check that an earlier run had no time for.
+// resumeCheck makes the check with which an earlier run wants this one to begin.
 func (r *run) resumeCheck(ctx context.Context, t *task) error {
 	if _, err := weburl.Parse(t.entry.URL); err != nil || r.limits.State == "" {
 		return nil

@@ -17,6 +17,8 @@ type lane struct {
 	waiting int     // workers whose request has not started
 	again   []*task // they go before the queue
 
+	underWay []*task // in the order of their starts
+
 	resume   sync.Once
 	doubts   doubts
 	misses   misses
@@ -53,7 +55,7 @@ func (r *run) askAgain(ctx context.Context, l *lane, t *task) {
 	r.drop(t.chain)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	l.again = append(l.again, &task{entry: t.entry, again: true})
+	l.again = append(l.again, &task{entry: t.entry, repeats: t.repeats + 1})
 	r.addWorker(ctx, l)
 }
 

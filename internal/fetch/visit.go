@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"pipecrawl/internal/cookies"
 	"pipecrawl/internal/record"
@@ -16,9 +17,10 @@ const maxBounces = 2
 
 // A task is one URL of the input.
 type task struct {
-	entry record.Record
-	again bool    // it has been asked for in this run
-	chain []*page // its page, and with --follow those that it leads to
+	entry   record.Record
+	repeats int // how often it has been asked for in this run
+	started time.Time
+	chain   []*page // its page, and with --follow those that it leads to
 }
 
 func (t *task) last() *page { return t.chain[len(t.chain)-1] }
@@ -31,7 +33,8 @@ func (r *run) visit(ctx context.Context, l *lane, t *task, started func()) error
 	var err error
 	l.resume.Do(func() { err = r.resumeCheck(ctx, t) })
 	if err == nil {
-		t.chain, err = r.follow(ctx, l, t.entry, started)
+		defer r.underWay(l, t, false)
+		t.chain, err = r.follow(ctx, l, t.entry, func() { r.underWay(l, t, true); started() })
 	}
 	if err != nil {
 		return err

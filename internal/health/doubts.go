@@ -38,7 +38,10 @@ type Doubt[T any] struct {
 	Answer
 	Item    T
 	Sampled bool // it needs no sample, or has had it
-	twin    bool // another URL got the same
+
+	twin   bool      // another URL got the same
+	goesOn bool      // it is like a run that a check has cleared
+	worked time.Time // when the host was first seen to work after it
 }
 
 // InDoubt reports whether the answer may be the host's and not the URL's.
@@ -62,24 +65,31 @@ func (ds *Doubts[T]) Take(chosen func(*Doubt[T]) bool) (taken []*Doubt[T]) {
 	return taken
 }
 
-// Add notes an answer that is not Neutral, and returns those that it shows to
-// be their URLs' own, itself included if it is like no other. It also reports
-// whether the answer shows that the host worked when its request started.
-func (ds *Doubts[T]) Add(a *Doubt[T]) (cleared []*Doubt[T], works bool) {
+// Add notes an answer that is not Neutral, and returns those that were never
+// suspect and now need wait no longer, itself included if it is like no other.
+func (ds *Doubts[T]) Add(a *Doubt[T]) []*Doubt[T] {
 	ds.answers++
-	a.twin = a.Kind != "" && a.Kind == ds.runKind
+	a.goesOn = a.Kind != "" && a.Kind == ds.runKind
+	a.twin = a.goesOn
 	for _, d := range ds.waiting {
 		if a.Kind != "" && d.Kind == a.Kind && d.URL != a.URL {
 			d.twin, a.twin = true, true
 		}
 	}
-	if works = a.Class == Served && !a.twin; works {
+	if a.Class == Served && !a.twin {
+		ds.hostWorked(a.Started, a.Arrived)
 		ds.run, ds.runKind = 0, ""
 	}
 	ds.waiting = append(ds.waiting, a)
-	return ds.Take(func(d *Doubt[T]) bool {
-		return d.Kind == "" || d != a && !d.InDoubt() && !d.Arrived.After(a.Started) && (works || !d.Odd)
-	}), works
+	return ds.Take(func(d *Doubt[T]) bool { return d.Kind == "" || d != a && !d.Suspect() && !d.Arrived.After(a.Started) })
+}
+
+func (ds *Doubts[T]) hostWorked(asked, answered time.Time) {
+	for _, d := range ds.waiting {
+		if d.worked.IsZero() && !d.Arrived.After(asked) {
+			d.worked = answered
+		}
+	}
 }
 
 // Stale reports whether an answer belongs to an outage that is over.
@@ -88,13 +98,17 @@ func (ds *Doubts[T]) Stale(d *Doubt[T]) bool { return d.Suspect() && d.Started.B
 // OutageEnded notes that a sample got another answer than at first.
 func (ds *Doubts[T]) OutageEnded(now time.Time) { ds.stale, ds.run, ds.runKind = now, 0, "" }
 
-// Cause returns the latest of the answers that would need a check, and how many there are.
+// Cause returns how many answers need a check unless a page follows, and one of their most common kind.
 func (ds *Doubts[T]) Cause() (cause *Doubt[T], n int) {
+	var counts map[string]int
 	for _, d := range ds.waiting {
-		if !d.Suspect() {
+		if !d.Suspect() || !d.worked.IsZero() {
 			continue
 		}
-		if n++; cause == nil || d.InDoubt() || !cause.InDoubt() {
+		if n++; n == 1 {
+			cause, counts = d, map[string]int{}
+		}
+		if counts[d.Kind]++; counts[d.Kind] > counts[cause.Kind] || d.InDoubt() && !cause.InDoubt() {
 			cause = d
 		}
 	}
@@ -105,7 +119,7 @@ func (ds *Doubts[T]) Cause() (cause *Doubt[T], n int) {
 func (ds *Doubts[T]) CheckDue() bool {
 	n := 0
 	for _, d := range ds.waiting {
-		if d.InDoubt() {
+		if d.InDoubt() && d.worked.IsZero() {
 			n++
 		}
 	}
@@ -118,42 +132,50 @@ func (ds *Doubts[T]) CheckDue() bool {
 	return n >= min(ds.run, longestRun)
 }
 
-// Passed notes that a check found the host to work in the middle of a run. Only the
-// start of a run needs a sample: an outage rarely ends just as a later check is due.
-func (ds *Doubts[T]) Passed() {
-	cause, n := ds.Cause()
-	for _, d := range ds.waiting {
-		d.Sampled = d.Sampled || ds.run > 0 && d.Kind == ds.runKind
+// Passed notes that a check has found the host to work. Only the ends of a long
+// run need samples: an outage rarely ends just as a later check is due.
+func (ds *Doubts[T]) Passed(now time.Time, midRun bool) {
+	if cause, n := ds.Cause(); midRun {
+		ds.run, ds.runKind = ds.run+n, cause.Kind
+		for _, d := range ds.waiting {
+			d.Sampled = d.Sampled || d.goesOn
+		}
 	}
-	ds.run, ds.runKind = ds.run+n, cause.Kind
+	ds.hostWorked(now, now)
 }
 
-// Samples returns the answers to ask for again, now that the host is known to have worked at that time.
-// It takes the middle of each run of like answers, and the end of a long one, whose middle may be a section of real faults.
-func (ds *Doubts[T]) Samples(worked time.Time) (samples []*Doubt[T]) {
+// Cleared reports whether the host has worked since the answer, and all requests that were then under way have
+// ended, as those have that started before ended. Only then is it known how many were answered alike.
+func (d *Doubt[T]) Cleared(ended time.Time) bool { return !d.worked.IsZero() && !d.worked.After(ended) }
+
+// Samples returns the answers to ask for again before any are taken as Cleared. It takes the middle of each
+// run of like answers, and the ends of a long one, which may be an outage beside a section of real faults.
+func (ds *Doubts[T]) Samples(ended time.Time) (samples []*Doubt[T]) {
 	for _, first := range ds.waiting {
-		if first.Sampled || !first.InDoubt() || first.Arrived.After(worked) {
+		if first.Sampled || !first.InDoubt() || !first.Cleared(ended) {
 			continue
 		}
-		var run []*Doubt[T]
-		for _, d := range ds.waiting {
-			if d.Kind == first.Kind && !d.Sampled {
-				run = append(run, d)
-			}
-		}
-		spare := ds.samples <= ds.answers/sampleShare
-		if len(run) < 2 || len(run) < sampledRun && !spare {
-			continue
-		}
+		run := slices.DeleteFunc(slices.Clone(ds.waiting), func(d *Doubt[T]) bool {
+			return d.Kind != first.Kind || d.Sampled || d.Started.After(first.worked)
+		})
 		slices.SortFunc(run, func(a, b *Doubt[T]) int { return a.Started.Compare(b.Started) })
-		picked := []*Doubt[T]{run[len(run)/2]}
-		if len(run) > LongRun {
-			picked = append(picked, run[len(run)-2])
+		n := len(run)
+		switch spare := ds.samples <= ds.answers/sampleShare; {
+		case first.goesOn:
+			samples = append(samples, run[max(n-2, 0)])
+		case n >= LongRun:
+			samples = append(samples, run[1], run[n/2], run[n-2])
+		case n >= sampledRun && spare:
+			samples = append(samples, run[n/3], run[2*n/3])
+		case n >= sampledRun, n > 1 && spare:
+			samples = append(samples, run[n/2])
+		default:
+			continue
 		}
 		for _, d := range run {
 			d.Sampled = true
 		}
-		samples, ds.samples = append(samples, picked...), ds.samples+len(picked)
+		ds.samples++
 	}
 	return samples
 }

@@ -60,23 +60,25 @@ func (o *Origin) Pages(cause Answer) []Answer {
 // Works reports whether what a page answered in a check shows that the host works. A Neutral cause is one that is not known.
 func Works(page, cause, now Answer) bool {
 	switch {
+	case now.barer(page):
+		return false
 	case cause.Class == Neutral:
-		return now.Class != Bad && !now.barer(page) && (now.Class != Moved || now.Status/100 == 2)
+		return now.Class != Bad && (now.Class != Moved || now.Status/100 == 2)
 	case now.Kind == cause.Kind || now.SignIn && cause.SignIn:
 		return false
 	}
 	return now.Class != Bad || cause.Class == Served && !MayPass(now.Status, "")
 }
 
-// Postpone notes answers that get no records because there is no time for their check.
-func (o *Origin) Postpone(answers []Answer) {
-	o.Unchecked = &unchecked{Cause: answers[0], Kinds: map[string]string{}}
+// Postpone has the next run begin with a check, because one has failed, or there was no time for that of some answers.
+func (o *Origin) Postpone(cause Answer, answers []Answer) {
+	o.Unchecked = &unchecked{Cause: cause, Kinds: map[string]string{}}
 	for _, a := range answers[:min(len(answers), maxFailing)] {
 		o.Unchecked.Kinds[a.URL] = a.Kind
 	}
 }
 
-// Postponed returns the cause of a check that an earlier run had no time for.
+// Postponed returns the cause of the check with which a run must begin.
 func (o *Origin) Postponed() (cause Answer, due bool) {
 	if o.Unchecked == nil || o.Unchecked.Worked {
 		return Answer{}, false

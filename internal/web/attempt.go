@@ -27,7 +27,7 @@ func (x *exchange) attempt(ctx context.Context, s state) (*Response, error) {
 	// in step with a host that refuses every so many, and look like the cause.
 	req := pace.Request{Delay: x.delay, Withdraw: s.withdraw, First: s.Own && x.refusals > 0 && x.refusals%2 == 0}
 	if x.Optional {
-		req.MaxWait = optionalWait
+		req.MaxWait = optionalWait + x.client.opts.Delay
 	}
 	slot, err := x.site.pace.Acquire(ctx, req)
 	x.waiting(false)

@@ -128,7 +128,11 @@ func (x *exchange) check(ctx context.Context, cause health.Answer, pages []healt
 		}
 		down.SignIn = now.SignIn || now.Class == health.Moved
 	}
-	return down, x.origin.health.update(nil, func() { x.origin.health.Checked(down, time.Now()) })
+	return down, x.origin.health.update(nil, func() {
+		if x.origin.health.Checked(down, time.Now()); down != nil {
+			x.origin.health.Postpone(cause, nil)
+		}
+	})
 }
 
 // askAgain requests a URL that has worked, for a check.
