@@ -28,7 +28,9 @@ func (o *Origin) Worked(page Answer, named bool) {
 		o.Recent[1] = o.Recent[0]
 	}
 	o.Recent[0], o.unsaved = page, true
-	o.recovered()
+	if !page.Started.Before(o.DownSince) {
+		o.recovered()
+	}
 }
 
 // Weigh sets an answer against what is known. A page like the start page is normal for the site, as
@@ -60,7 +62,7 @@ func (o *Origin) Pages(cause Answer) []Answer {
 // Works reports whether what a page answered in a check shows that the host works. A Neutral cause is one that is not known.
 func Works(page, cause, now Answer) bool {
 	switch {
-	case now.barer(page):
+	case now.barer(page), now.Odd:
 		return false
 	case cause.Class == Neutral:
 		return now.Class != Bad && (now.Class != Moved || now.Status/100 == 2)

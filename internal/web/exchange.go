@@ -139,7 +139,7 @@ func (x *exchange) succeeded(resp *Response) error {
 	x.origin.robots.compare(resp.Status)
 	err := h.update(func() bool { return h.Expects(x.URL) }, func() { h.Succeeded(x.URL, resp.Started) })
 	if err == nil && resp.Status/100 == 2 && x.read != nil && x.Method == "" && !x.Judges {
-		err = h.worked(health.Answer{URL: x.URL, Class: health.Served}, false)
+		err = h.worked(health.Answer{URL: x.URL, Class: health.Served, Started: resp.Started}, false)
 	}
 	return err
 }
