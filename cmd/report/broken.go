@@ -116,8 +116,9 @@ func warnOfUntried(env cli.Env, c *report.Crawl) error {
 	dir := cli.ShellWord(c.Path())
 	if c.Outcome != crawldir.Complete {
 		env.Warn("%s stopped short (%s), so some links were not tried; see: report summary %[1]s", dir, c.Outcome)
-	} else if s.Caveat() != "" {
-		env.Warn("%s: %s", dir, s.Caveat())
+	}
+	for _, caveat := range s.Caveats() {
+		env.Warn("%s: %s", dir, caveat)
 	}
 	if n := s.Checks[verdict.Unchecked]; n > 0 {
 		env.Warn("%s: %s", dir, report.Count(n, "outbound URL(s) (is|are) unchecked; crawl --retry-failed asks again"))

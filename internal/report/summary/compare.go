@@ -35,8 +35,11 @@ func (s *Summary) remarks() (all []string) {
 	if command := s.GoOn(); command != "" {
 		all = append(all, s.Verdict()+"\n  "+cli.Printable(command))
 	}
-	if caveat := s.Caveat(); caveat != "" {
-		all = append(all, cli.Printable(caveat+when(s.Unread.Count > 0, ": "+strings.Join(s.Unread.First, ", "))))
+	for _, caveat := range s.Caveats() {
+		all = append(all, cli.Printable(caveat))
+	}
+	for _, sitemap := range s.Unread.First {
+		all = append(all, "unread: "+cli.Printable(sitemap))
 	}
 	if s.Changes != nil && s.Changes.Alarming() {
 		all = append(all, "WARNING: "+cli.Printable(strings.Join(s.Changes.Warnings(), "; ")))

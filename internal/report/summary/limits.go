@@ -45,7 +45,7 @@ func share(part, whole int, noun, words string) string {
 }
 
 func (s *Summary) limits() []limit {
-	all := []limit{s.unreadLimit(), s.challengeLimit(), s.refusalLimit(), s.uncheckedLimit(), s.noIndexLimit(), s.canonicalLimit()}
+	all := []limit{s.uncheckedLimit(), s.unreadLimit(), s.challengeLimit(), s.refusalLimit(), s.noIndexLimit(), s.canonicalLimit()}
 	onlyStart := s.Ended() && s.InternalURLs <= max(len(s.Sites), 1)
 	for _, row := range skips {
 		urls := s.NotFollowed[row.skip]
@@ -110,7 +110,7 @@ func (s *Summary) noIndexLimit() limit {
 func (s *Summary) Limits() []Note {
 	var notes []Note
 	for _, l := range s.limits() {
-		note := Note{Label: l.label, Text: l.what + when(l.help != "", "; "+l.help)}
+		note := Note{Label: l.label, Text: l.sentence()}
 		if l.label == "unread" {
 			note.Details = l.examples
 		} else if len(l.examples) > 0 {
@@ -121,11 +121,20 @@ func (s *Summary) Limits() []Note {
 	return notes
 }
 
-// Caveat returns the limit that a reader of the headline must know, with what helps, or "".
-func (s *Summary) Caveat() string {
-	l := s.severest()
-	return l.what + when(l.help != "", "; "+l.help)
+// Caveats returns the limits without which "complete" would mislead, each with what helps.
+func (s *Summary) Caveats() (all []string) {
+	for _, l := range s.limits() {
+		if l.severe {
+			all = append(all, l.sentence())
+		}
+	}
+	return all
 }
+
+// Caveat returns the first of the Caveats, or "".
+func (s *Summary) Caveat() string { return s.severest().sentence() }
+
+func (l limit) sentence() string { return l.what + when(l.help != "", "; "+l.help) }
 
 func (s *Summary) severest() limit {
 	for _, l := range s.limits() {
