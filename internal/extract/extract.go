@@ -219,6 +219,7 @@ func (w *worker) take(line *record.Line) error {
 
 func (w *worker) read() error {
 	page := &w.record
+	delete(page.Headers, "set-cookie") // fetch hands it to render; no file may keep it
 	switch w.links = w.links[:0]; {
 	case !w.valid:
 		page.SetFacts(new(record.Record))
