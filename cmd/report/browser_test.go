@@ -66,7 +66,7 @@ const faintText = `() => {
 }`
 
 // openInBrowser opens a report, wide and light and then narrow and dark, and returns the
-// text that it shows. The report must fit the window's width, and be easy to read.
+// text that it shows. The report must fit the window and the paper, and be easy to read.
 func openInBrowser(t *testing.T, path string) string {
 	t.Helper()
 	page := browse(t, path, playwright.BrowserNewPageOptions{})
@@ -82,7 +82,15 @@ func openInBrowser(t *testing.T, path string) string {
 			t.Errorf("in %s colours the contrast is too low (%v): %.600s", *scheme, err, faint)
 		}
 	}
-	return shownText(t, page, "body")
+	text := shownText(t, page, "body")
+	const paperWidth = 718 // A4, less its margins
+	succeeds(t, page.SetViewportSize(paperWidth, 800))
+	succeeds(t, page.EmulateMedia(playwright.PageEmulateMediaOptions{Media: playwright.MediaPrint}))
+	fits, err := page.Evaluate(`[...document.querySelectorAll("html, .scroll")].every(e => e.scrollWidth <= e.clientWidth)`)
+	if fits != true {
+		t.Errorf("on paper a table or the map is cut off (%v)", err)
+	}
+	return text
 }
 
 // printed returns the text of a report's PDF, with single spaces.

@@ -36,6 +36,7 @@ func TestHTMLOfThePracticeSite(t *testing.T) {
 		`URLs on (\d+) domains`:                 testsite.FaultsDomains,
 		`or more: (\d+) references`:             2 * testsite.FaultsInternalURLs,
 		`<dt>Broken links</dt><dd[^>]*>(\d+)`:   len(query(t, filepath.Join(dir, "crawl.db"), "SELECT 1 FROM broken_links")),
+		`<dt>Indexable pages</dt><dd>(\d+)`:     len(query(t, filepath.Join(dir, "crawl.db"), "SELECT 1 FROM pages WHERE indexable")),
 		`<dt>Errors</dt><dd[^>]*>(\d+)`:         strings.Count(findings, ",error,"),
 		`<dt>Warnings</dt><dd[^>]*>(\d+)`:       strings.Count(findings, ",warning,"),
 	} {
@@ -171,6 +172,6 @@ func TestTheHTMLOpensWithWhatChanged(t *testing.T) {
 		proxy := testsite.Serve(t, testsite.Elsewhere(map[string]http.Handler{"news.example": site}))
 		succeed(t, "crawl", append([]string{"--quiet", "--proxy", proxy.URL, "-d", dir, "http://news.example/"}, []string{"--again"}[:i]...)...)
 	}
-	opening, _, _ := strings.Cut(openInBrowser(t, filepath.Join(dir, "report.html")), "What to fix")
+	opening, _, _ := strings.Cut(openInBrowser(t, filepath.Join(dir, "report.html")), "Checked, and none found")
 	contains(t, "the opening", opening, "1 page has vanished: /old", "1 more than last round", `title: "Before" -> "After"`, "last 2 rounds")
 }

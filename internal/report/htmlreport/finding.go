@@ -45,10 +45,12 @@ func (f *finding) Amount() string {
 		return report.Count(f.Count, "link(s)") + " to " + report.Count(f.Faults, "dead URL(s)")
 	case f.ID == "held":
 		return report.Count(f.Count, "pattern(s)")
+	case f.ByTarget && f.Count > f.Faults:
+		return report.Count(f.Count, "finding(s)") + " about " + report.Count(f.Faults, "URL(s)")
 	case f.ByTarget:
 		return report.Count(f.Faults, "URL(s)")
 	case f.Count > f.Pages:
-		return report.Number(f.Count) + " on " + report.Count(f.Pages, "page(s)")
+		return report.Count(f.Count, "finding(s)") + " on " + report.Count(f.Pages, "page(s)")
 	case f.ID == "dead-start" || f.ID == "sitemap-unreadable" || f.ID == "redirect-loop" || f.ID == "redirect-chain":
 		return report.Count(f.Count, "URL(s)")
 	}

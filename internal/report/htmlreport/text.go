@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	longestHref = 3000 // bytes
+	longestHref = 3000 // bytes, once escaped
 	longestText = 300  // characters
 )
 
@@ -111,10 +111,11 @@ func (m *markup) url(address string) *markup {
 }
 
 func (m *markup) link(address string) *markup {
-	if len(address) > longestHref || !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") || strings.ContainsFunc(address, unicode.IsControl) {
+	href := template.HTMLEscapeString(address)
+	if len(href) > longestHref || !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") || strings.ContainsFunc(address, unicode.IsControl) {
 		return m.url(address)
 	}
-	return m.tags(`<a href="`).tags(template.HTMLEscapeString(address)).tags(`">`).url(address).tags("</a>")
+	return m.tags(`<a href="`).tags(href).tags(`">`).url(address).tags("</a>")
 }
 
 // wrap puts text between two tags, if there is any.
