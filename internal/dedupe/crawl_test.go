@@ -24,7 +24,8 @@ type crawl struct {
 	t       *testing.T
 	site    site
 	text    func(target string) string // what core_hash sees of a page; nil gives dedupe no pages
-	pages   []record.Record
+	pages   []record.Record            // all so far
+	fetched string                     // the page records for the next batch
 	opts    Options
 	batches int
 	depths  map[string]int // of each target that was requested
@@ -58,7 +59,7 @@ func runOn(t *testing.T, input string, opts Options) string {
 func (c *crawl) batch(links string) string {
 	c.opts.Batch = strconv.Itoa(c.batches)
 	c.batches++
-	defer func() { c.opts.Pages = nil }()
+	c.opts.Pages, c.fetched = record.Open(nil, strings.NewReader(c.fetched), nil), ""
 	return runOn(c.t, links, c.opts)
 }
 
@@ -99,7 +100,7 @@ func (c *crawl) fetch(frontier string) string {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	c.opts.Pages = record.Open(nil, bytes.NewReader(pages), nil)
+	c.fetched = string(pages)
 	return string(links)
 }
 

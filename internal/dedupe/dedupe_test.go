@@ -99,21 +99,23 @@ func TestAFailedWriteCommitsNothing(t *testing.T) {
 func TestHoldingIsRepeatable(t *testing.T) {
 	for seed := range uint64(6) {
 		r := rand.New(rand.NewPCG(seed, 3))
-		shapes := []string{"/a/%d", "/b/x%d", "/a/%d/1", "/c?x=%d", "/c?x=%d&y=1", "/d/%d?page=2"}
+		shapes := []string{"/a/%d", "/b/x%d", "/a/%d/1", "/c?x=%d", "/c?x=%d&y=1", "/d/%d?page=2", "/e/%da1", "/e?q=%db2"}
 		s := site(func(target string) []string {
 			r := chance(fmt.Sprint(seed, target))
-			return times(1+r.IntN(4), func(int) string { return fmt.Sprintf(shapes[r.IntN(1+r.IntN(6))], r.IntN(800)) })
+			return times(1+r.IntN(4), func(int) string { return fmt.Sprintf(shapes[r.IntN(1+r.IntN(8))], r.IntN(800)) })
 		})
-		c, twin := newCrawl(t, s, 1+r.IntN(12)), newCrawl(t, s, 0)
+		c, twin := newCrawl(t, s, 1+r.IntN(12)+300*int(seed/5)), newCrawl(t, s, 0)
 		twin.opts.Memory = 1
+		if seed%2 == 1 {
+			c.text = func(target string) string { return fmt.Sprint(chance(target).IntN(20)) }
+		}
 		for links := origin; ; {
-			lines := strings.SplitAfter(links, "\n")
-			r.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 			twin.opts.Budget = r.IntN(5)
-			twin.batch(lines[0])
+			twin.batch(strings.SplitAfter(shuffled(r, links), "\n")[0])
 			twin.batches, twin.opts.Budget = c.batches, c.opts.Budget
+			twin.fetched = shuffled(r, c.fetched)
 			frontier := c.batch(links)
-			if twin.batch(strings.Join(lines, "")) != frontier || heldFile(twin) != heldFile(c) || !slices.Equal(twin.held(), c.held()) {
+			if twin.batch(shuffled(r, links)) != frontier || heldFile(twin) != heldFile(c) || !slices.Equal(twin.held(), c.held()) {
 				t.Fatalf("seed %d: batch %d differs", seed, c.batches)
 			}
 			if links = c.fetch(frontier); frontier != "" {
@@ -131,6 +133,12 @@ func TestHoldingIsRepeatable(t *testing.T) {
 			t.Errorf("seed %d: %d of %d pages with no limit", seed, len(c.depths), len(want))
 		}
 	}
+}
+
+func shuffled(r *rand.Rand, text string) string {
+	lines := strings.SplitAfter(text, "\n")
+	r.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+	return strings.Join(lines, "")
 }
 
 func heldFile(c *crawl) string {
