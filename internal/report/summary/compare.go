@@ -33,7 +33,7 @@ func WriteTable(w io.Writer, all []*Summary) error {
 // remarks are printable.
 func (s *Summary) remarks() (all []string) {
 	if command := s.GoOn(); command != "" {
-		all = append(all, s.Verdict()+"\n  "+cli.Printable(command))
+		all = append(all, cli.Printable(s.Verdict()+when(s.Failure != "", ": "+s.Failure))+"\n  "+cli.Printable(command))
 	}
 	for _, caveat := range s.Caveats() {
 		all = append(all, cli.Printable(caveat))
