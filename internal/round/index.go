@@ -21,8 +21,8 @@ import (
 
 // The index of the last round is a directory of two things:
 //
-//	blocks  a block for each page (its line, then the lines of its links) and for
-//	        each kept body, compressed with S2, and followed by the CRC-32 of that
+//	blocks  a block for each page's record, for the lines of its links and for
+//	        its kept body, compressed with S2, and followed by the CRC-32 of that
 //	places  a sorted set: under a kind of block and a URL, its offset and size as uvarints
 //
 // Frontiers are sorted too, so a level walks the places once, in order. The set
@@ -32,6 +32,7 @@ const (
 	placesDir  = "places"
 
 	pageBlock    = "p"
+	linksBlock   = "l"
 	checkedBlock = "c" // an answer of the outbound check
 	bodyBlock    = "b"
 )
@@ -90,10 +91,12 @@ func (x *indexer) addAll(old *crawldir.Snapshot) error {
 	if err != nil {
 		return err
 	}
-	return old.Checked(func(hop *record.Record) error {
-		x.plain = hop.Append(x.plain[:0])
-		return x.add(checkedBlock, hop, x.plain)
-	})
+	return old.Checked(func(hop *record.Record) error { return x.addRecord(checkedBlock, hop) })
+}
+
+func (x *indexer) addRecord(kind string, page *record.Record) error {
+	x.plain = page.Append(x.plain[:0])
+	return x.add(kind, page, x.plain[:len(x.plain)-1])
 }
 
 // addLevel reads the journal's two files side by side: links stand in the order of their pages.
@@ -101,7 +104,10 @@ func (x *indexer) addLevel(pages *record.Reader, linksFile string) error {
 	links := record.OpenFiles(linksFile)
 	defer links.Close()
 	return pages.Each(func(page *record.Record) error {
-		x.plain = page.Append(x.plain[:0])
+		if err := x.addRecord(pageBlock, page); err != nil || page.Links == 0 {
+			return err
+		}
+		x.plain = x.plain[:0]
 		for range page.Links {
 			link, err := links.Line()
 			if err != nil {
@@ -109,7 +115,7 @@ func (x *indexer) addLevel(pages *record.Reader, linksFile string) error {
 			}
 			x.plain = append(append(x.plain, link.Text...), '\n')
 		}
-		return x.add(pageBlock, page, x.plain)
+		return x.add(linksBlock, page, x.plain)
 	})
 }
 

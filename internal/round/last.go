@@ -33,7 +33,10 @@ func OpenLast(dir string) (*Last, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Last{set: set, finders: map[string]*sortedset.Finder{pageBlock: set.Finder(), checkedBlock: set.Finder(), bodyBlock: set.Finder()}}
+	l := &Last{set: set, finders: map[string]*sortedset.Finder{}}
+	for _, kind := range []string{pageBlock, linksBlock, checkedBlock, bodyBlock} {
+		l.finders[kind] = set.Finder()
+	}
 	if json.Unmarshal(set.Note, &l.indexNote) != nil {
 		err = fmt.Errorf("%s is not the index of a round, which crawl makes", dir)
 	} else {
@@ -60,8 +63,12 @@ func (l *Last) Page(entry *record.Record, checkOnly bool) (*record.Record, error
 	if !entry.Followed() || checkOnly && !entry.CheckedOnly() {
 		kind = checkedBlock
 	}
-	page, _, err := l.page(kind, entry.URL)
-	if page == nil || kind == pageBlock && !l.sameLinks(page, entry) {
+	line, err := l.block(kind, entry.URL)
+	if line == nil {
+		return nil, err
+	}
+	page := new(record.Record)
+	if err := page.Decode(line); err != nil || kind == pageBlock && !l.sameLinks(page, entry) {
 		return nil, err
 	}
 	if kind == pageBlock && l.Bodies {
@@ -83,19 +90,22 @@ func (l *Last) sameLinks(page, entry *record.Record) bool {
 
 // AppendLinks appends the link records of a page that Page returned.
 func (l *Last) AppendLinks(out []byte, page *record.Record) ([]byte, error) {
-	old, lines, err := l.page(pageBlock, page.URL)
-	switch {
-	case err != nil:
+	if page.Links == 0 {
+		return out, nil
+	}
+	lines, err := l.block(linksBlock, page.URL)
+	if err != nil {
 		return out, err
-	case old == nil:
+	} else if lines == nil {
 		return out, fmt.Errorf("%s is marked unchanged, but the last round does not have it", page.URL)
-	case old.Depth == page.Depth && old.Orphan == page.Orphan:
-		return append(out, lines...), nil
 	}
 	var link record.Record
 	for line := range bytes.Lines(lines) {
 		if err := link.Decode(line[:len(line)-1]); err != nil {
 			return out, err
+		}
+		if link.Depth == page.Depth+1 && link.Orphan == page.Orphan { // then it is so from the first link on
+			return append(out, lines...), nil
 		}
 		link.Depth, link.Orphan = page.Depth+1, page.Orphan
 		out = link.Append(out)
@@ -105,19 +115,6 @@ func (l *Last) AppendLinks(out []byte, page *record.Record) ([]byte, error) {
 
 // Body returns the body that the last round kept of a page, if any.
 func (l *Last) Body(url string) ([]byte, error) { return l.block(bodyBlock, url) }
-
-func (l *Last) page(kind, url string) (page *record.Record, links []byte, err error) {
-	block, err := l.block(kind, url)
-	if block == nil {
-		return nil, nil, err
-	}
-	line, links, _ := bytes.Cut(block, []byte("\n"))
-	page = new(record.Record)
-	if err := page.Decode(line); err != nil {
-		return nil, nil, err
-	}
-	return page, links, nil
-}
 
 // find returns a size of 0 where there is no block.
 func (l *Last) find(kind, url string) (offset, size uint64, err error) {
