@@ -23,15 +23,15 @@ const (
 	StepFiles        = "files"         // make a level of the HTML files of --root that nothing links to
 	StepNofollow     = "nofollow"      // make a level of the nofollow links that an audit checks
 	StepNotFound     = "not-found"     // ask each site for a URL that cannot exist
+	StepList         = "list"          // write urls.txt and the sitemap
+	StepPublishEarly = "publish-early" // publish the sitemap before the outbound check
+	StepReport       = "report"        // write the other outputs
 	StepListTable    = "list-table"    // write the table of --list
 	StepContent      = "content"       // run scrape
 	StepArchive      = "archive"       // complete and index the archive
 	StepLastDatabase = "last-database" // write the last round's database, if it had none
 	StepListOutbound = "list-outbound" // make the frontier of the outbound check
 	StepOutbound     = "outbound"      // request it
-	StepList         = "list"          // write urls.txt and the sitemap
-	StepReport       = "report"        // write the other outputs
-	StepPublishEarly = "publish-early" // publish the sitemap before the outbound check
 	StepDone         = "done"
 )
 

@@ -44,14 +44,14 @@ var collected = []string{Levels, Outbound, SitemapEntries, SitemapsUnread, NotFo
 
 // SetAside is the first half of keeping the current round. It copies what the
 // next round replaces before it has reached the site: the position, the
-// options and the outputs named. The round itself stays in place.
-func (d Dir) SetAside(at Position, options Options, outputs ...string) error {
+// options and, if it is this round's, the database. The round itself stays in place.
+func (d Dir) SetAside(at Position, options Options, database bool) error {
 	aside := Dir(d.Path(Rounds, arriving))
 	if err := os.MkdirAll(aside.Path(OptionsDir), 0o777); err != nil {
 		return err
 	}
-	for _, name := range outputs {
-		if err := duplicate(d.Path(name), aside.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if database {
+		if err := duplicate(d.Path(Database), aside.Path(Database)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}

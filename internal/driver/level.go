@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
@@ -92,7 +93,7 @@ func (c *Crawl) commitFrontier() error {
 	}
 	last := found == 0 || limit > 0 && at.Before+at.Size+found > limit
 	at.Step, at.Levels, at.Before, at.Size = crawldir.StepLevel, at.Levels+1, at.Before+at.Size, found
-	at.LastChance = last || c.depthMatters()
+	at.Finished, at.LastChance = time.Time{}, last || c.depthMatters()
 	if last && at.Waiting > 0 {
 		return c.takeDeferred()
 	}

@@ -31,7 +31,7 @@ type chain struct {
 // prepareProbe lists the start URLs, each replaced by the target of its last refresh, if it has met one.
 func (c *Crawl) prepareProbe(*Plan) error {
 	return c.writeInput(func(w io.Writer) error {
-		if c.root != nil { // a folder is where it is said to be
+		if c.root != nil { // the folder's URL is taken as it is
 			return nil
 		}
 		for _, start := range c.options[crawldir.Starts] {

@@ -33,7 +33,7 @@ func (c *Crawl) apply(r *Request) error {
 	case step == crawldir.StepProbe:
 		err = c.startRound(saved, r)
 	default:
-		err = c.goOn(step)
+		err = c.goOn(step, saved)
 	}
 	if err != nil {
 		return err
@@ -130,12 +130,15 @@ func (c *Crawl) startRound(saved crawldir.Options, r *Request) error {
 	return c.moveTo(crawldir.StepProbe)
 }
 
-func (c *Crawl) goOn(step string) error {
+func (c *Crawl) goOn(step string, saved crawldir.Options) error {
 	if err := c.checkWhole(); err != nil {
 		return err
 	}
 	if c.at.Recipe != c.recipe() {
 		c.at.Recipe, c.at.Reuse = "", ""
+	}
+	if step == crawldir.StepLevel && saved.Number("max-pages") != c.options.Number("max-pages") {
+		c.at.Finished = time.Time{}
 	}
 	if step == crawldir.StepLevel || step == crawldir.StepRelease {
 		c.at.Outcome = ""

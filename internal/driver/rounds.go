@@ -55,29 +55,20 @@ func wantsContent(values crawldir.Options) bool {
 }
 
 // setAside begins to keep the current round, while the saved options are still
-// its own. One whose links have not run out is not kept, nor one that is damaged.
+// its own. One that is unfinished or damaged is not kept.
 func (c *Crawl) setAside(saved crawldir.Options) error {
-	if err := c.dir.DropAside(); err != nil || c.at.Outcome == "" || c.roundsKept() == 0 {
+	if err := c.dir.DropAside(); err != nil || c.at.Step != crawldir.StepDone || c.roundsKept() == 0 {
 		return err
 	}
-	if err := c.dir.CheckLevels(c.at); err != nil {
+	err := c.dir.CheckLevels(c.at)
+	if err == nil && crawldir.Stored(c.dir.Path(crawldir.RoundSnapshot)) == "" { // format 1 has none
+		err = c.writeSnapshot(saved)
+	}
+	if err != nil {
 		c.say("the last round is not kept: %v", err)
 		return nil
 	}
-	done := c.at.Step == crawldir.StepDone
-	if !done || crawldir.Stored(c.dir.Path(crawldir.RoundSnapshot)) == "" { // format 1 has none
-		if err := c.writeSnapshot(saved); err != nil {
-			c.say("the last round is not kept: %v", err)
-			return nil
-		}
-	}
-	var outputs []string
-	if done && !saved.On("no-report") {
-		outputs = append(outputs, crawldir.Database)
-	}
-	at := c.at
-	at.Step, at.Outbound = crawldir.StepDone, ""
-	return c.dir.SetAside(at, saved, outputs...)
+	return c.dir.SetAside(c.at, saved, !saved.On("no-report"))
 }
 
 func (c *Crawl) writeSnapshot(values crawldir.Options) error {

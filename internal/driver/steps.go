@@ -132,7 +132,10 @@ func (c *Crawl) commit() error {
 
 // conclude records why no page is left to fetch, and turns to the outputs.
 func (c *Crawl) conclude(outcome string) {
-	c.at.Outcome, c.at.Finished, c.at.Outbound = outcome, time.Now().UTC(), ""
+	c.at.Outcome, c.at.Outbound = outcome, ""
+	if c.at.Finished.IsZero() { // else it was reopened only to write its outputs again
+		c.at.Finished = time.Now().UTC()
+	}
 	if c.options.On("check-external") {
 		c.at.Outbound = crawldir.OutboundPending
 	}

@@ -1,0 +1,95 @@
+package driver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/web"
+	"pipecrawl/internal/weburl"
+)
+
+// refusePath says what was meant by a start URL that names a file or a folder.
+func refusePath(typed string) error {
+	info, err := os.Stat(typed)
+	if err != nil {
+		return nil
+	}
+	word := cli.ShellWord(typed)
+	if _, _, err := weburl.Typed(typed); err == nil && info.IsDir() && !strings.Contains(typed, "/") {
+		return nil // a copy of the site, under the name of its host
+	}
+	if !info.IsDir() {
+		return cli.Usagef("%s is a file; to start from its URLs use --seeds %[1]s, and to check only them --list %[1]s", word)
+	}
+	if _, err := crawldir.Open(typed); err == nil {
+		return cli.Usagef("%s is a crawl's directory; go on with: crawl -d %[1]s", word)
+	}
+	return cli.Usagef("%s is a folder; to check it as the site at a URL: crawl --root %[1]s https://example.com/", word)
+}
+
+func (r *Request) checkTools() error {
+	if _, err := r.scope.Scope(nil); err != nil {
+		return cli.Usagef("%w", err)
+	}
+	if root := r.given.Value("publish"); root != "" {
+		info, err := os.Stat(root)
+		if os.IsNotExist(err) { // publishing makes it, but not its parents
+			info, err = os.Stat(filepath.Dir(root))
+		}
+		if err != nil || !info.IsDir() {
+			return fmt.Errorf("--publish: %s is not a directory; name the web root", root)
+		}
+	}
+	r.client.Headers, r.client.Proxies = r.lists[crawldir.HeaderList], r.lists[crawldir.ProxyList]
+	client, err := web.New(r.client)
+	if err != nil {
+		return err
+	}
+	return client.Close()
+}
+
+// checkTogether refuses options that contradict each other, or those that are saved.
+func (r *Request) checkTogether() error {
+	saved, _ := crawldir.Dir(r.Dir).Options() // a damaged crawl is refused when it is opened
+	all := r.Over(saved)
+	switch {
+	case r.fresh && (r.again || r.retryFailed), r.again && r.retryFailed:
+		return cli.Usagef("--fresh, --again and --retry-failed each start a round in another way; give one of them")
+	case r.retryFailed && all.Value("keep-rounds") != "" && all.Number("keep-rounds") == 0:
+		return cli.Usagef("--retry-failed needs the last round, and --keep-rounds 0 keeps none; add --keep-rounds 1")
+	case all["list"] != nil && all[crawldir.Starts] != nil:
+		return cli.Usagef("--list goes with no start URL; use a directory of its own, or --seeds to crawl on from the URLs")
+	case all["root"] != nil && (len(all[crawldir.Starts]) != 1 || all["seeds"] != nil):
+		return cli.Usagef("--root needs one start URL, at which the folder is published, and goes with neither --seeds nor --list")
+	case all["replay"] != nil && (all["root"] != nil || all.On("warc")):
+		return cli.Usagef("--replay goes with neither --root nor --warc")
+	case r.Status:
+		return nil
+	}
+	for _, name := range []string{"publish", "under", "include", "exclude", "max-depth"} {
+		if all["list"] != nil && all[name] != nil {
+			return cli.Usagef("--%s is for the crawl of a site, and does not go with --list", name)
+		}
+	}
+	return checkRoot(all)
+}
+
+// checkRoot refuses a folder without pages, in which a check would find nothing wrong.
+func checkRoot(values crawldir.Options) error {
+	root, err := openRoot(values)
+	if root == nil {
+		return err
+	}
+	found := errors.New("a page is found")
+	err = root.Orphans("", func(func(string) error) error { return nil }, func(string) error { return found })
+	if errors.Is(err, found) {
+		return nil
+	}
+	return cmp.Or(err, fmt.Errorf("--root %s holds no HTML file; build the site first", values.Value("root")))
+}
