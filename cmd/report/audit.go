@@ -51,8 +51,8 @@ type auditor struct {
 func runAudit(ctx context.Context, env cli.Env) error {
 	a := &auditor{env: env, gate: audit.Gate{MinRounds: 1}}
 	env.Flags.StringVar(&a.format, "format", "jsonl", "write as `FORMAT`: "+strings.Join(audit.Formats(), ", "))
-	only := env.Flags.StringSlice("check", nil, "run only these checks: `ID,...`")
-	skipped := env.Flags.StringSlice("skip", nil, "leave out these checks: `ID,...`")
+	only := env.Flags.StringSlice("check", nil, "run only the checks `ID,...` (see --list)")
+	skipped := env.Flags.StringSlice("skip", nil, "leave out the checks `ID,...`")
 	patterns := env.Flags.StringArray("ignore", nil, "leave out findings whose url or target matches `RE`, or any line of @FILE (repeatable)")
 	baseline := env.Flags.String("baseline", "", "leave out the findings in `FILE`, an earlier output as jsonl or csv")
 	env.Flags.StringVar(&a.gate.Severity, "fail-on", audit.Error, "exit 4 for findings of this `SEVERITY` or worse: error, warning, notice or none")

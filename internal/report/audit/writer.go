@@ -138,7 +138,7 @@ func (f *Finding) place() string {
 
 // problem says what is wrong there.
 func (f *Finding) problem() string {
-	if f.Target == "" || strings.Contains(f.Detail, f.Target) && f.Kind == "" {
+	if f.Target == "" || f.Target == f.URL && f.Kind == "" && f.File == "" {
 		return f.Detail
 	}
 	return f.Target + ": " + f.Detail
