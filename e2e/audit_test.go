@@ -111,6 +111,8 @@ var faultyGarden = map[string]hugoPage{
 	"data":     {front: front{"head": `<script type="application/ld+json">{"a": 1,}</script>`}, finds: []string{"jsonld-invalid /data/"}, line: `"a": 1`},
 	"file":     {front: ownHead(`<link rel=canonical href="file:///site/">`), finds: []string{"canonical-invalid /file/ file:///site/"}, line: "file:"},
 	"pointer":  {front: ownHead(`<link rel=canonical href="/hidden/">`), finds: []string{"canonical-target /pointer/ /hidden/"}, line: "/hidden/"},
+	"ping":     {front: ownHead(`<link rel=canonical href="/pong/">`), finds: []string{"canonical-target /ping/ /pong/"}},
+	"pong":     {front: ownHead(`<link rel=canonical href="/ping/">`), finds: []string{"canonical-target /pong/ /ping/"}},
 	"twice":    {front: front{"head": `<link rel=canonical href="/roses/">`}, finds: []string{"canonical-conflict /twice/ /roses/"}, line: `"/roses/"`},
 	"homeward": {front: ownHead(`<link rel=canonical href="/">`), finds: []string{"canonical-to-home /homeward/ /"}, line: "canonical"},
 	"hidden": {front: front{"head": `<meta name=robots content=noindex>`},

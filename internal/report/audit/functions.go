@@ -21,6 +21,7 @@ import (
 // The functions that the queries call. Each takes texts, and NULL as "".
 func init() {
 	for name, f := range map[string]func(args []string) any{
+		"escaped":       func(a []string) any { return weburl.Strict(a[0]) },
 		"file_of":       func(a []string) any { return fileOf(a[0]) },
 		"is_home":       func(a []string) any { return isHome(a[0], a[1]) },
 		"is_language":   func(a []string) any { return isLanguage(a[0]) },

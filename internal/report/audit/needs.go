@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"net/http"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
@@ -14,7 +15,7 @@ type counts struct {
 	outbound, outboundAnswered int // URLs on other domains
 	unrequested, unchecked     int // linked URLs within the domain; any that were given up
 	entries, unread            int // of the site's sitemaps; sitemaps
-	notFound                   int // answers to a URL that cannot exist
+	notFound                   int // answers of 2xx, 404 or 410 to a URL that cannot exist
 }
 
 func (r *run) count() error {
@@ -35,7 +36,7 @@ func (r *run) count() error {
 		return err
 	}
 	return r.crawl.NotFound(func(page *record.Record) error {
-		if page.Status != 0 {
+		if page.OK() || page.Status == http.StatusNotFound || page.Status == http.StatusGone {
 			c.notFound++
 		}
 		return nil

@@ -42,7 +42,7 @@ SELECT u.url, u.id, CASE
   WHEN a.error = 'robots' AND u.domain IS NULL THEN 'is forbidden by robots.txt'
   WHEN d.noindex THEN 'is noindex'
   WHEN d.left_out = 'soft-404' THEN 'does not exist, though it answers 200'
-  WHEN NOT d.indexable AND d.canonical <> u.url THEN 'names ' || d.canonical || ' as canonical' END
+  WHEN d.canonical <> u.url AND escaped(d.canonical) <> escaped(u.url) THEN 'names ' || d.canonical || ' as canonical' END
 FROM answer a CROSS JOIN url u ON u.id = a.id LEFT JOIN doc d ON d.id = a.id
 WHERE u.url IN (SELECT canonical FROM doc WHERE canonical <> url UNION SELECT target FROM translation);
 
