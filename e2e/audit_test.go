@@ -123,7 +123,7 @@ var faultyGarden = map[string]hugoPage{
 	"code":    {front: front{"head": `<link rel=alternate hreflang=en-UK href="/code/">`}, finds: []string{"hreflang-invalid /code/ /code/"}, line: "en-UK"},
 	"german":  {front: front{"head": `<link rel=alternate hreflang=de href="/hidden/">`}, finds: []string{"hreflang-target /german/ /hidden/"}, line: "=de"},
 	"one-way": {front: front{"head": `<link rel=alternate hreflang=ja href="/ja/roses/">`}, finds: []string{"hreflang-no-return /ja/roses/ /one-way/"}},
-	"extra":   {more: "[Leaflet](/leaflet.html)", finds: []string{"not-in-sitemap /leaflet.html"}},
+	"extra":   {more: "[Leaflet](/leaflet.html)", finds: []string{"broken-link /leaflet.html /g%C3%B4ne", "not-in-sitemap /leaflet.html"}},
 	"lonely":  {front: front{"unlinked": true}, finds: []string{"orphan /lonely/"}},
 	"copy-a":  {front: front{"heading": "Copy"}, text: prose("copy"), finds: []string{"duplicate-content /copy-a/ /copy-b/"}},
 	"copy-b":  {front: front{"heading": "Copy"}, text: prose("copy"), finds: []string{"duplicate-content /copy-b/ /copy-a/"}},
@@ -150,7 +150,12 @@ var faultyGarden = map[string]hugoPage{
 	"step-4":      {front: front{"unlinked": true}, finds: []string{"deep /step-4/"}},
 	"heavy":       {more: `<div data-map="` + strings.Repeat("x", 1_100_000) + `"></div>`, finds: []string{"heavy-page /heavy/"}},
 	"poster":      {more: "![Poster](/poster.png)", finds: []string{"heavy-image /poster/ /poster.png"}, line: "poster.png"},
-	"icon":        {more: `<a href="/ferns/"><i class="fern"></i></a>`, finds: []string{"anchor-empty /icon/ /ferns/"}, line: "fern"},
+	"lightbox": {more: "[![Poster](/poster.png)](/poster.png) [![Bee](http://photos.example/bee.png)](http://photos.example/bee.png)",
+		finds: []string{"heavy-image /lightbox/ /poster.png", "mixed-content /lightbox/ http://photos.example/bee.png"}, line: "poster.png"},
+	"shy":   {more: `<a rel=nofollow href="/shy-1/">On</a>`},
+	"shy-1": {front: front{"unlinked": true}, more: "[On](/shy-2/)"},
+	"shy-2": {front: front{"unlinked": true}},
+	"icon":  {more: `<a href="/ferns/"><i class="fern"></i></a>`, finds: []string{"anchor-empty /icon/ /ferns/"}, line: "fern"},
 }
 
 func (p hugoPage) source(t *testing.T, name string) string {
@@ -200,7 +205,7 @@ func TestAuditOfAFaultyHugoSite(t *testing.T) {
 		"old.css":            "p { color: green }\n@font-face { src: url('fonts/gone.woff2') }\n",
 		"poster.png":         strings.Repeat("x", 500_001),
 		"renamed/index.html": read(t, public, "old-roses", "index.html"),
-		"leaflet.html":       soundPage("leaflet", ""),
+		"leaflet.html":       strings.Replace(soundPage("leaflet", "<a href=\"g\xf4ne\">Gone</a>"), "utf-8", "latin1", 1),
 	})
 	var want []string
 	lines := map[string]string{}

@@ -101,7 +101,7 @@ func TestBaselines(t *testing.T) {
 	build("<p>\n" + known + `<a href="/new">New</a>`)
 
 	for name, baseline := range map[string]string{
-		"jsonl": jsonl, "twice": jsonl + jsonl, "windows": "\uFEFF" + strings.ReplaceAll(jsonl, "\n", "\r\n\r\n"), "csv": table,
+		"jsonl": jsonl, "twice": jsonl + jsonl, "windows": "\uFEFF" + strings.ReplaceAll(jsonl, "\n", "\r\n\r\n"), "csv": table, "mac": strings.ReplaceAll(table, "\n", "\r"),
 		"semicolons": "check;url;target\r\nbroken-link;" + garden + `/;"` + garden + "/a,b;c\"\r\n;;\r\n",
 	} {
 		putFiles(t, files, map[string]string{name: baseline})

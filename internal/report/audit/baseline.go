@@ -37,6 +37,7 @@ func ReadBaseline(name string, raw io.Reader) (*Baseline, error) {
 	defer func() { _ = plain.Close() }() // only read from
 	lines := bufio.NewScanner(transform.NewReader(plain, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, record.MaxLine)
+	lines.Split(scanLines)
 
 	b := &Baseline{sortedset.NewSorter(sortMemory, "")}
 	var table baselineCSV
@@ -57,9 +58,20 @@ func ReadBaseline(name string, raw io.Reader) (*Baseline, error) {
 	return b, nil
 }
 
+// scanLines is bufio.ScanLines, and also ends a line at a lone carriage return.
+func scanLines(data []byte, atEOF bool) (int, []byte, error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
+
+// An identity is what makes two findings the same.
+type identity struct{ URL, Check, Target string }
+
 // parseFinding returns nil for an empty line or row, a comment and a header. "##" starts the format markdown.
-func parseFinding(line []byte, table *baselineCSV) (*Finding, error) {
-	var f Finding
+func parseFinding(line []byte, table *baselineCSV) (*identity, error) {
+	var f identity
 	var err error
 	switch {
 	case len(bytes.Trim(line, ",;\t\"")) == 0 || line[0] == '#' && !bytes.HasPrefix(line, []byte("##")):
@@ -108,9 +120,9 @@ func (t *baselineCSV) cells(line []byte) ([]string, error) {
 	return cells, err
 }
 
-func (t *baselineCSV) row(line []byte) (Finding, error) {
+func (t *baselineCSV) row(line []byte) (identity, error) {
 	if t.header == nil {
-		return Finding{}, errors.New("it is neither a record nor the header of a table")
+		return identity{}, errors.New("it is neither a record nor the header of a table")
 	}
 	cells, err := t.cells(line)
 	cell := func(name string) string {
@@ -123,7 +135,7 @@ func (t *baselineCSV) row(line []byte) (Finding, error) {
 	if len(target) > 1 && target[0] == '\'' && strings.IndexByte("=+-@", target[1]) >= 0 {
 		target = target[1:] // the apostrophe kept a spreadsheet from running it
 	}
-	return Finding{URL: cell("url"), Check: cell("check"), Target: target}, err
+	return identity{URL: cell("url"), Check: cell("check"), Target: target}, err
 }
 
 // Close gives back the baseline's memory and disk space.

@@ -118,7 +118,9 @@ var errorChecks = []*Check{{
 	needs:  []need{needPages, needAssets}, at: "link ",
 	query: linksTo(`SELECT id, 'is loaded over http by a page on https' AS detail FROM url
 		WHERE (SELECT count(*) FROM doc WHERE url GLOB 'https:*') AND url GLOB 'http:*' AND coalesce(kind, 'frame') IN ('asset', 'frame')`,
-		`how IN ('asset', 'frame') AND s.url GLOB 'https:*' AND NOT is_local(t.url) AND (SELECT location FROM answer WHERE id = s.id) IS NULL`),
+		`how IN ('asset', 'frame') AND s.url GLOB 'https:*' AND NOT is_local(t.url) AND (SELECT location FROM answer WHERE id = s.id) IS NULL`) + `
+		UNION ALL SELECT d.url, l.value, 'is loaded over http by a page on https', NULL, 'asset' FROM doc d, json_each(d.also_loaded) l
+		WHERE d.also_loaded IS NOT NULL AND d.url GLOB 'https:*' AND l.value GLOB 'http:*' AND NOT is_local(l.value)`,
 }, {
 	ID: "link-to-localhost", Title: "Links to localhost", ByTarget: true,
 	Rule:   "A link leads to localhost or a loopback address, and its text does not show that address.",

@@ -6,7 +6,9 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
+	"pipecrawl/internal/htmldoc"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/sortedset"
@@ -28,7 +30,7 @@ func (a *Audit) Locate(ctx context.Context, root string, fileOf func(url string)
 			lastURL, file = url, ""
 			if path, found := fileOf(url); found {
 				file = filepath.Join(root, filepath.FromSlash(path))
-				marks = newLines(url, func() ([]byte, error) { return os.ReadFile(file) })
+				marks = newLines(url, func() ([]byte, error) { return readText(file) })
 			}
 		}
 		if file == "" || !a.has(name) {
@@ -49,6 +51,16 @@ func (a *Audit) Locate(ctx context.Context, root string, fileOf func(url string)
 			return add(int64(binary.BigEndian.Uint64(row)), int64(binary.BigEndian.Uint32(place)), string(place[4:]))
 		})
 	})
+}
+
+// readText returns a file in UTF-8, as the crawl read it.
+func readText(file string) ([]byte, error) {
+	raw, err := os.ReadFile(file)
+	if err != nil || utf8.Valid(raw) {
+		return raw, err
+	}
+	encoding, _ := htmldoc.Charset(raw, "text/html", "")
+	return encoding.NewDecoder().Bytes(raw)
 }
 
 func (a *Audit) has(id string) bool {

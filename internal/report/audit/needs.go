@@ -15,6 +15,7 @@ type counts struct {
 	outbound, outboundAnswered int // URLs on other domains
 	unrequested, unchecked     int // linked URLs within the domain; any that were given up
 	entries, unread            int // of the site's sitemaps; sitemaps
+	uncheckedSitemaps          int // unread, but by no fault of the site
 	notFound                   int // answers of 2xx, 404 or 410 to a URL that cannot exist
 }
 
@@ -32,7 +33,13 @@ func (r *run) count() error {
 	if err != nil {
 		return err
 	}
-	if err := r.crawl.Unread(func(*record.Record) error { c.unread++; return nil }); err != nil {
+	err = r.crawl.Unread(func(sitemap *record.Record) error {
+		if c.unread++; sitemap.Error == record.ErrorUnchecked {
+			c.uncheckedSitemaps++
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	return r.crawl.NotFound(func(page *record.Record) error {
@@ -103,6 +110,7 @@ func (r *run) gaps() (gaps []string) {
 	}{
 		{c.unrequested, "linked URL(s) within the domain (was|were) not requested; report why tells the reason for any one."},
 		{c.unchecked, "URL(s) could not be checked to the end."},
+		{c.uncheckedSitemaps, "sitemap(s) could not be checked."},
 		{c.partialPages, "page(s) (needs|need) scripts or (is|are) cut short, so (its|their) text and anchors were not judged; --render runs scripts."},
 		{c.oldPages % max(r.Pages, 1), "page(s) (was|were) read by an earlier version, which recorded fewer facts; crawl with --again."},
 	} {

@@ -47,10 +47,12 @@ var noticeChecks = []*Check{{
 	Rule:   "A page loads an image of over 500 kB from the site.",
 	Advice: "Scale the image to the size at which it is shown, or use WebP or AVIF.",
 	needs:  []need{needLinks, needAssets}, at: "link ",
-	query: linksTo(`SELECT a.id, format('the image has %,d kB', p.bytes / 1000) AS detail FROM page a CROSS JOIN answer r ON r.id = a.id
-		CROSS JOIN page p ON p.id = iif(r.hops, (SELECT id FROM url WHERE url = r.final_url AND domain IS NULL), a.id)
-		WHERE p.type GLOB 'image/*' AND p.bytes > 500000 AND r.verdict = 'ok'`,
-		`how = 'asset' AND (SELECT location FROM answer WHERE id = s.id) IS NULL`),
+	query: `WITH heavy AS (SELECT a.id, format('the image has %,d kB', p.bytes / 1000) AS detail FROM answer a
+			CROSS JOIN page p ON p.id = iif(a.hops, (SELECT id FROM url WHERE url = a.final_url AND domain IS NULL), a.id)
+			WHERE a.verdict = 'ok' AND p.type GLOB 'image/*' AND p.bytes > 500000) ` +
+		linksTo("SELECT * FROM heavy", `how = 'asset' AND (SELECT location FROM answer WHERE id = s.id) IS NULL`) + `
+		UNION ALL SELECT d.url, u.url, h.detail, NULL, 'asset' FROM doc d, json_each(d.also_loaded) l
+		CROSS JOIN url u ON u.url = l.value AND u.domain IS NULL JOIN heavy h ON h.id = u.id WHERE d.also_loaded IS NOT NULL`,
 }, {
 	ID: "anchor-empty", Title: "Links without text", ByTarget: true,
 	Rule:   "A link on an indexable page has no text, no image with alt text, no aria-label and no title.",
@@ -75,7 +77,7 @@ var noticeChecks = []*Check{{
 
 // outOfRange is the query for the pages whose title or description has a width outside a range.
 func outOfRange(fact, between string) string {
-	return `SELECT url, NULL, format('is %d columns wide: "%s"', wide, value) FROM (
+	return `SELECT url, NULL, format('has a width of %d: "%s"', wide, value) FROM (
 		SELECT url, ` + fact + ` AS value, iif(length(` + fact + `) = octet_length(` + fact + `), length(` + fact + `), width(` + fact + `)) AS wide
 		FROM content WHERE value IS NOT NULL) WHERE wide NOT BETWEEN ` + between
 }

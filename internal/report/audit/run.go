@@ -172,6 +172,9 @@ func (a *Audit) store(ctx context.Context, r *Result, query string, args ...any)
 func (r *run) readUnread() error {
 	return r.db.Insert(r.ctx, "unread_sitemap", func(add func(...driver.Value) error) error {
 		return r.crawl.Unread(func(sitemap *record.Record) error {
+			if sitemap.Error == record.ErrorUnchecked {
+				return nil // counted among the gaps
+			}
 			detail := verdict.Answer(sitemap.Status, sitemap.Error)
 			if sitemap.Detail != "" {
 				detail += ": " + sitemap.Detail

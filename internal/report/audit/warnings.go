@@ -36,9 +36,12 @@ var warningChecks = []*Check{{
 	Rule:   "Links from the start never reach a page that the sitemap lists, or that is in the folder. Pages that are noindex or have another canonical are exempt.",
 	Advice: "Visitors cannot find these pages. Link to them, or retire them.",
 	needs:  []need{needPages, needInventory, needEveryLink}, own: true,
-	query: `SELECT u.url, NULL, 'no chain of links leads here from the start' FROM page p CROSS JOIN url u ON u.id = p.id LEFT JOIN doc d ON d.id = p.id
-		WHERE p.orphan AND coalesce(d.content, NOT p.noindex) AND NOT EXISTS (
-			SELECT 1 FROM link l CROSS JOIN page s ON s.id = l.source WHERE l.target = p.id AND NOT s.orphan AND s.links AND s.type IS NOT NULL AND l.skip IS NOT NULL)`,
+	// A crawl does not follow a nofollow link, but a visitor does.
+	query: `WITH RECURSIVE reached (id) AS (
+			SELECT p.id FROM page p WHERE p.orphan AND EXISTS (SELECT 1 FROM link l CROSS JOIN doc s ON s.id = l.source WHERE l.target = p.id AND NOT s.orphan)
+			UNION SELECT l.target FROM reached r CROSS JOIN link l ON l.source = r.id CROSS JOIN page p ON p.id = l.target WHERE p.orphan)
+		SELECT u.url, NULL, 'no chain of links leads here from the start' FROM page p CROSS JOIN url u ON u.id = p.id LEFT JOIN doc d ON d.id = p.id
+		WHERE p.orphan AND coalesce(d.content, NOT p.noindex) AND p.id NOT IN reached`,
 }, {
 	ID: "hreflang-no-return", Title: "hreflang without a return link",
 	Rule:   "A page does not name, by hreflang, a page that names it.",
