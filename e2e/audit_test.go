@@ -311,8 +311,11 @@ func TestAuditSaysWhatItCouldNotSee(t *testing.T) {
 		"/more": soundPage("more", ""),
 	})
 	const judged = "broken-fragment,thin,h1-missing,near-duplicate"
-	reportAudit(t, "--check", judged, crawled(t, site.URL)).exits(0).says("Could not run broken-fragment, near-duplicate: crawl with --audit").finds(site.URL)
+	plain := crawled(t, site.URL)
+	reportAudit(t, "--check", judged, plain).exits(0).says("Could not run broken-fragment, near-duplicate: crawl with --audit").finds(site.URL)
 	reportAudit(t, "--check", judged, crawled(t, "--audit", site.URL)).exits(0).says("1 page needs scripts", "1 link to an anchor was not judged").finds(site.URL)
+
+	reportAudit(t, "--check", "broken-fragment", plain).exits(1).says("nothing was checked", "--audit")
 
 	unfinished := t.TempDir()
 	crawl(t, unfinished, "--step", site.URL).exits(0)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -26,7 +25,7 @@ crawl --root it also has file and line. Some checks need crawl --audit or
 --check-external; standard error names those that could not run.
 
 Exits 75 if a crawl is unfinished, else 4 if a finding is at or above --fail-on
-and has stood for --min-rounds. If no URL of a site could be read, it exits 1.
+and has stood for --min-rounds. If nothing could be checked, it exits 1.
 
 Examples:
   report audit --format text crawls/example.com
@@ -44,8 +43,9 @@ type auditor struct {
 	selection audit.Selection
 	gate      audit.Gate
 
-	failing           int
-	unfinished, empty bool // some crawl is
+	failing    int
+	unfinished bool  // some crawl is
+	unchecked  error // why nothing was checked in some crawl
 }
 
 func runAudit(ctx context.Context, env cli.Env) error {
@@ -209,7 +209,9 @@ func (a *auditor) explain(c *report.Crawl, found *audit.Audit, known, young int)
 		a.unfinished = true
 		a.env.Warn("%s is unfinished; go on with: crawl -d %[1]s", dir)
 	} else if found.Answered == 0 {
-		a.empty = true
+		a.unchecked = fmt.Errorf("nothing was checked, since no URL of the site could be read; see: report summary %s", dir)
+	} else if found.LacksOption() {
+		a.unchecked = fmt.Errorf("nothing was checked in %s; %s", dir, found.Results[0].NotRun)
 	}
 }
 
@@ -219,8 +221,6 @@ func (a *auditor) exit() error {
 		return cli.Exit(cli.ExitPending, nil)
 	case a.failing > 0:
 		return cli.Exit(cli.ExitBroken, fmt.Errorf("%s --fail-on %s", report.Count(a.failing, "finding(s) (reaches|reach)"), a.gate.Severity))
-	case a.empty:
-		return errors.New("no URL of the site could be read, so nothing was checked; report summary says why")
 	}
-	return nil
+	return a.unchecked
 }

@@ -16,7 +16,7 @@ import (
 
 // Locate gives the findings of a crawl of a folder their files and lines. It
 // reads each file that has findings again, once and only as far as it must.
-func (a *Audit) Locate(ctx context.Context, root string, fileOf func(url string) (string, bool)) error {
+func (a *Audit) Locate(ctx context.Context, root string, served func(url string) (string, bool)) error {
 	places := sortedset.NewSorter(sortMemory, report.TempDir(a.crawl.Path()))
 	defer func() { _ = places.Close() }() // only scratch space
 
@@ -28,7 +28,7 @@ func (a *Audit) Locate(ctx context.Context, root string, fileOf func(url string)
 	err := a.db.Each(ctx, q, []any{&row, &url, &name, &target}, func() error {
 		if url != lastURL {
 			lastURL, file = url, ""
-			if path, found := fileOf(url); found {
+			if path, found := served(url); found {
 				file = filepath.Join(root, filepath.FromSlash(path))
 				marks = newLines(url, func() ([]byte, error) { return readText(file) })
 			}

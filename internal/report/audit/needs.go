@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
@@ -69,8 +70,8 @@ var (
 	needLinks   = need{func(r *run) bool { return r.Answered > 0 && !r.has("list") }, "no page's links were followed"}
 
 	needAudit     = need{func(r *run) bool { return r.on("audit") }, "crawl with --audit"}
-	needAssets    = need{func(r *run) bool { return r.on("assets") }, "crawl with --audit"}
-	needFragments = need{func(r *run) bool { return r.on("fragments") }, "crawl with --audit"}
+	needAssets    = need{func(r *run) bool { return r.on("assets") }, needAudit.lacking}
+	needFragments = need{func(r *run) bool { return r.on("fragments") }, needAudit.lacking}
 	needOutbound  = need{func(r *run) bool { return r.counts.outbound == 0 || r.counts.outboundAnswered > 0 }, "crawl with --check-external"}
 
 	needServer   = need{func(r *run) bool { return !r.has("root") && !r.has("replay") }, "no server was asked"}
@@ -82,6 +83,11 @@ var (
 	needInventory    = need{func(r *run) bool { return r.counts.entries > 0 || r.has("root") }, needSitemap.lacking}
 	needEveryLink    = need{func(r *run) bool { return r.crawl.Exhaustive() }, "not every link was followed"}
 )
+
+// LacksOption reports whether no check could run, each for want of an option of crawl.
+func (a *Audit) LacksOption() bool {
+	return !slices.ContainsFunc(a.Results, func(r *Result) bool { return r.NotRun != needAudit.lacking && r.NotRun != needOutbound.lacking })
+}
 
 // lacks says why a check cannot run, or returns "".
 func (r *run) lacks(needs []need) string {
