@@ -31,10 +31,7 @@ const (
 	errorConvert  = "convert"
 )
 
-var (
-	titleElement = cascadia.MustCompile("title:not(svg title)")
-	baseElement  = cascadia.MustCompile("base[href]")
-)
+var titleElement = cascadia.MustCompile("title:not(svg title)")
 
 // A scraper reads one page after another.
 type scraper struct {
@@ -96,7 +93,7 @@ func (s *scraper) fill(c *content, doc *html.Node) (f *fault) {
 		c.text = textOf(main)
 	}
 	if s.Markdown {
-		makeAbsolute(main, base)
+		fitLinks(main, base)
 		fitTables(main)
 		limitSpans(main)
 		text, err := s.markdown.ConvertNode(main)
@@ -134,40 +131,4 @@ func valueOf(n *html.Node, attribute string, base *weburl.Base) (value string, f
 		return "", false
 	}
 	return absolute(n.Attr[i], base), true
-}
-
-// baseOf returns what a page's links are relative to, or nil if its own URL is none of the web.
-func baseOf(doc *html.Node, url string) *weburl.Base {
-	if _, err := weburl.Parse(url); err != nil {
-		return nil
-	}
-	base := weburl.NewBase(url, nil)
-	if n := baseElement.MatchFirst(doc); n != nil {
-		base = base.Rebase(dom.GetAttributeOr(n, "href", ""))
-	}
-	return &base
-}
-
-// absolute returns an attribute's value. An href or src is resolved as a browser does, and keeps its fragment.
-func absolute(a html.Attribute, base *weburl.Base) string {
-	if base == nil || a.Key != "href" && a.Key != "src" {
-		return a.Val
-	}
-	target, fragment := strings.TrimSpace(a.Val), ""
-	if i := strings.IndexByte(target, '#'); i >= 0 {
-		target, fragment = target[:i], target[i:]
-	}
-	url, err := base.Resolve(target)
-	if err != nil {
-		return a.Val // no web URL, such as mailto:
-	}
-	return url + fragment
-}
-
-func makeAbsolute(main *html.Node, base *weburl.Base) {
-	for n := range main.Descendants() {
-		for i, a := range n.Attr {
-			n.Attr[i].Val = absolute(a, base)
-		}
-	}
 }

@@ -159,8 +159,8 @@ func (w *writer) each(jobs <-chan *job, write func(url, output []byte) error) (e
 func (w *writer) explain() error {
 	const advice = "give the output of fetch, or a crawl made with --keep-bodies"
 	switch {
-	case w.withoutBody > 0 && w.written == 0:
-		return fmt.Errorf("no page of the input has its body; %s", advice)
+	case w.withoutBody > w.written:
+		return fmt.Errorf("the input lacks the body of %d of its %d pages; %s", w.withoutBody, w.withoutBody+w.written, advice)
 	case w.withoutBody > 0:
 		w.Warn("pages passed over because they lack their body: %d; %s", w.withoutBody, advice)
 	case w.lines > 0 && w.written == 0:

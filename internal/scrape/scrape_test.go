@@ -20,7 +20,7 @@ func TestMarkdownOfDocumentation(t *testing.T) {
 <section><h1>Usage<a href=#usage>¶</a></h1><ul><li><a href="a b.html#top">One</a><li><img src=i.png alt=Two></ul>
 <pre><code class=language-go>if a {
 	b()
-}</code></pre><button>Copy</button>
+}</code></pre><button>Copy</button><a href=" Java&#9;Script:run()"></a>
 <table><tr><th>Name<th>Kinds<tr><td><p>a|b<td><ul><li>x<li>y</ul></table><aside>A note</aside></section></main>`)
 	for _, want := range []string{
 		"# Usage\n", "- [One](https://example.test/v2/a%20b.html#top)\n- ![Two](https://example.test/v2/i.png)",
@@ -33,7 +33,7 @@ func TestMarkdownOfDocumentation(t *testing.T) {
 	if want := "Usage\nOne\nif a {\n\tb()\n}\nName\tKinds\na|b\nx\ny\nA note"; c.text != want {
 		t.Errorf("text %q", c.text)
 	}
-	for _, around := range []string{"Sidebar", "Contents", "Advert", "Copy"} {
+	for _, around := range []string{"Sidebar", "Contents", "Advert", "Copy", "run"} {
 		if strings.Contains(c.markdown, around) {
 			t.Errorf("%q is in:\n%s", around, c.markdown)
 		}
