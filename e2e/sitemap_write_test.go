@@ -124,3 +124,22 @@ func TestOurPublishedSitemapIsNoEvidence(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorPageThatUnknownURLsAreSentTo(t *testing.T) {
+	t.Parallel()
+	for target, want := range map[string]int{"/notfound.aspx": 1, "/welcome": 2} {
+		server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch r.URL.Path {
+			case "/":
+				testsite.WritePage(w, "Home", "/tpyo")
+			case target:
+				testsite.WritePage(w, "Example")
+			default:
+				http.Redirect(w, r, target, http.StatusFound)
+			}
+		}))
+		if dir := crawled(t, "--no-report", server.URL); locsIn(t, dir) != want {
+			t.Errorf("to %s:\n%s", target, read(t, dir, "sitemap.xml"))
+		}
+	}
+}

@@ -2,6 +2,8 @@ package sitemap
 
 import (
 	"io"
+	"regexp"
+	"strings"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
@@ -12,15 +14,16 @@ import (
 
 // evidence is what crawl directories know of a page beyond its record. Without a crawl it knows nothing.
 type evidence struct {
-	crawls    []*crawldir.Snapshot
-	notFound  map[string]record.Record // by site: its answer of 200 to a URL that cannot exist
-	starts    map[string]bool          // by plainPath
-	spent     []*trap.Spent
-	snapshots round.Snapshots
+	crawls     []*crawldir.Snapshot
+	notFound   map[string]record.Record // by site: its answer of 200 to a URL that cannot exist
+	errorPages map[string]bool          // by plainPath: where such a URL is redirected to
+	starts     map[string]bool          // by plainPath
+	spent      []*trap.Spent
+	snapshots  round.Snapshots
 }
 
 func openEvidence(crawls []*crawldir.Snapshot) (*evidence, error) {
-	e := &evidence{crawls: crawls, notFound: map[string]record.Record{}, starts: map[string]bool{}}
+	e := &evidence{crawls: crawls, notFound: map[string]record.Record{}, errorPages: map[string]bool{}, starts: map[string]bool{}}
 	for _, crawl := range crawls {
 		if err := e.add(crawl); err != nil {
 			e.close()
@@ -35,7 +38,9 @@ func (e *evidence) add(crawl *crawldir.Snapshot) error {
 		e.starts[plainPath(start)], e.starts[weburl.Site(start)] = true, true
 	}
 	err := crawl.NotFound(func(answer *record.Record) error {
-		if answer.OK() && answer.HTML() && !answer.Redirect() && !isShell(answer) {
+		if to := parsed(answer.Location); answer.Redirect() && to != "" {
+			e.errorPages[plainPath(to)] = true
+		} else if answer.OK() && answer.HTML() && !isShell(answer) {
 			e.notFound[weburl.Site(answer.URL)] = record.Record{Title: answer.Title, Hash: answer.Hash, CoreHash: answer.CoreHash, Links: answer.Links}
 		}
 		return nil
@@ -62,17 +67,25 @@ func (e *evidence) close() {
 	e.snapshots.Close()
 }
 
-// soft404 reports whether a page answers as its site does for a URL that cannot
-// exist. Many sites give their home page for that, so a start URL never does.
+// errorWords tell an error page from a sign-in or search page, to which sites also send unknown URLs.
+var errorWords = regexp.MustCompile(`(?i)404|not.?found|error`)
+
+// soft404 reports whether a page is what its site gives for a URL that cannot
+// exist. Many sites give their home page for that, so a start URL never is.
 func (e *evidence) soft404(page *record.Record) bool {
-	answer, found := e.notFound[weburl.Site(page.URL)]
-	// CoreHash leaves out links, which are all that some pages have. A trail of breadcrumbs may differ by a few.
-	const fewLinks = 3
-	if !found || isShell(page) || max(page.Links-answer.Links, answer.Links-page.Links) > fewLinks {
+	if len(e.notFound)+len(e.errorPages) == 0 || isShell(page) || e.starts[plainPath(page.URL)] {
 		return false
 	}
-	alike := page.CoreHash != "" && page.CoreHash == answer.CoreHash || page.Hash != "" && page.Hash == answer.Hash && page.Title == answer.Title
-	return alike && !e.starts[plainPath(page.URL)]
+	if e.errorPages[plainPath(page.URL)] {
+		return errorWords.MatchString(strings.TrimPrefix(plainPath(page.URL), weburl.Site(page.URL)) + " " + page.Title)
+	}
+	// CoreHash leaves out links, which are all that some pages have. A trail of breadcrumbs may differ by a few.
+	const fewLinks = 3
+	answer, found := e.notFound[weburl.Site(page.URL)]
+	if !found || max(page.Links-answer.Links, answer.Links-page.Links) > fewLinks {
+		return false
+	}
+	return page.CoreHash != "" && page.CoreHash == answer.CoreHash || page.Hash != "" && page.Hash == answer.Hash && page.Title == answer.Title
 }
 
 // held reports whether a pattern that is held spent its budget on a page.

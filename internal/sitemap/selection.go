@@ -57,8 +57,8 @@ type page struct {
 // The classes of page. Of several records for one URL, that of the greatest class counts.
 const (
 	entryMark    = "0" // no page: the site's own sitemap lists the URL
-	classUnknown = "1" // the crawl could not or did not read it
-	classDead    = "2"
+	classUnknown = "1" // the crawl did not read it
+	classFailed  = "2"
 	classMoved   = "3"
 	classLeftOut = "4" // this class and the greater ones are in urls.txt
 	classCopy    = "5" // it names another URL as canonical
@@ -115,8 +115,8 @@ func (s *selection) judge(rec *record.Record) (p page, err error) {
 	switch why := verdict.NotIndexable(rec); {
 	case why == verdict.Unlisted && rec.Redirect():
 		return page{class: classMoved, next: parsed(rec.Location)}, nil
-	case why == verdict.Unlisted && verdict.Requested(rec) && verdict.Of(rec) == verdict.Dead:
-		return page{class: classDead}, nil
+	case why == verdict.Unlisted && verdict.Requested(rec) && !rec.OK():
+		return page{class: classFailed}, nil
 	case why == verdict.Unlisted:
 		return page{class: classUnknown}, nil
 	case why == verdict.Redirect:

@@ -35,6 +35,7 @@ func TestWhatIsLeftOut(t *testing.T) {
 		"a canonical that redirects back": {[]string{`/a/ "canonical":"/a"`, `/a "status":301,"location":"/a/"`}, ""},
 		"two that name each other":        {[]string{`/a "canonical":"/b"`, `/b "canonical":"/a"`}, ""},
 		"a canonical in a redirect loop":  {[]string{`/a "canonical":"/b"`, `/b "status":302,"location":"/b"`}, ""},
+		"a canonical that is refused":     {[]string{`/a "canonical":"/b"`, `/b "status":403`}, ""},
 		"a canonical that is an image":    {[]string{`/a "canonical":"/b"`, `/b "status":200,"type":"image/png"`}, "/b,type,"},
 		"an http canonical, not crawled":  {[]string{`/a "canonical":"http://example.test/a"`}, ""},
 		"an http canonical that leads back": {[]string{`/a "canonical":"http://example.test/a"`,
