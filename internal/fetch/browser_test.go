@@ -45,6 +45,19 @@ func TestWhatAnAnswerIs(t *testing.T) {
 	}
 }
 
+func TestADetourWhoseFirstHopLooksPlain(t *testing.T) {
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/session" {
+			answer(302, "", "Location", "/a", "Set-Cookie", "s=1")(w, r)
+		} else if len(r.Cookies()) == 0 {
+			answer(302, "", "Location", "/session")(w, r)
+		}
+	})
+	if pages, err := fetchAll(t, Options{}, nil, site.URL+"/a"); err != nil || len(pages) != 1 || !pages[0].OK() {
+		t.Errorf("%v, %+v", err, pages)
+	}
+}
+
 func TestOnlyTheCookiesOfADetourLast(t *testing.T) {
 	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		_, unchecked := r.Cookie("checked")

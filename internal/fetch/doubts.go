@@ -113,16 +113,19 @@ func (r *run) answerOf(l *lane, t *task) health.Answer {
 // check asks whether the host works. The caller holds the lock.
 func (r *run) check(ctx context.Context, l *lane, midRun bool) error {
 	cause, n := l.doubts.Cause()
-	entry := cause.Item.entry
+	entry, began := cause.Item.entry, time.Now()
 	if err := r.client.CheckRun(ctx, web.Request{URL: entry.URL, From: entry.From}, cause.Answer, n); err != nil {
 		l.doubts.stopped = err
 		return err
 	}
-	var hasPage bool
-	if err := r.client.Health(entry.URL, false, func(o *health.Origin) { hasPage = o.HasPage() }); err != nil {
+	var hasPage, wasBad bool
+	if err := r.client.Health(entry.URL, false, func(o *health.Origin) { hasPage, wasBad = o.HasPage(), o.BadCheck.After(began) }); err != nil {
 		return err
 	}
-	if l.doubts.Passed(time.Now(), midRun); !hasPage { // nothing has shown that the host ever answered otherwise
+	if l.doubts.Passed(time.Now(), midRun); wasBad {
+		l.doubts.OutageEnded(time.Now())
+	}
+	if !hasPage { // nothing has shown that the host ever answered otherwise
 		return r.release(ctx, l, l.doubts.Take((*doubt).Suspect))
 	}
 	return nil
@@ -151,7 +154,7 @@ func (r *run) release(ctx context.Context, l *lane, cleared []*doubt) (err error
 	r.waiting.Add(-int64(len(cleared)))
 	for _, d := range cleared {
 		switch t := d.Item; {
-		case l.doubts.Stale(d) && t.repeats < mostRepeats || r.retries(t):
+		case l.doubts.Stale(d, t.repeats == 0 && !r.defers(t)) && t.repeats < mostRepeats || r.retries(t):
 			r.askAgain(ctx, l, t)
 		case d.InDoubt():
 			err = errors.Join(err, r.finish(ctx, t))
@@ -164,7 +167,7 @@ func (r *run) release(ctx context.Context, l *lane, cleared []*doubt) (err error
 
 func (r *run) retries(t *task) bool {
 	p := t.last()
-	return r.defers(t) && t.repeats == 0 && r.limits.Retries > 0 && p.Error != record.ErrorTimeout && p.attempts == 1
+	return r.defers(t) && t.repeats == 0 && r.limits.Retries > 0 && p.Error != record.ErrorTimeout && !p.paused()
 }
 
 // decideRest leaves nothing waiting in a lane that has no more work, or must stop.
@@ -211,14 +214,21 @@ func (r *run) leavePending(l *lane) error {
 }
 
 // resumeCheck makes the check with which an earlier run wants this one to begin.
-func (r *run) resumeCheck(ctx context.Context, t *task) error {
+func (r *run) resumeCheck(ctx context.Context, l *lane, t *task) error {
 	if _, err := weburl.Parse(t.entry.URL); err != nil || r.limits.State == "" {
 		return nil
 	}
 	var cause health.Answer
-	var due bool
-	if err := r.client.Health(t.entry.URL, false, func(o *health.Origin) { cause, due = o.Postponed() }); err != nil || !due {
+	var due, down bool
+	err := r.client.Health(t.entry.URL, false, func(o *health.Origin) {
+		cause, due = o.Postponed()
+		down = !o.DownSince.IsZero()
+	})
+	if err != nil || !due {
 		return err
+	}
+	if down { // no other worker has begun
+		l.doubts.OutageEnded(time.Now())
 	}
 	return r.client.CheckRun(ctx, web.Request{URL: t.entry.URL, From: t.entry.From}, cause, 1)
 }

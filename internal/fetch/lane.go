@@ -21,7 +21,7 @@ type lane struct {
 
 	resume   sync.Once
 	doubts   doubts
-	misses   misses
+	detours  detours
 	share    hostShare
 	endShare func()
 }

@@ -36,6 +36,9 @@ func (p *page) mayPass() bool {
 	return !p.local && health.MayPass(p.Status, p.Error) && (p.failure == nil || !p.failure.Final)
 }
 
+// paused reports whether the client has already sat through the host's pauses for the page.
+func (p *page) paused() bool { return p.Error == record.ErrorThrottled && p.attempts > 1 }
+
 func (p *page) served() bool { return p.answer.Class == health.Served }
 
 // An ask is how to request a URL.
@@ -61,6 +64,9 @@ func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page,
 		r.bodies.release(p.body)
 		*p = page{Record: entry, newCookie: resp.NewCookie}
 		p.describe(resp)
+		if set := resp.Header["Set-Cookie"]; len(set) > 0 && p.OK() && p.HTML() && !how.checkOnly && r.lendsCookies(&entry) {
+			p.keepHeader("Set-Cookie", strings.Join(set, "\n"))
+		}
 		audited := r.Audit && !r.NoBody && p.OK()
 		keep = !how.checkOnly || audited && p.Type == "text/css"
 		switch {
@@ -89,6 +95,11 @@ func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page,
 	r.classify(p, keep)
 	p.answer.Started, p.answer.Arrived = began, time.Now()
 	return p, err
+}
+
+// lendsCookies reports whether render could share the state, and would not find a page's own cookies there.
+func (r *run) lendsCookies(entry *record.Record) bool {
+	return r.limits.State != "" && !r.limits.Cookies.Off && entry.From != "" && !r.client.SignsIn(entry.URL)
 }
 
 // classify finds what a page says of its host, and drops a body that does not belong in its record.

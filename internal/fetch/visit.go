@@ -31,7 +31,7 @@ func (r *run) visit(ctx context.Context, l *lane, t *task, started func()) error
 		return r.visitOutbound(ctx, l, t, started)
 	}
 	var err error
-	l.resume.Do(func() { err = r.resumeCheck(ctx, t) })
+	l.resume.Do(func() { err = r.resumeCheck(ctx, l, t) })
 	if err == nil {
 		defer r.underWay(l, t, false)
 		t.chain, err = r.follow(ctx, l, t.entry, func() { r.underWay(l, t, true); started() })

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
@@ -20,6 +21,8 @@ const (
 	MaxCompared = 512 << 10
 	// Links are counted this far, which is enough to tell a page that has next to none.
 	maxLinks = 8
+	// A page this short with fewer links is compared without its numbers.
+	maxPlain = 32 << 10
 )
 
 // A Class is what an answer can say of its host.
@@ -63,7 +66,10 @@ func Classify(requested string, status int, location, word string, body []byte) 
 			a.Class = Moved
 		}
 		if body != nil && len(body) <= MaxCompared {
-			a.Kind, a.Links = fmt.Sprintf("all give one page of %d bytes (%08x)", len(body), crc32.ChecksumIEEE(body)), countLinks(body)
+			if a.Links = countLinks(body); a.Links < maxLinks && len(body) <= maxPlain {
+				body = withoutNumbers(body, weburl.Target(requested))
+			}
+			a.Kind = fmt.Sprintf("all give one page (%x-%08x)", len(body), crc32.ChecksumIEEE(body))
 		}
 	}
 	return a
@@ -95,6 +101,18 @@ func namesSignIn(url string) bool {
 	return slices.ContainsFunc([]string{"login", "logon", "signin", "/auth/", "/authorize", "/sso"}, func(word string) bool {
 		return strings.Contains(target, word)
 	})
+}
+
+// withoutNumbers drops the words with a digit in them, such as the time or a request's ID, unless the URL has them too.
+func withoutNumbers(body []byte, target string) []byte {
+	apart := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	own, kept := strings.FieldsFunc(target, apart), make([]byte, 0, len(body))
+	for word := range bytes.FieldsFuncSeq(body, apart) {
+		if !bytes.ContainsFunc(word, unicode.IsDigit) || slices.Contains(own, string(word)) {
+			kept = append(append(kept, word...), ' ')
+		}
+	}
+	return kept
 }
 
 func countLinks(body []byte) (n int) {

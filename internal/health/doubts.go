@@ -76,6 +76,9 @@ func (ds *Doubts[T]) Add(a *Doubt[T]) []*Doubt[T] {
 			d.twin, a.twin = true, true
 		}
 	}
+	// A page with few links, amid such pages that are alike, may be one of them that differs by chance.
+	amid := func(d *Doubt[T]) bool { return d.Class == Served && d.Odd && d.twin && d.worked.IsZero() }
+	a.twin = a.twin || a.Class == Served && a.Odd && slices.ContainsFunc(ds.waiting, amid)
 	if a.Class == Served && !a.twin {
 		ds.hostWorked(a.Started, a.Arrived)
 		ds.run, ds.runKind = 0, ""
@@ -92,10 +95,13 @@ func (ds *Doubts[T]) hostWorked(asked, answered time.Time) {
 	}
 }
 
-// Stale reports whether an answer belongs to an outage that is over.
-func (ds *Doubts[T]) Stale(d *Doubt[T]) bool { return d.Suspect() && d.Started.Before(ds.stale) }
+// Stale reports whether an answer may belong to an outage that is over. A host that
+// has had one may have more, so from then on no first answer in doubt is believed.
+func (ds *Doubts[T]) Stale(d *Doubt[T], first bool) bool {
+	return d.Suspect() && d.Started.Before(ds.stale) || first && d.InDoubt() && !ds.stale.IsZero()
+}
 
-// OutageEnded notes that a sample got another answer than at first.
+// OutageEnded notes that a sample got another answer than at first, or that a host that was down is back.
 func (ds *Doubts[T]) OutageEnded(now time.Time) { ds.stale, ds.run, ds.runKind = now, 0, "" }
 
 // Cause returns how many answers need a check unless a page follows, and one of their most common kind.

@@ -52,6 +52,9 @@ func (f *Failure) Answer(url string) Answer { return Classify(url, f.Status, "",
 // An Origin is what an origin's answers have shown. The zero value has seen none.
 type Origin struct {
 	saved
+	// BadCheck is when a page that had worked last failed a check, which another may then have passed.
+	BadCheck time.Time
+
 	unsaved bool     // its pages are newer than the stored ones
 	silent  int      // failures in a row without an answer
 	alarm   *Failure // calls for a check now

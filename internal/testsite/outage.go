@@ -1,8 +1,10 @@
 package testsite
 
 import (
+	"fmt"
 	"net/http"
 	"sync/atomic"
+	"time"
 )
 
 // Outages are the ways in which a site goes bad as a whole, by name.
@@ -14,7 +16,10 @@ var Outages = map[string]http.HandlerFunc{
 	"aws":         Status(202, "X-Amzn-Waf-Action", "challenge"),
 	"aws-captcha": Status(405, "X-Amzn-Waf-Action", "captcha"),
 	"maintenance": func(w http.ResponseWriter, _ *http.Request) { WritePage(w, "Back soon") },
-	"reset":       func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+	"maintenance-id": func(w http.ResponseWriter, _ *http.Request) {
+		WritePage(w, fmt.Sprintf("Back soon (request %d)", time.Now().UnixNano()))
+	},
+	"reset": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 }
 
 // Status answers with that status, and headers given as name, value, name, value.

@@ -20,8 +20,18 @@ const maxErrorBody = 256 << 10
 // errNeedless ends an attempt that was not made, because its answer is known by now.
 var errNeedless = errors.New("the request is no longer needed")
 
-// attempt waits for the pace and makes the request once. Its error may be a *failure.
+// attempt repeats, once and uncounted, a request that the host did not take. Its error may be a *failure.
 func (x *exchange) attempt(ctx context.Context, s state) (*Response, error) {
+	resp, err := x.attemptOnce(ctx, s)
+	if err != transport.ErrRepeat {
+		return resp, err
+	}
+	x.repeated = true
+	return x.attemptOnce(ctx, s)
+}
+
+// attemptOnce waits for the pace and makes the request.
+func (x *exchange) attemptOnce(ctx context.Context, s state) (*Response, error) {
 	x.waiting(true)
 	// A refused request goes last and first by turns. Always last, it could fall
 	// in step with a host that refuses every so many, and look like the cause.
@@ -114,7 +124,7 @@ func (x *exchange) roundTrip(ctx context.Context, answer *pace.Answer) (*Respons
 	}
 	got, err := c.transport.RoundTrip(ctx, transport.Request{
 		Method: x.Method, URL: x.URL, Header: header, Body: x.Body, Named: x.trust.Named, From: x.From, Proxy: x.proxy,
-		Check: x.isCheck, Resend: x.delay <= 0 && c.opts.Delay == 0 && !x.again,
+		Check: x.isCheck, MayRepeat: !x.repeated,
 	})
 	if failed, ok := err.(*Error); ok && failed.Word != record.ErrorPrivate {
 		switch failed.Word {

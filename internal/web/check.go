@@ -65,6 +65,7 @@ func (x *exchange) check(ctx context.Context, cause health.Answer, pages []healt
 			down = f
 			break
 		}
+		x.origin.health.view(func() { x.origin.health.BadCheck = time.Now() })
 		down = &failure{Status: now.Status, Answered: true, Detail: fmt.Sprintf("its pages %s, even %s, which has worked before", now.Kind, page.URL)}
 		if now.Status == http.StatusForbidden {
 			down.Detail += "; if a firewall is blocking the crawl, " + health.FirewallAdvice

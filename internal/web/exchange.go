@@ -39,6 +39,7 @@ type exchange struct {
 	delay    time.Duration // the Crawl-delay
 	needless func() bool   // if set, asked at the last moment before an attempt
 
+	repeated bool
 	isCheck  bool
 	again    bool
 	refusals int

@@ -186,6 +186,11 @@ func (c *Client) Sitemaps(ctx context.Context, req Request) ([]string, error) {
 	return rules.Sitemaps, nil
 }
 
+// Jar returns the cookies of a canonical URL, with those of a visit on top.
+func (c *Client) Jar(url string, visit *cookies.Visit) *cookies.Jar {
+	return c.jars.For(url, c.credentials.Trust(url), visit)
+}
+
 // ScriptCookies returns the cookies that the scripts of the page at a canonical URL may read.
 func (c *Client) ScriptCookies(url string) ([]*http.Cookie, error) {
 	return c.jars.For(url, c.credentials.Trust(url)).List(true)
