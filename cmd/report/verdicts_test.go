@@ -60,7 +60,8 @@ func tangle(seed uint64) http.Handler {
 			home, entries = append(home, pick()), entries+"http://tangle.example"+pick()+"\n"
 		}
 	}
-	mux.HandleFunc("/{$}", func(w http.ResponseWriter, _ *http.Request) { testsite.WritePage(w, "Home", home...) })
+	mux.Handle("/{$}", testsite.Pages{"/": testsite.Page("Home", home...) + `<img src="/old.png">`})
+	mux.Handle("/old.png", http.RedirectHandler("/new.png", http.StatusFound))
 	mux.HandleFunc("/sitemap.xml", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, entries) })
 	return mux
 }
@@ -68,9 +69,9 @@ func tangle(seed uint64) http.Handler {
 func TestSummaryAndBrokenAgreeOnWhatIsDead(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(4) {
-		dir := crawl(t, "tangle.example", tangle(seed), "--check-external")
+		dir := crawl(t, "tangle.example", tangle(seed), "--check-external", "--assets")
 		onSite := slices.DeleteFunc(brokenURLs(t, dir), func(url string) bool { return strings.Contains(url, "growers") })
-		if dead := summaryOf(t, dir)["dead"]; dead != float64(len(onSite)) || len(onSite) < 5 {
+		if dead := summaryOf(t, dir)["dead"]; dead != float64(len(onSite)) || len(onSite) < 5 || slices.Contains(onSite, "http://tangle.example/new.png") {
 			t.Errorf("seed %d: the summary has %v dead, and report broken lists %q", seed, dead, onSite)
 		}
 	}

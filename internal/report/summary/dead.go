@@ -18,8 +18,8 @@ type deadURLs struct {
 
 // A hop is a redirect, or a dead end.
 type hop struct {
-	next          report.Key
-	answer        string // of a dead end
+	next          report.Key // its location, if it has one
+	answer        string     // of a dead end
 	onSite, named bool
 }
 
@@ -28,7 +28,7 @@ func newDeadURLs() *deadURLs {
 }
 
 func (d *deadURLs) addPage(page *record.Record, judged string) {
-	d.add(page, judged, hop{onSite: true, named: page.Kind != record.KindRedirect})
+	d.add(page, judged, hop{onSite: true, named: !d.fromRedirect(page)})
 }
 
 // addCheck takes the hops of the outbound check in order, and keeps those that the site's redirects lead to.
@@ -41,16 +41,22 @@ func (d *deadURLs) addCheck(answer *record.Record, judged string, fetched bool) 
 func (d *deadURLs) add(r *record.Record, judged string, h hop) {
 	key := report.KeyOf(r.URL)
 	h.named = h.named || d.hops[key].named // a list may have a URL twice
-	switch judged {
-	case verdict.Redirect:
-		h.next = report.KeyOf(r.Location)
-		d.wanted[h.next] = true
-	case verdict.Dead:
-		h.answer = verdict.Answer(r.Status, r.Error)
-	default:
+	if judged != verdict.Redirect && judged != verdict.Dead {
 		return
 	}
+	if r.Redirect() {
+		h.next = report.KeyOf(r.Location)
+		d.wanted[h.next] = true
+	}
+	if judged == verdict.Dead {
+		h.answer = verdict.Answer(r.Status, r.Error)
+	}
 	d.hops[key] = h
+}
+
+// fromRedirect does not go by the kind, which the redirect of an asset keeps.
+func (d *deadURLs) fromRedirect(link *record.Record) bool {
+	return d.hops[report.KeyOf(link.From)].next != 0
 }
 
 // follow comes after the last answer.
@@ -69,7 +75,7 @@ func (d *deadURLs) follow() {
 // end returns the answer at the end of the redirects if that is dead, else "".
 func (d *deadURLs) end(h hop) string {
 	for range verdict.MostHops + 1 {
-		if h.next == 0 {
+		if h.next == 0 || h.answer != "" {
 			return h.answer
 		}
 		h = d.hops[h.next]
@@ -79,7 +85,7 @@ func (d *deadURLs) end(h hop) string {
 
 // addLink takes a link or a sitemap's entry, after follow.
 func (d *deadURLs) addLink(link *record.Record) {
-	if link.Kind == record.KindRedirect {
+	if d.fromRedirect(link) {
 		return
 	}
 	key := report.KeyOf(link.URL)

@@ -93,8 +93,8 @@ func (s *Summary) refusalLimit() limit {
 }
 
 func (s *Summary) uncheckedLimit() limit {
-	n := s.Verdicts[verdict.Unchecked]
-	return limit{label: "limits", what: when(n > 0, report.Count(n, "URL(s) (is|are) unchecked")), help: when(s.Options.Value("replay") != "", "the archive lacks them"), severe: true}
+	n := s.Unchecked.Count
+	return limit{label: "limits", what: when(n > 0, report.Count(n, "URL(s) (is|are) unchecked")), examples: s.Unchecked.First, severe: true}
 }
 
 func (s *Summary) noIndexLimit() limit {

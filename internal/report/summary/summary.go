@@ -39,6 +39,7 @@ type Summary struct {
 
 	NotFollowed map[string]Sample // URLs that were not read, by the skip of their links
 	LeftScope   Sample            // pages that redirect to another domain
+	Unchecked   Sample            // URLs of the site, each with its cause
 	Unread      Sample            // sitemaps, each with its cause
 	NeedsJS     Sample
 	Unrendered  Sample
@@ -141,6 +142,9 @@ func (s *Summary) addAnswer(page *record.Record) {
 	}
 	if judged == verdict.Redirect && page.ExternalLinks > 0 && s.Options.Value("list") == "" {
 		s.LeftScope.add(page.URL + " → " + page.Location)
+	}
+	if judged == verdict.Unchecked {
+		s.Unchecked.add(page.URL + when(page.Detail != "", " ("+page.Detail+")"))
 	}
 	if page.Unchanged {
 		s.Unchanged++
