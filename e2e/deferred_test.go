@@ -94,6 +94,22 @@ func TestDamagedDirectoryIsRefusedByName(t *testing.T) {
 	}
 }
 
+func TestFileThatIsCutShortIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	server, dir := testsite.Serve(t, testsite.NewMaze(30, 25)), t.TempDir()
+	for range 2 {
+		crawl(t, dir, "--step", server.URL).exits(0)
+	}
+	for _, name := range []string{"levels/00001/pages.jsonl", "levels/00000/links.jsonl", "levels/00002/frontier.jsonl"} {
+		whole := read(t, dir, name)
+		_, rest, _ := strings.Cut(whole, "\n")
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(rest), 0o666))
+		crawl(t, dir).exits(1).says(name + " has lost")
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(whole), 0o666))
+	}
+	crawl(t, dir, "--no-report").exits(0).says("complete")
+}
+
 func TestReportsBesideARunningCrawl(t *testing.T) {
 	t.Parallel()
 	server, report := testsite.Serve(t, testsite.NewMaze(80, 21)), filepath.Join(testbin.Dir(t), "report")

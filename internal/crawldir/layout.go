@@ -25,6 +25,8 @@ const (
 	Links    = "links.jsonl"
 	Held     = "held.jsonl"
 	Bodies   = "bodies.jsonl.zst"
+
+	sizesFile = "sizes" // of the pages and the links, once the level is finished
 )
 
 // What a round collects.

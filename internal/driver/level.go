@@ -70,6 +70,9 @@ func (c *Crawl) commitLevel() error {
 	case recorded+deferred < c.quota():
 		return fmt.Errorf("level %d ended with %d of %d pages recorded; run the same command again", c.level(), recorded, c.quota())
 	case c.quota() == c.at.Size:
+		if err := c.dir.NoteSizes(c.level()); err != nil {
+			return err
+		}
 		c.at.Waiting += deferred
 		return c.commitFrontier()
 	}

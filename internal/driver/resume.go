@@ -163,6 +163,11 @@ func (c *Crawl) checkWhole() error {
 	if err := c.dir.CheckResumable(c.at); err != nil || c.at.Levels == 0 {
 		return err
 	}
+	if frontier := c.file(crawldir.Frontier); crawldir.Stored(frontier) == frontier {
+		if n, err := countLines(frontier); err != nil || n < c.at.Size {
+			return cmp.Or(err, crawldir.CutShort(frontier))
+		}
+	}
 	deferred, err := c.sortDeferred(c.countedLevels())
 	if err := errors.Join(err, deferred.Close()); err != nil {
 		return err
