@@ -6,7 +6,7 @@
 // longest run of whole pages from the start; what follows is cut off.
 //
 // The writer puts a page's links before the page, so a kill leaves at most
-// some links too many. It syncs once a second, links first. A power cut can
+// some links too many. It syncs at least once a second, links first. A power cut can
 // still keep a page and lose its links, or leave zeros in either file, and
 // the count is what catches that.
 package journal

@@ -16,7 +16,11 @@ import (
 	"pipecrawl/internal/record"
 )
 
-const syncInterval = time.Second
+// A journal is synced after this time, or after this many bytes, so that little is left to wait for when it is closed.
+const (
+	syncInterval = time.Second
+	syncSize     = 4 << 20
+)
 
 // A Writer appends to a journal. It keeps nothing back: what Write has
 // returned from survives a kill.
@@ -25,7 +29,8 @@ type Writer struct {
 	Found Extent
 
 	pages, links *os.File
-	stop         chan struct{}
+	unsynced     int
+	full, stop   chan struct{}
 	syncing      errgroup.Group
 }
 
@@ -38,7 +43,7 @@ func Open(pages, links string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{Found: found, stop: make(chan struct{})}
+	w := &Writer{Found: found, full: make(chan struct{}, 1), stop: make(chan struct{})}
 	if w.links, err = OpenToAppend(links); err != nil {
 		return nil, err
 	}
@@ -103,6 +108,10 @@ func (w *Writer) Write(pages, links []byte) error {
 		}
 	}
 	_, err := w.pages.Write(pages)
+	if w.unsynced += len(pages) + len(links); w.unsynced > syncSize && len(w.full) == 0 {
+		w.unsynced = 0
+		w.full <- struct{}{}
+	}
 	return err
 }
 
@@ -118,6 +127,7 @@ func (w *Writer) keepSynced() error {
 	for named, last := false, false; !last; named = true {
 		select {
 		case <-tick.C:
+		case <-w.full:
 		case <-w.stop:
 			last = true
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"pipecrawl/internal/weburl"
@@ -34,6 +35,17 @@ func Open(files []string, stdin io.Reader, skip func(error)) *Reader {
 
 // OpenFiles reads files that a tool wrote, where a malformed line means damage.
 func OpenFiles(files ...string) *Reader { return &Reader{files: files} }
+
+// FromFiles reports whether all the input to come is in regular files.
+func (r *Reader) FromFiles() bool {
+	return !slices.ContainsFunc(r.files, func(name string) bool {
+		info, err := os.Stat(name)
+		if stdin, ok := r.stdin.(*os.File); ok && name == "-" {
+			info, err = stdin.Stat()
+		}
+		return err != nil || !info.Mode().IsRegular()
+	})
+}
 
 // Close lets go of the file that is being read.
 func (r *Reader) Close() {
