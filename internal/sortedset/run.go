@@ -114,8 +114,9 @@ type runCursor struct {
 	blockReader
 	run     *run
 	frames  frameReader
-	next    int  // the frame after the one in hand
-	pending bool // seek stopped at an entry, which Next has yet to return
+	block   []byte // the whole of the frame in hand
+	next    int    // the frame after the one in hand
+	pending bool   // seek stopped at an entry, which Next has yet to return
 }
 
 func (c *runCursor) ready() bool {
@@ -126,8 +127,10 @@ func (c *runCursor) ready() bool {
 }
 
 func (c *runCursor) load(frame int) {
-	c.data, c.err = c.frames.read(c.run, c.run.offsets[frame], c.run.offsets[frame+1])
-	c.next, c.pending = frame+1, false
+	if c.next != frame+1 {
+		c.block, c.err = c.frames.read(c.run, c.run.offsets[frame], c.run.offsets[frame+1])
+	}
+	c.data, c.next, c.pending = c.block, frame+1, false
 }
 
 func (c *runCursor) Next() bool {
