@@ -122,10 +122,11 @@ func (s *site) Complete() bool { return s.State() == crawldir.Complete }
 
 // Progress is the verdict on the crawl, in a sentence.
 func (s *site) Progress() string {
-	if strings.HasPrefix(s.Verdict(), "stopped") {
-		return "The crawl has " + s.Verdict() + "."
+	progress, _, _ := strings.Cut(s.Verdict(), ", but ") // the headline has the rest
+	if strings.HasPrefix(progress, "stopped") {
+		return "The crawl has " + progress + "."
 	}
-	return "The crawl is " + s.Verdict() + "."
+	return "The crawl is " + progress + "."
 }
 
 // NextCommand takes the crawl further. The report goes to others, and so does not name the directory.
@@ -144,9 +145,17 @@ func (s *site) Date() string {
 	return s.Started.UTC().Format("2 January 2006")
 }
 
-// Omissions returns what the crawl left out or may have missed, apart from what the headline says.
-func (s *site) Omissions() []summary.Note {
-	return slices.DeleteFunc(append(s.Limits(), s.Gaps()...), func(n summary.Note) bool { return n.Text == s.Caveat() && len(n.Details) == 0 })
+// Omissions returns what the crawl left out or may have missed. Of the headline's limit it gives only the details.
+func (s *site) Omissions() (notes []summary.Note) {
+	for _, n := range append(s.Limits(), s.Gaps()...) {
+		if n.Text == s.Caveat() {
+			n.Text = ""
+		}
+		if n.Text != "" || len(n.Details) > 0 {
+			notes = append(notes, n)
+		}
+	}
+	return notes
 }
 
 // Passed returns the checks that ran and found nothing.
