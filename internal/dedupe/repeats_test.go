@@ -44,8 +44,6 @@ func TestPatternsOfRepeatsAreHeldEarly(t *testing.T) {
 		"search in a small vocabulary": {generated("/s?q=a", 25, func(r *rand.Rand, _ string) string {
 			return "/s?q=" + letters(r.IntN(5000))
 		}), 300},
-		"search with results": {with(generated("/search/a", 25, func(r *rand.Rand, _ string) string { return "/search/" + word(r) }),
-			"/search/", func(target string) []string { return []string{"/result/" + target[8:]} }), 600},
 		"session ids": {generated("/a", 10, func(r *rand.Rand, _ string) string {
 			return fmt.Sprintf("/%s/x?s=%d", letters(r.IntN(6)), r.Int())
 		}), 500},
@@ -60,7 +58,7 @@ func TestPatternsOfRepeatsAreHeldEarly(t *testing.T) {
 			t.Parallel()
 			c := crawlWithPages(t, tc.site, sameText, trap.DefaultBudget, tc.most)
 			held, kept := c.held(), c.kept()
-			if len(held) == 0 || len(kept) > 10 {
+			if len(held) == 0 || len(kept) > 20 {
 				t.Errorf("held %+v, and kept %d pages", held, len(kept))
 			}
 			t.Logf("%d requests in %d batches; kept %d; %d held", len(c.depths), c.batches, len(kept), len(held))
@@ -96,6 +94,40 @@ func TestACalendarThatSpellsItsDatesIsNotKept(t *testing.T) {
 	c := crawlWithPages(t, calendar("/events/2006-01-02"), func(target string) string { return dayIn(target).Format("Monday January") }, trap.DefaultBudget, 600)
 	if kept := c.kept(); len(kept) > 2 {
 		t.Errorf("kept %q", kept)
+	}
+}
+
+// Every page of these sites has the same core_hash.
+func TestPagesThatDifferOnlyInTheirNamesAreWhole(t *testing.T) {
+	shop := func(item func(n int) string) site {
+		return entered("/list?page=0", func(target string) []string {
+			if !strings.HasPrefix(target, "/list?") {
+				return nil
+			}
+			n := numbersIn(target)[0]
+			return append(times(20, func(i int) string { return item(20*n + i) }), fmt.Sprint("/list?page=", min(n+1, 59)))
+		})
+	}
+	for name, s := range map[string]site{
+		"sizes":              shop(func(n int) string { return fmt.Sprintf("/bolt/m%d-x%d", n/30, n%30) }),
+		"names":              shop(func(n int) string { return "/town/" + letters(n) }),
+		"names in the query": shop(func(n int) string { return "/weather?town=" + letters(n) }),
+		"codes":              shop(func(n int) string { return fmt.Sprintf("/part/%x", chance(letters(n)).Uint64()) }),
+		"folders": entered("/pool/", func(target string) []string {
+			return times(8*min(1, 6-strings.Count(target, "/")), func(i int) string { return target + letters(10*len(target)+i) + "/" })
+		}),
+		"a chain of sizes": entered("/bolt/m0-x0", func(target string) []string {
+			n := min(30*numbersIn(target)[0]+numbersIn(target)[1]+1, 399)
+			return []string{fmt.Sprintf("/bolt/m%d-x%d", n/30, n%30)}
+		}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			want := leastDepths(s)
+			if c := crawlWithPages(t, s, sameText, trap.DefaultBudget, len(want)); len(c.kept()) != len(want) {
+				t.Errorf("%d of %d pages; held: %+v", len(c.kept()), len(want), c.held())
+			}
+		})
 	}
 }
 

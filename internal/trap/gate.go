@@ -43,6 +43,9 @@ type Gate struct {
 	key      []byte
 	value    []byte
 
+	lastText  []byte // the key of the page that was learnt last
+	lastShape *shape
+
 	page, pageName string // the last that supplied a link
 }
 

@@ -90,7 +90,7 @@ func FuzzAnyTextHasAShape(f *testing.F) {
 
 func TestSerialNumbersAndNesting(t *testing.T) {
 	for target, want := range map[string][2]bool{
-		"/photo/17": {true}, "/item?id=17": {true}, "/w.php?title=Page_17": {true}, "/page/900": {true}, "/t?id=4&page=3": {true},
+		"/photo/17": {true}, "/bolt/m7-x12": {true}, "/item?id=17": {true}, "/w.php?title=Page_17": {true}, "/page/900": {true}, "/t?id=4&page=3": {true},
 		"/about": {}, "/search/17": {}, "/s/9f3a7c1": {}, "/x?s=123456789012": {}, "/shop?fit=1&size=2": {}, "/list?page=51": {}, "/blog/page/51": {},
 		"/login?next=/a": {}, "/login?next=%2Fa%3Fq%3Dx": {}, "/go?to=photo=x": {},
 		"/login?next=/login?next=/": {false, true}, "/login?next=%2Flogin%3Fnext%3D%252F": {false, true},

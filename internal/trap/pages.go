@@ -4,19 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"errors"
+	"strings"
 
 	"pipecrawl/internal/record"
 )
 
-// A page is a repeat if an earlier one had its core_hash, which is blind to
-// numbers, to links and to echoes of the URL. Pages with serial numbers may
-// rightly differ in no more than those, and are repeats only as exact copies.
+// A page is a repeat if an earlier one had exactly its title and main text. Where
+// a page may be part of an endless space it is enough that they share the
+// core_hash, which is blind to numbers, to links and to echoes of the URL.
 
 const (
-	sumSize      = 8
-	coreKeySize  = 1 + sumSize
-	exactKeySize = coreKeySize + sumSize
+	sumSize     = 8
+	coreKeySize = 1 + sumSize
 
 	recentPages = 400     // of a shape, which say whether it repeats
 	mostRepeats = 1 << 18 // of one batch, whose links are told from others
@@ -54,52 +53,60 @@ func (g *Gate) Learn(pages *record.Reader) error {
 			s.Pages, s.Repeats = s.Pages/2, s.Repeats/2
 		}
 	}
-	var last []byte
-	var lastShape *shape
-	err = g.pages.Each(func(key, value []byte) error {
-		url, from, ok := bytes.Cut(value, []byte(" "))
-		s := g.shapeOf(string(url))
-		if s.Pages++; s.Pages == 1 {
-			s.Repeats = 0 // it was presumed
-		}
-		if len(key) == 0 {
-			g.noteOriginal(s, string(from), ok && yearOf(string(url)) == 0)
-			return nil
-		}
-		if bytes.HasPrefix(last, key[:coreKeySize]) && lastShape != s {
-			g.alike[[2]*shape{lastShape, s}] = true
-		}
-		repeat, err := g.isRepeat(s, key, last, url)
-		if last, lastShape = append(last[:0], key...), s; repeat || nests(string(url)) {
-			g.noteRepeat(s, string(url))
-		} else {
-			g.noteOriginal(s, string(from), true)
-		}
+	if err := g.pages.Each(g.learnPage); err != nil {
 		return err
-	})
-	return errors.Join(err, g.pages.Close())
+	}
+	return g.pages.Close()
 }
 
-func (g *Gate) isRepeat(s *shape, key, last, url []byte) (bool, error) {
-	known, err := g.knowsText(key[:coreKeySize], last, url)
-	if !known {
+// learnPage takes the pages in order of their texts' keys.
+func (g *Gate) learnPage(key, value []byte) error {
+	url, from, ok := strings.Cut(string(value), " ")
+	s := g.shapeOf(url)
+	if s.Pages++; s.Pages == 1 {
+		s.Repeats = 0 // it was presumed
+	}
+	if len(key) == 0 {
+		g.noteOriginal(s, from, ok && yearOf(url) == 0)
+		return nil
+	}
+	if bytes.HasPrefix(g.lastText, key[:coreKeySize]) && g.lastShape != s {
+		g.alike[[2]*shape{g.lastShape, s}] = true
+	}
+	repeat, err := g.knowsText(key[:coreKeySize], url)
+	if !repeat {
 		g.patternOf(s).Next.Distinct++
+	} else if from == "" || !mayBeEndless(s, g.shapeOfPage(from), url, from) {
+		repeat, err = g.knowsText(key, url)
 	}
-	if err != nil || !known || !s.serial() {
-		return known, err
+	if g.lastText, g.lastShape = append(g.lastText[:0], key...), s; repeat || nests(url) {
+		g.noteRepeat(s, url)
+	} else {
+		g.noteOriginal(s, from, true)
 	}
-	return g.knowsText(key[:exactKeySize], last, url)
+	return err
+}
+
+// mayBeEndless reports whether a page has a date, or has no serial number and was found on a page of its own
+// kind. Other pages, such as the items of a listing, may rightly differ in no more than a name or a number.
+func mayBeEndless(s, supplier *shape, url, from string) bool {
+	if s.serial() || s.dated() {
+		return s.dated()
+	}
+	path, query, hasQuery := strings.Cut(url, "?")
+	fromPath, fromQuery, _ := strings.Cut(from, "?")
+	return supplier == s || 2*supplier.From[s.id] > supplier.Known || hasQuery && (path == fromPath || query == fromQuery) || nesting(url) > 1
 }
 
 // knowsText reports whether an earlier page had the key, and else files it under this one.
-func (g *Gate) knowsText(key, last, url []byte) (bool, error) {
-	if bytes.HasPrefix(last, key) {
+func (g *Gate) knowsText(key []byte, url string) (bool, error) {
+	if bytes.HasPrefix(g.lastText, key) {
 		return true, nil
 	}
 	if known, err := g.seen.Has(key); known || err != nil {
 		return known, err
 	}
-	return false, g.texts.Add(key, signature(string(url)))
+	return false, g.texts.Add(key, signature(url))
 }
 
 // signature tells the first page with a text from those that repeat it.
@@ -109,7 +116,7 @@ func (g *Gate) noteRepeat(s *shape, url string) {
 	s.Repeats++
 	p := g.patternOf(s)
 	p.repeats++
-	if p.cost++; nests(url) || pathNests(url) {
+	if p.cost++; nests(url) || nesting(url) > 2 {
 		p.cost += nestedCost
 	}
 	if len(g.repeats) < mostRepeats {

@@ -53,7 +53,7 @@ func (sp *Spent) On(page *record.Record) (string, error) {
 		return p.Name, nil
 	case p.Reason != repeatReason && fromHeld && (s.Waiting > 0 || hasQuery):
 		return p.Name, nil
-	case s.repeating() && (fromHeld || from.repeating()) && hasText(page):
+	case s.repeating() && hasText(page) && (from.repeating() || mayBeEndless(s, from, page.URL, page.From)):
 		first, found, err := sp.texts.Get(coreKey(nil, page))
 		if !found || bytes.Equal(first, signature(page.URL)) {
 			return "", err

@@ -134,19 +134,28 @@ func echoes(from, to string) bool {
 // isSerial reports whether a URL names one of a numbered collection. A token, a
 // search, a combination of parameters and a late page of a listing do not.
 func isSerial(url string) bool {
-	const mostDigits, separators = 7, "/?&="
+	const mostDigits = 7
 	target := weburl.Target(url)
 	n := lastNumber(target)
 	before := target[:n.start]
 	switch {
 	case n.end == 0 || n.end-n.start > mostDigits || strings.Contains(target, "/search") || nests(url):
 		return false
-	case lastNumber(before[strings.LastIndexAny(before, separators)+1:]).end > 0:
+	case isToken(target, n):
 		return false
 	case strings.HasSuffix(before, "page=") || strings.HasSuffix(before, "paged=") || strings.HasSuffix(before[1:], "/page/"):
 		return n.value <= mostPages
 	}
 	return !strings.Contains(target, "&")
+}
+
+// isToken reports whether a number stands in a long word that has another, as in a hash.
+func isToken(target string, n number) bool {
+	const shortest = 6
+	isBreak := func(r rune) bool { return notLetter(r) && !isDigit(r) }
+	start := strings.LastIndexFunc(target[:n.start], isBreak) + 1
+	length := strings.IndexFunc(target[start:]+"/", isBreak)
+	return length >= shortest && lastNumber(target[start:n.start]).end > 0
 }
 
 // nests reports whether a parameter's value is a URL with that parameter, as in /login?next=/login?next=/.
@@ -168,14 +177,15 @@ func nests(url string) bool {
 	return false
 }
 
-// pathNests reports whether a word stands three times in a path, as after relative links that were meant to be absolute.
-func pathNests(url string) bool {
+// nesting returns how often the most frequent word stands in a path. Relative links that were meant to be absolute raise it.
+func nesting(url string) (most int) {
 	path, _, _ := strings.Cut(weburl.Target(url), "?")
 	counts := map[string]int{}
 	for segment := range strings.SplitSeq(path, "/") {
-		if counts[segment]++; counts[segment] == 3 && strings.Trim(segment, "0123456789") != "" {
-			return true
+		if strings.Trim(segment, "0123456789") != "" {
+			counts[segment]++
+			most = max(most, counts[segment])
 		}
 	}
-	return false
+	return most
 }
