@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -39,5 +40,35 @@ func TestStartPageCookiesReachLaterLevels(t *testing.T) {
 		if last, reached := sent["/b"]; !reached || last != step.want || sent["/"] != "" {
 			t.Errorf("with %s the cookies were %q, want %q for /b", step.flag, sent, step.want)
 		}
+	}
+}
+
+func TestRenderedPageHasItsOwnCookies(t *testing.T) {
+	needBrowser(t)
+	t.Parallel()
+	site := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/":
+			testsite.WritePage(w, "home", "/app")
+		case "/app":
+			w.Header()["Set-Cookie"] = []string{"csrf=t0ken", "sid=s3cret; HttpOnly"}
+			_, _ = io.WriteString(w, `<!DOCTYPE html><div id=root></div><script>
+				fetch("/api?" + document.cookie).then((r) => r.text()).then((to) => root.innerHTML = "<a href=" + to + ">next</a>")</script>`)
+		case "/api":
+			if r.URL.RawQuery == "csrf=t0ken" && r.Header.Get("Cookie") == "csrf=t0ken; sid=s3cret" {
+				_, _ = io.WriteString(w, "/next")
+			}
+		case "/next":
+			testsite.WritePage(w, "cookies: "+r.Header.Get("Cookie")+".")
+		default:
+			http.NotFound(w, r)
+		}
+	}))
+	pages := ""
+	for _, file := range glob(t, crawled(t, "--render", "--no-report", site.URL), "levels/*/pages.jsonl") {
+		pages += read(t, file)
+	}
+	if !strings.Contains(pages, `"title":"cookies: ."`) || strings.Contains(pages, "s3cret") {
+		t.Errorf("want /next reached without cookies, and none on record:\n%s", pages)
 	}
 }

@@ -18,8 +18,13 @@ type pageCookies struct {
 }
 
 // shareCookies gives the browser what document.cookie would hold, such as a CSRF token.
+// The cookies that the page's own answer set come in its record, since they may not be in the jar.
 func (v *visit) shareCookies(ctx context.Context) error {
-	readable, err := v.tab.loader.client.ScriptCookies(v.page.URL)
+	jar := v.tab.loader.client.Jar(v.page.URL, &v.cookies.visit)
+	if _, err := jar.Take(http.Header{"Set-Cookie": strings.Split(v.page.Headers["set-cookie"], "\n")}); err != nil {
+		return noRecord{err}
+	}
+	readable, err := jar.List(true)
 	if err != nil {
 		return noRecord{err}
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
@@ -14,12 +15,19 @@ import (
 // A loader answers the browser's requests, from the cache or through the client.
 // Its errors are the client's: final, pending, or the machine's.
 type loader struct {
-	client *web.Client
-	cache  *cache
+	client  *web.Client
+	cache   *cache
+	timeout time.Duration // of a page
+	hung    hung
 }
 
 func (l *loader) load(ctx context.Context, page string, r request, clock *clock) (answer, error) {
-	load := func() (answer, error) { return l.request(ctx, page, r, clock) }
+	load := func() (answer, error) {
+		if r.elsewhere {
+			return l.requestElsewhere(ctx, page, r)
+		}
+		return l.request(ctx, page, r, clock, nil)
+	}
 	if !r.static || l.client.Local(r.url) { // a folder may be built anew at any time
 		return load()
 	}
@@ -35,7 +43,7 @@ func (l *loader) load(ctx context.Context, page string, r request, clock *clock)
 	})
 }
 
-func (l *loader) request(ctx context.Context, page string, r request, clock *clock) (answer, error) {
+func (l *loader) request(ctx context.Context, page string, r request, clock *clock, onStart func()) (answer, error) {
 	release := func() {}
 	defer func() { release() }()
 	onWait := func(waiting bool) {
@@ -48,7 +56,7 @@ func (l *loader) request(ctx context.Context, page string, r request, clock *clo
 	resp, err := l.client.Read(ctx,
 		web.Request{
 			Method: r.method, URL: r.url, From: page, Header: outgoing(r.header), Body: r.body,
-			Cookies: r.cookies, Optional: r.elsewhere, OnWait: onWait,
+			Cookies: r.cookies, Optional: r.elsewhere, OnWait: onWait, OnStart: onStart,
 		},
 		func(resp *web.Response) (err error) {
 			body, err = io.ReadAll(io.LimitReader(resp.Body, limit+1))

@@ -131,7 +131,7 @@ func (p *pool) blank(ctx context.Context) (*tab, error) {
 			return nil, err
 		}
 		dir := filepath.Join(cmp.Or(p.client.Options().State, b.scratch), hoststate.ScriptCache)
-		p.browser, p.loader = b, &loader{p.client, &cache{dir: dir}}
+		p.browser, p.loader = b, &loader{client: p.client, cache: &cache{dir: dir}, timeout: p.opts.Timeout}
 	}
 	return &tab{browser: p.browser, loader: p.loader}, nil
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"os"
@@ -163,5 +164,22 @@ func wantLinks(t *testing.T, page *record.Record, want string) {
 	t.Helper()
 	if got := linksOf(page); got != want || !page.Rendered || page.Error != "" {
 		t.Errorf("links %q, want %q; rendered %v, error %q, detail %q", got, want, page.Rendered, page.Error, page.Detail)
+	}
+}
+
+func TestAnotherSiteThatHangsIsWaitedForOnce(t *testing.T) {
+	site, other := testsite.Serve(t, backend()), testsite.Serve(t, backend())
+	p := newTestPool(t, 20*time.Second)
+	for i := range 3 {
+		page := fetched(site.URL+"/", script(`link("/now")`)+fmt.Sprintf(`<script src="%s/hang?%d"></script>`, other.URL, i))
+		if err := p.render(t.Context(), &page); err != nil {
+			t.Fatal(err)
+		}
+		if wantLinks(t, &page, "/now"); page.Blocked != 1 || !strings.Contains(page.Detail, "another site") {
+			t.Errorf("blocked %d, detail %q", page.Blocked, page.Detail)
+		}
+	}
+	if other.Requests() > 2 {
+		t.Errorf("the other site got %v", other.Counts())
 	}
 }
