@@ -32,7 +32,8 @@ var (
 // A Replay finds the answers to requests in WARC files. It is safe for concurrent use.
 //
 // Its table is a sorted set from a request to the number of a file (4 bytes)
-// and an offset in that (8). The set's note is a sum of the files' names, sizes and times.
+// and an offset in that (8). Its name is a sum of the files' names, sizes and times,
+// and its note is what to add to ErrAbsent.
 type Replay struct {
 	paths      []string
 	sum, state string
@@ -40,6 +41,7 @@ type Replay struct {
 	mu     sync.Mutex
 	table  *sortedset.Set
 	finder *sortedset.Finder
+	damage string
 }
 
 // NewReplay takes a WARC file, a directory of them, or a crawl directory. It reads
@@ -125,7 +127,7 @@ func (r *Replay) find(ctx context.Context, c *Capture) error {
 	}
 	place, found, err := r.finder.Get(c.key())
 	if !found {
-		return cmp.Or(err, ErrAbsent)
+		return cmp.Or(err, fmt.Errorf("%w%s", ErrAbsent, r.damage))
 	}
 	c.path, c.offset = r.paths[binary.BigEndian.Uint32(place)], int64(binary.BigEndian.Uint64(place[4:]))
 	return nil
@@ -148,10 +150,11 @@ func (r *Replay) openTable(ctx context.Context) (err error) {
 	if err := r.buildTable(ctx, dir); err != nil {
 		return err
 	}
-	if r.table, err = sortedset.Open(dir, ""); err == nil {
-		r.finder = r.table.Finder()
+	if r.table, err = sortedset.Open(dir, ""); err != nil {
+		return err
 	}
-	return err
+	r.finder = r.table.Finder()
+	return json.Unmarshal(r.table.Note, &r.damage)
 }
 
 func (r *Replay) buildTable(ctx context.Context, dir string) error {
@@ -165,15 +168,18 @@ func (r *Replay) buildTable(ctx context.Context, dir string) error {
 	}
 	sorter := sortedset.NewSorter(sortMemory, dir)
 	defer sorter.Close()
+	damage := ""
 	for number, path := range r.paths {
-		_, err := scan(path, 0, func(c Capture) (err error) {
+		end, err := scan(path, 0, func(c Capture) (err error) {
 			if c.URL, err = weburl.Parse(c.URL); err != nil || c.revisit || c.Status == http.StatusNotModified || c.Status == http.StatusPartialContent {
 				return nil
 			}
 			place := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, uint32(number)), uint64(c.offset))
 			return errors.Join(ctx.Err(), sorter.Add(append(append(c.key(), 0), c.rank(place)...), place))
 		})
-		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) { // a torn end costs only its record
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			damage = fmt.Sprintf("; %s is cut short after byte %d", filepath.Base(path), end)
+		} else if err != nil {
 			return err
 		}
 	}
@@ -189,7 +195,7 @@ func (r *Replay) buildTable(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	note, _ := json.Marshal(r.sum) // a string
+	note, _ := json.Marshal(damage) // a string
 	return batch.Commit(note)
 }
 

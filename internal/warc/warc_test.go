@@ -154,3 +154,18 @@ func TestSURT(t *testing.T) {
 		}
 	}
 }
+
+func TestReplayNamesAFileThatIsCutShort(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.warc.gz")
+	w := NewWriter(path)
+	must(t, errors.Join(add(w, "http://a.test/1"), add(w, "http://a.test/2"), w.Close(), os.Truncate(path, w.size-20)))
+	r, err := NewReplay(path, "")
+	must(t, err)
+	defer r.Close()
+	resp, err := r.Answer(t.Context(), "GET", "http://a.test/1", nil)
+	must(t, err)
+	must(t, resp.Body.Close())
+	if _, err := r.Answer(t.Context(), "GET", "http://a.test/2", nil); !errors.Is(err, ErrAbsent) || !strings.Contains(err.Error(), "a.warc.gz is cut short") {
+		t.Errorf("got %v", err)
+	}
+}
