@@ -44,7 +44,7 @@ func TestStartPageCookiesReachLaterLevels(t *testing.T) {
 }
 
 func TestRenderedPageHasItsOwnCookies(t *testing.T) {
-	needBrowser(t)
+	needRender(t)
 	t.Parallel()
 	site := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {

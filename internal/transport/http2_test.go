@@ -32,12 +32,12 @@ func resetting(t *testing.T, code http2.ErrCode) (url string, streams *atomic.In
 	return site.URL + "/", streams
 }
 
-func TestResetStreamIsSentOnceMoreAtMost(t *testing.T) {
+func TestResetStreamIsNotSentAgain(t *testing.T) {
 	for _, code := range []http2.ErrCode{http2.ErrCodeProtocol, http2.ErrCodeRefusedStream} {
-		for resend, want := range map[bool]int32{false: 1, true: 2} {
+		for mayRepeat, want := range map[bool]string{false: "connect", true: "repeat"} {
 			url, streams := resetting(t, code)
-			if got := outcome(t, open(t, Options{Insecure: true}), Request{URL: url, Resend: resend}); got != "connect" || streams.Load() != want {
-				t.Errorf("%v, resend %v: %s after %d requests, want %d", code, resend, got, streams.Load(), want)
+			if got := outcome(t, open(t, Options{Insecure: true}), Request{URL: url, MayRepeat: mayRepeat}); got != want || streams.Load() != 1 {
+				t.Errorf("%v: %s after %d requests, want %s after one", code, got, streams.Load(), want)
 			}
 		}
 	}
@@ -46,6 +46,9 @@ func TestResetStreamIsSentOnceMoreAtMost(t *testing.T) {
 func TestHostThatRequiresHTTP1(t *testing.T) {
 	url, streams := resetting(t, http2.ErrCodeHTTP11Required)
 	tr := open(t, Options{Insecure: true})
+	if got := outcome(t, tr, Request{URL: url, MayRepeat: true}); got != "repeat" {
+		t.Errorf("the first attempt: %s", got)
+	}
 	for range 3 {
 		expect(t, tr, url, "200 HTTP/1.1")
 	}

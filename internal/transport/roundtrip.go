@@ -36,8 +36,6 @@ type Request struct {
 	// A private address is open to a site that the user Named, and to a URL that comes From a private page or from none.
 	Named bool
 	From  string
-	// Resend lets net/http ask once more, at once, when a kept connection closes or a stream is reset unanswered.
-	Resend bool
 	// MayRepeat says that the caller will answer ErrRepeat with another attempt.
 	MayRepeat bool
 	Proxy     *url.URL // nil takes the next one
@@ -77,7 +75,7 @@ func (t *Transport) RoundTrip(ctx context.Context, req Request) (*Response, erro
 	return resp, err
 }
 
-// overNetwork tries again only while the host has not taken the request.
+// overNetwork tries again only while the request has not been sent.
 func (t *Transport) overNetwork(ctx context.Context, req Request) (*Response, error) {
 	origin, host := weburl.Origin(req.URL), weburl.Host(req.URL)
 	for deadProxies, fileWaits := 0, 0; ; {
@@ -88,11 +86,12 @@ func (t *Transport) overNetwork(ctx context.Context, req Request) (*Response, er
 			return resp, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case !via.http1 && strings.Contains(err.Error(), "HTTP_1_1_REQUIRED"): // net/http exports no type for it
+		case strings.Contains(err.Error(), "HTTP_1_1_REQUIRED"): // net/http exports no type for it
 			t.learn(origin, via, needs{true, via.intermediates})
 			if req.MayRepeat {
 				return nil, ErrRepeat
 			}
+			return nil, t.requestFailure(err, host, got)
 		case got.stopped.Load() && req.MayRepeat:
 			return nil, ErrRepeat
 		case via.intermediates == nil && unknownIssuer(err) != nil && strings.HasPrefix(origin, "https:"):
@@ -141,18 +140,17 @@ func (t *Transport) route(ctx context.Context, req *Request, via *pools) (_ *htt
 
 // progress is how far a request has come.
 type progress struct {
-	dialled, answered, stopped atomic.Bool
-	gotConn                    atomic.Int64 // nanoseconds after the start
-	sent                       atomic.Int32
+	dialled, sent, answered, stopped atomic.Bool
+	gotConn                          atomic.Int64 // nanoseconds after the start
 }
 
 func (p *progress) connected() bool { return p.gotConn.Load() > 0 }
 
-// trace calls stop before the request would be sent once too often. By itself net/http sends it again, past the
+// trace calls stop before the request would be sent a second time. By itself net/http sends it again, past the
 // pace: over HTTP/1 for as long as it has kept connections, and over HTTP/2 up to seven times on each connection.
-func (p *progress) trace(started time.Time, resend bool, stop func()) *httptrace.ClientTrace {
+func (p *progress) trace(started time.Time, stop func()) *httptrace.ClientTrace {
 	limit := func() {
-		if sent := p.sent.Load(); sent > 1 || sent == 1 && !resend {
+		if p.sent.Load() {
 			p.stopped.Store(true)
 			stop()
 		}
@@ -164,7 +162,7 @@ func (p *progress) trace(started time.Time, resend bool, stop func()) *httptrace
 			p.gotConn.Store(int64(time.Since(started)) + 1)
 			limit()
 		},
-		WroteHeaders:         func() { p.sent.Add(1) },
+		WroteHeaders:         func() { p.sent.Store(true) },
 		GotFirstResponseByte: func() { p.answered.Store(true) },
 	}
 }
@@ -175,7 +173,7 @@ func (t *Transport) send(ctx context.Context, req *Request, via *pools, got *pro
 		return nil, err
 	}
 	b, started := newBody(ctx, t.limits.Timeout), time.Now()
-	raw, err := pool.RoundTrip(req.outgoing(httptrace.WithClientTrace(b.ctx, got.trace(started, req.Resend, func() { b.cancel(io.EOF) }))))
+	raw, err := pool.RoundTrip(req.outgoing(httptrace.WithClientTrace(b.ctx, got.trace(started, func() { b.cancel(io.EOF) }))))
 	if err == nil && req.Proxy != nil && proxyRejects(raw) {
 		_ = raw.Body.Close() // only read from
 		err = proxyStatus(raw.StatusCode)

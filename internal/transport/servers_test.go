@@ -41,10 +41,8 @@ func TestNginxThatDropsRequestsOverHTTP2(t *testing.T) {
 	}
 	tr := open(t, Options{CACert: cert})
 	expect(t, tr, "https://"+address+"/", "200 HTTP/2.0")
-	for _, resend := range []bool{true, false} {
-		if got := outcome(t, tr, Request{URL: "https://" + address + "/dropped", Resend: resend}); got != "connect" {
-			t.Errorf("got %s", got)
-		}
+	for range 3 {
+		expect(t, tr, "https://"+address+"/dropped", "connect")
 	}
 	nginx.Close()
 	if answers, err := nginx.Answers(); len(answers) != 4 {

@@ -36,6 +36,8 @@ func outcome(t *testing.T, tr *Transport, req Request) string {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		t.Log(failure)
 		return failure.Word
+	} else if err == ErrRepeat {
+		return "repeat"
 	} else if err != nil {
 		t.Fatal(err)
 	}
@@ -84,8 +86,8 @@ func TestUnparsableAnswerIsNoLostConnection(t *testing.T) {
 	}
 }
 
-func TestKeptConnectionsThatCloseCostOneMoreRequest(t *testing.T) {
-	for resend, want := range map[bool]int32{false: 1, true: 2} {
+func TestRequestIsNotSentAgainWhenAKeptConnectionCloses(t *testing.T) {
+	for mayRepeat, want := range map[bool]string{false: "connect", true: "repeat"} {
 		var dropped atomic.Int32
 		site := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/drop" {
@@ -102,8 +104,8 @@ func TestKeptConnectionsThatCloseCostOneMoreRequest(t *testing.T) {
 		expect(t, tr, site.URL+"/", "200 ok") // on a second connection
 		_, _ = io.ReadAll(first.Body)
 		_ = first.Body.Close()
-		if got := outcome(t, tr, Request{URL: site.URL + "/drop", Resend: resend}); got != "connect" || dropped.Load() != want {
-			t.Errorf("resend %v: %s after %d requests, want %d", resend, got, dropped.Load(), want)
+		if got := outcome(t, tr, Request{URL: site.URL + "/drop", MayRepeat: mayRepeat}); got != want || dropped.Load() != 1 {
+			t.Errorf("%s after %d requests, want %s after one", got, dropped.Load(), want)
 		}
 	}
 }
