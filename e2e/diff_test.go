@@ -96,6 +96,31 @@ func TestDiffOfTwoRounds(t *testing.T) {
 	}
 }
 
+func TestALossDuringAnUnansweredRoundIsReportedLater(t *testing.T) {
+	t.Parallel()
+	first := version{"/": topic("home", "/ash", "/elm", "/oak"), "/ash": topic("ash", "/ash/bark"), "/ash/bark": topic("bark"), "/elm": topic("elm"), "/oak": topic("oak")}
+	url, deploy := versions(t, first)
+	dir := crawled(t, "--no-report", url+"/")
+	for _, round := range []struct {
+		changes version
+		want    []string
+	}{
+		{version{"/ash": "403", "/elm": "403"}, nil},
+		{version{"/ash": "404"}, []string{"removed /ash", "removed /ash/bark"}},
+		{version{"/ash": "404"}, nil},
+	} {
+		deploy(first.with(round.changes))
+		crawl(t, dir, "--again").exits(0)
+		wantChanges(t, differences(t, dir), []string{url}, round.want...)
+	}
+	wantChanges(t, differences(t, filepath.Join(dir, "rounds", "00001"), dir), []string{url}, "removed /ash", "removed /ash/bark")
+
+	deploy(first.with(version{"/ash": "404", "/robots.txt": "User-agent: *\nDisallow: /oak\n"}))
+	must(t, os.RemoveAll(filepath.Join(dir, "state", "robots"))) // a copy lasts a day
+	crawl(t, dir, "--again").exits(0).says("1 page is now forbidden by robots.txt")
+	reportDiff(t, "--fail-on", "noindex", dir).exits(4).says(url + "/oak")
+}
+
 func TestDiffOfTwoHostsComparesPaths(t *testing.T) {
 	t.Parallel()
 	site := version{"/": topic("home", "/ash", "/beech", "/elm"), "/ash": topic("ash"), "/elm": topic("elm")}

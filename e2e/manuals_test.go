@@ -35,10 +35,14 @@ func TestDebianManuals(t *testing.T) {
 			for _, answer := range answers {
 				requests[answer.Target]++
 			}
+			// Beside the pages come robots.txt, the probe, /sitemap.xml, and the checks that the host works.
+			if n := len(records(t, dir, "levels/*/pages.jsonl")) + 3; 100*len(answers) > 102*n {
+				t.Errorf("%d requests, want at most 2%% more than %d", len(answers), n)
+			}
 			depths, html := leastDepths(records(t, dir, "levels/*/links.jsonl"), nginx.URL+"/index.html"), 0
 			for _, page := range records(t, dir, "levels/*/pages.jsonl") {
-				if n := requests[strings.TrimPrefix(page.URL, nginx.URL)]; n != 1 || page.Depth != depths[page.URL] {
-					t.Errorf("%s: %d requests and depth %d, want 1 and %d", page.URL, n, page.Depth, depths[page.URL])
+				if n := requests[strings.TrimPrefix(page.URL, nginx.URL)]; n == 0 || page.Depth != depths[page.URL] {
+					t.Errorf("%s: %d requests and depth %d, want some and %d", page.URL, n, page.Depth, depths[page.URL])
 				}
 				if delete(depths, page.URL); page.OK() && page.HTML() {
 					html++

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"pipecrawl/internal/cli"
+	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/diff"
 	"pipecrawl/internal/round"
@@ -47,7 +49,7 @@ func runDiff(_ context.Context, env cli.Env) error {
 	server := env.Flags.String("redirects", "", "write the suggestions as rules for `SERVER`: nginx, apache or netlify")
 	failOn := env.Flags.StringSlice("fail-on", nil, "exit 4 if one of these `CHANGES` occurs: any of the above, or noindex")
 	out := outFlag(env, "standard output")
-	_, crawls, err := open(env)
+	paths, err := env.Parse()
 	if err != nil {
 		return err
 	}
@@ -61,7 +63,7 @@ func runDiff(_ context.Context, env cli.Env) error {
 			return cli.Usagef("--fail-on: unknown change %q; use %s", word, strings.Join(words, ", "))
 		}
 	}
-	rounds, err := roundsToCompare(crawls)
+	rounds, err := roundsToCompare(paths)
 	if err != nil {
 		return err
 	}
@@ -69,11 +71,14 @@ func runDiff(_ context.Context, env cli.Env) error {
 	var summary *diff.Summary
 	err = output(env, *out, func(w io.Writer) (err error) {
 		buffer := bufio.NewWriter(w)
-		summary, err = diff.Compare(rounds[1], rounds[0], format(buffer))
+		summary, err = diff.Compare(rounds[0], rounds[1:], format(buffer))
 		return errors.Join(err, buffer.Flush())
 	})
 	if err != nil {
 		return err
+	}
+	if n := summary.Counts[diff.Forbidden]; n > 0 {
+		env.Warn("robots.txt now forbids %s, such as %s", report.Count(n, "earlier page(s)"), summary.Examples[diff.Forbidden][0].URL)
 	}
 	for _, limit := range summary.Limits() {
 		env.Warn("%s", limit)
@@ -92,34 +97,59 @@ func diffFormat(name, server string) (diff.Format, error) {
 	return nil, cli.Usagef("unknown %s %q; use %s", flag, name, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
 }
 
-// roundsToCompare returns two, the newer first.
-func roundsToCompare(crawls []*report.Crawl) (rounds round.Snapshots, err error) {
-	switch len(crawls) {
+// roundsToCompare returns two or more, the newest first.
+func roundsToCompare(paths []string) (round.Snapshots, error) {
+	switch len(paths) {
 	case 1:
-		if rounds, err = diff.LastTwo(crawls[0]); err != nil || len(rounds) == 2 {
-			return rounds, err
-		}
-		rounds.Close()
-		if !crawls[0].Ended() {
-			return nil, unfinishedRound(crawls[0])
-		}
-		return nil, fmt.Errorf("%[1]s has only one finished round; make another with: crawl -d %[1]s --again", cli.ShellWord(crawls[0].Path()))
+		return roundsOf(paths[0])
 	case 2:
-		for _, c := range slices.Backward(crawls) {
-			if !c.Ended() {
-				rounds.Close()
-				return nil, unfinishedRound(c)
-			}
-			s, err := round.Read(c.Snapshot)
-			if err != nil {
-				rounds.Close()
-				return nil, err
-			}
-			rounds = append(rounds, s)
+		old, err := oneRound(paths[0])
+		if err != nil {
+			return nil, err
 		}
-		return rounds, nil
+		current, err := oneRound(paths[1])
+		if err != nil {
+			old.Close()
+			return nil, err
+		}
+		return round.Snapshots{current, old}, nil
 	}
 	return nil, cli.Usagef("name one crawl directory, or an old and a new one; see report diff --help")
+}
+
+func roundsOf(path string) (round.Snapshots, error) {
+	crawls, err := report.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	rounds, err := diff.Finished(crawls[0])
+	if err != nil || len(rounds) >= 2 {
+		return rounds, err
+	}
+	rounds.Close()
+	advice := "--again"
+	if !crawls[0].Ended() {
+		return nil, unfinishedRound(crawls[0])
+	} else if crawls[0].Options.Value("keep-rounds") == "0" {
+		advice += " --keep-rounds 1"
+	}
+	return nil, fmt.Errorf("%[1]s has only one finished round; make another with: crawl -d %[1]s %s", cli.ShellWord(path), advice)
+}
+
+// oneRound takes a crawl directory, or a round that one has kept.
+func oneRound(path string) (*round.Snapshot, error) {
+	if filepath.Base(filepath.Dir(filepath.Clean(path))) == crawldir.Rounds {
+		if s, err := round.Open(crawldir.Dir(path)); s != nil || err != nil {
+			return s, err
+		}
+	}
+	crawls, err := report.Open(path)
+	if err != nil {
+		return nil, err
+	} else if !crawls[0].Ended() {
+		return nil, unfinishedRound(crawls[0])
+	}
+	return round.Read(crawls[0].Snapshot)
 }
 
 func unfinishedRound(c *report.Crawl) error {
@@ -127,6 +157,9 @@ func unfinishedRound(c *report.Crawl) error {
 }
 
 func diffExit(summary *diff.Summary, failOn []string) error {
+	if slices.Contains(failOn, diff.NoIndex) {
+		failOn = append(failOn, diff.Forbidden)
+	}
 	var found []string
 	for _, word := range failOn {
 		if n := summary.Counts[word]; n > 0 {

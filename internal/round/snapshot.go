@@ -24,7 +24,7 @@ type Totals struct {
 	Pages   int `json:"pages"` // the lines of urls.txt
 	HTML    int `json:"html"`  // of those
 	NoIndex int `json:"noindex"`
-	Dead    int `json:"dead"` // URLs whose own answer is an error, outbound ones included
+	Dead    int `json:"dead"` // URLs of the site whose own answer is an error
 
 	Cut      bool `json:"cut,omitempty"`       // --max-pages or --max-depth kept some URL out
 	Unread   bool `json:"unread,omitempty"`    // some sitemap could not be read
@@ -77,9 +77,14 @@ func (s *Snapshot) Page(url string) (*record.Record, error) {
 	return page, page.Decode(line)
 }
 
-// Each calls visit for every record, in order of URL.
-func (s *Snapshot) Each(visit func(*record.Record) error) error {
-	return sortedset.Each(s.set.From(nil), func(_, line []byte) error {
+// Each calls visit for every record, in order of URL, except for the URLs that one of the others has too.
+func (s *Snapshot) Each(others Snapshots, visit func(*record.Record) error) error {
+	return sortedset.Each(s.set.From(nil), func(url, line []byte) error {
+		for _, other := range others {
+			if found, err := other.finder.Has(url); found || err != nil {
+				return err
+			}
+		}
 		var page record.Record
 		if err := page.Decode(line); err != nil {
 			return err

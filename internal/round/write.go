@@ -161,6 +161,7 @@ func (w *writer) tally(page *record.Record) {
 	w.Assets = w.Assets || page.Kind == record.KindAsset
 	w.MainText = w.MainText || page.MainHash != ""
 	switch {
+	case page.External:
 	case Verdict(page) == verdict.Dead:
 		w.Dead++
 	case verdict.Listed(page):

@@ -144,7 +144,7 @@ func (x *contentIndex) holder(old *record.Record) (*record.Record, error) {
 func indexFeatures(pages *round.Snapshot) (*sortedset.Set, error) {
 	sorter := sortedset.NewSorter(sortMemory, "")
 	defer func() { _ = sorter.Close() }() // only scratch space
-	err := pages.Each(func(p *record.Record) error {
+	err := pages.Each(nil, func(p *record.Record) error {
 		if !isPage(p) {
 			return nil
 		}

@@ -54,21 +54,29 @@ const (
 // A comparison is one call of Compare.
 type comparison struct {
 	old, new *side
+	history  []*side // old, and the rounds before it
 	content  contentIndex
 	found    *sortedset.Sorter
 	summary  *Summary
 }
 
-// Compare calls visit for each difference, in order of URL.
-func Compare(old, new *round.Snapshot, visit func(*Difference) error) (*Summary, error) {
-	c := &comparison{old: newSide(old, new), new: newSide(new, old), content: contentIndex{pages: new}, summary: newSummary(old, new)}
+// Compare calls visit for each difference from the first of the earlier rounds,
+// in order of URL. The others stand in for it where it got no answer.
+func Compare(new *round.Snapshot, earlier round.Snapshots, visit func(*Difference) error) (*Summary, error) {
+	c := &comparison{new: newSide(new, earlier[0]), content: contentIndex{pages: new}, summary: newSummary(earlier[0], new)}
+	for _, s := range earlier {
+		c.history = append(c.history, newSide(s, new))
+	}
+	c.old = c.history[0]
 	c.found = sortedset.NewSorter(sortMemory, "")
 	defer func() { _ = c.found.Close() }() // only scratch space
 	defer c.content.close()
-	if err := old.Each(c.fromOld); err != nil {
-		return nil, err
+	for i, s := range earlier {
+		if err := s.Each(earlier[:i], func(rec *record.Record) error { return c.fromEarlier(rec, c.history[i]) }); err != nil {
+			return nil, err
+		}
 	}
-	if err := new.Each(c.fromNew); err != nil {
+	if err := new.Each(nil, c.fromNew); err != nil {
 		return nil, err
 	}
 	var moveTarget string
@@ -97,18 +105,63 @@ func (c *comparison) add(d Difference) error {
 // isPage reports whether a URL of the site answers with content of its own.
 func isPage(rec *record.Record) bool { return rec != nil && verdict.Listed(rec) && leadsTo(rec) == "" }
 
+// fromEarlier takes the newest record that the earlier rounds have of a URL.
+func (c *comparison) fromEarlier(rec *record.Record, in *side) error {
+	if in == c.old && !unanswered(rec) {
+		return c.fromOld(rec, in)
+	}
+	page, in, err := c.lastSeen(rec.URL)
+	if page == nil {
+		return err
+	}
+	return c.fromOld(page, in)
+}
+
+func unanswered(rec *record.Record) bool {
+	judged := round.Verdict(rec)
+	return judged == verdict.Refused || judged == verdict.Unchecked
+}
+
+// lastSeen returns the page that an earlier round had at a URL, and that round,
+// unless a round since then has shown it to be gone.
+func (c *comparison) lastSeen(url string) (*record.Record, *side, error) {
+	var lacking []*side
+	for _, s := range c.history {
+		rec, err := s.Page(url)
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case rec == nil:
+			lacking = append(lacking, s)
+		case isPage(rec):
+			for _, later := range lacking {
+				if gone, err := later.wouldHaveFound(rec, s); gone || err != nil {
+					return nil, nil, err
+				}
+			}
+			return rec, s, nil
+		case !unanswered(rec):
+			return nil, nil, nil
+		}
+	}
+	return nil, nil, nil
+}
+
 // fromOld finds what became of a page, and of a dead URL that the new side does not have.
-func (c *comparison) fromOld(old *record.Record) error {
+func (c *comparison) fromOld(old *record.Record, in *side) error {
 	now, err := c.new.counterpart(old.URL)
 	switch {
 	case err != nil:
 		return err
 	case now == nil:
-		return c.unlinked(old)
+		return c.unlinked(old, in)
 	case !isPage(old):
 		return nil
 	case isPage(now):
 		return c.compareFacts(old, now, facts)
+	case now.Error == record.ErrorRobots && in == c.old:
+		c.summary.add(Forbidden, &Difference{URL: now.URL})
+		return nil
 	}
 	end, err := c.new.follow(now)
 	if err != nil {
@@ -127,13 +180,13 @@ func (c *comparison) fromOld(old *record.Record) error {
 	return c.addWithSuggestion(d, old)
 }
 
-func (c *comparison) unlinked(old *record.Record) error {
-	end, err := c.old.follow(old)
+func (c *comparison) unlinked(old *record.Record, in *side) error {
+	end, err := in.follow(old)
 	if err != nil || !isPage(old) && (end.verdict != verdict.Dead || old.Kind == record.KindRedirect) {
 		return err
 	}
 	d := Difference{URL: c.new.own(old.URL), Change: Fixed, Detail: "no longer linked"}
-	switch looked, err := c.new.wouldHaveFound(old, c.old); {
+	switch looked, err := c.new.wouldHaveFound(old, in); {
 	case err != nil:
 		return err
 	case looked && isPage(old):
@@ -141,7 +194,7 @@ func (c *comparison) unlinked(old *record.Record) error {
 		return c.addWithSuggestion(d, old)
 	case looked:
 		return c.add(d)
-	case isPage(old):
+	case isPage(old) && in == c.old:
 		c.summary.unanswered(d.URL, verdict.Unchecked)
 	}
 	return nil
@@ -196,43 +249,16 @@ func (c *comparison) redirected(d Difference, old, end *record.Record) (err erro
 	return c.compareFacts(old, end, facts[:1]) // a new theme changes the others
 }
 
-// A fact is something that a page says of itself.
-type fact struct {
-	name     string
-	of       func(*record.Record) any
-	mainText bool // format 1 does not have it
-}
-
-var facts = []fact{
-	{"noindex", func(p *record.Record) any { return p.NoIndex }, false},
-	{"title", func(p *record.Record) any { return p.Title }, false},
-	{"description", func(p *record.Record) any { return p.Description }, false},
-	{"h1", func(p *record.Record) any { return p.H1 }, true},
-	{"canonical", func(p *record.Record) any { return p.Canonical }, false},
-	{"main_hash", func(p *record.Record) any { return p.MainHash }, true},
-}
-
-func (c *comparison) compareFacts(old, now *record.Record, facts []fact) error {
-	if c.new.own(old.Canonical) == c.new.own(now.Canonical) {
-		old.Canonical = now.Canonical // the same path, on one of the two hosts
-	}
-	d := Difference{URL: now.URL, Change: Changed, Old: map[string]any{}, New: map[string]any{}}
-	for _, f := range facts {
-		if was, is := f.of(old), f.of(now); was != is && (!f.mainText || c.old.MainText) {
-			d.Old[f.name], d.New[f.name] = was, is
-		}
-	}
-	if len(d.New) == 0 {
-		return nil
-	}
-	return c.add(d)
-}
-
 // fromNew finds what is new about a URL that was no page.
 func (c *comparison) fromNew(now *record.Record) error {
 	old, err := c.old.counterpart(now.URL)
 	if err != nil || isPage(old) {
 		return err
+	}
+	if old == nil || unanswered(old) {
+		if page, _, err := c.lastSeen(now.URL); page != nil || err != nil {
+			return err
+		}
 	}
 	is, err := c.new.follow(now)
 	if err != nil {

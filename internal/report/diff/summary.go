@@ -11,15 +11,18 @@ import (
 	"pipecrawl/internal/verdict"
 )
 
-// NoIndex is counted beside the changes: the changed pages that turned noindex.
-const NoIndex = "noindex"
+// What is counted beside the changes.
+const (
+	NoIndex   = "noindex"   // the changed pages that turned noindex
+	Forbidden = "forbidden" // the pages that robots.txt now forbids; what they answer is not known
+)
 
 const mostExamples = 50
 
 // A Summary counts the differences, and says what could not be compared.
 type Summary struct {
 	Old, New round.Totals
-	Counts   map[string]int          // by change, and under NoIndex
+	Counts   map[string]int          // by change, and under NoIndex and Forbidden
 	Examples map[string][]Difference // the first of each
 
 	Unanswered      int // old pages of which the new side says nothing
@@ -32,14 +35,14 @@ func newSummary(old, new *round.Snapshot) *Summary {
 }
 
 func (s *Summary) count(d *Difference) {
-	words := []string{d.Change}
-	if d.TurnedNoIndex() {
-		words = append(words, NoIndex)
+	if s.add(d.Change, d); d.TurnedNoIndex() {
+		s.add(NoIndex, d)
 	}
-	for _, word := range words {
-		if s.Counts[word]++; s.Counts[word] <= mostExamples {
-			s.Examples[word] = append(s.Examples[word], *d)
-		}
+}
+
+func (s *Summary) add(word string, d *Difference) {
+	if s.Counts[word]++; s.Counts[word] <= mostExamples {
+		s.Examples[word] = append(s.Examples[word], *d)
 	}
 }
 
@@ -68,12 +71,13 @@ func Recent(c *report.Crawl) (*Summary, error) {
 		return nil, err
 	}
 	defer earlier.Close()
-	return Compare(earlier[0], current, func(*Difference) error { return nil })
+	return Compare(current, earlier, func(*Difference) error { return nil })
 }
 
 var alarms = []struct{ word, what string }{
 	{Removed, "page(s) (has|have) vanished"},
 	{NoIndex, "page(s) (has|have) turned noindex"},
+	{Forbidden, "page(s) (is|are) now forbidden by robots.txt"},
 	{Misdirected, "page(s) now redirect(s|) to other content"},
 }
 
@@ -98,7 +102,9 @@ func (s *Summary) Headline() string {
 			counts = append(counts, report.Number(n)+" "+change)
 		}
 	}
-	if len(counts) == 0 {
+	if len(counts) == 0 && s.Unanswered+s.Counts[Forbidden] > 0 {
+		counts = []string{"no change in the pages that were compared"}
+	} else if len(counts) == 0 {
 		counts = []string{"no change"}
 	}
 	return fmt.Sprintf("Since the round of %s: %s.", s.Old.Finished.Format(time.DateOnly), strings.Join(counts, ", "))
@@ -133,8 +139,8 @@ func (s *Summary) Lines() (lines []string) {
 	return slices.Concat(lines, []string{s.Headline()}, s.Limits())
 }
 
-// LastTwo returns a directory's last two finished rounds, the newest first, or as many as it has.
-func LastTwo(c *report.Crawl) (round.Snapshots, error) {
+// Finished returns a directory's finished rounds, the newest first.
+func Finished(c *report.Crawl) (round.Snapshots, error) {
 	all, err := round.Earlier(c.Dir)
 	if err != nil {
 		return nil, err
@@ -147,7 +153,5 @@ func LastTwo(c *report.Crawl) (round.Snapshots, error) {
 		}
 		all = slices.Insert(all, 0, current)
 	}
-	n := min(len(all), 2)
-	all[n:].Close()
-	return all[:n], nil
+	return all, nil
 }
