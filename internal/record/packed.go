@@ -10,25 +10,33 @@ import (
 )
 
 // Packed is a record without its URL, in a form whose byte order is that of
-// depth, then from, then all the rest: the depth in 8 bytes, from, a zero byte,
+// preference: pages before what is only checked, then by depth, from, and all the rest.
+// It is the depth in 8 bytes, whose top bit is checkedBit, then from, a zero byte,
 // and the other fields as they are written. A record with nothing but a URL is empty.
 type Packed []byte
 
-const depthSize = 8
+const (
+	depthSize  = 8
+	checkedBit = 1 << 63
+)
 
 // Pack adds the record's packed form to b.
 func (r *Record) Pack(b []byte) Packed {
 	rest := *r
 	rest.URL, rest.Depth, rest.From = "", 0, ""
 	line := rest.Append(nil)
-	return pack(b, r.Depth, view(strings.ToValidUTF8(r.From, "\uFFFD")), line[len(`{"url":"","depth":0`):len(line)-len("}\n")])
+	return pack(b, r.CheckedOnly(), r.Depth, view(strings.ToValidUTF8(r.From, "\uFFFD")), line[len(`{"url":"","depth":0`):len(line)-len("}\n")])
 }
 
-func pack(b []byte, depth int, from, fields []byte) Packed {
+func pack(b []byte, checkedOnly bool, depth int, from, fields []byte) Packed {
 	if depth == 0 && len(from)+len(fields) == 0 {
 		return b
 	}
-	b = append(binary.BigEndian.AppendUint64(b, uint64(depth)), from...)
+	rank := uint64(depth)
+	if checkedOnly {
+		rank |= checkedBit
+	}
+	b = append(binary.BigEndian.AppendUint64(b, rank), from...)
 	return append(append(b, 0), fields...)
 }
 
@@ -38,7 +46,7 @@ func (p Packed) Unpack() (depth int, from, fields []byte) {
 		return 0, nil, nil
 	}
 	end := bytes.LastIndexByte(p, 0) // JSON has no raw zero
-	return int(binary.BigEndian.Uint64(p)), p[depthSize:end], p[end+1:]
+	return int(binary.BigEndian.Uint64(p) &^ checkedBit), p[depthSize:end], p[end+1:]
 }
 
 // Kind returns the link's kind, which lies in p.
@@ -78,7 +86,9 @@ type LinkLine struct {
 }
 
 // Pack adds the link's packed form to b.
-func (l *LinkLine) Pack(b []byte) Packed { return pack(b, l.Depth, l.From, l.fields) }
+func (l *LinkLine) Pack(b []byte) Packed {
+	return pack(b, l.Check || string(l.Kind) == KindAsset, l.Depth, l.From, l.fields)
+}
 
 // Scan is the fast path for a link record exactly as Append writes it, without
 // escapes. On any other line it returns false, and Decode decides.

@@ -16,11 +16,20 @@ func TestLinkLineTakesWhatAppendWrites(t *testing.T) {
 	}
 }
 
+func TestALinkToAPageIsPreferredToOneThatOnlyChecks(t *testing.T) {
+	page, asset := Record{Depth: 1, From: "b", Kind: KindA}, Record{Depth: 1, From: "a", Kind: KindAsset}
+	if depth, _, _ := asset.Pack(nil).Unpack(); depth != 1 || bytes.Compare(page.Pack(nil), asset.Pack(nil)) >= 0 {
+		t.Errorf("the asset comes first, or has depth %d", depth)
+	}
+}
+
 func FuzzLinkLineEqualsDecode(f *testing.F) {
 	f.Add(`{"url":"http://a.test/","depth":0}`)
 	f.Add(`{"url":"http://a.test/b","depth":12,"from":"http://a.test/","kind":"a","anchor":"é","rel":"x","skip":"depth"}`)
 	f.Add(`{"url":"http://b.test/","depth":1,"kind":"sitemap","external":true,"lastmod":"2020","orphan":true}`)
 	f.Add(`{"url":"http://b.test/","depth":1,"from":"a\u0000b","status":200,"other":[1],"body":"text"}`)
+	f.Add(`{"url":"http://a.test/b","depth":1,"kind":"asset"}`)
+	f.Add(`{"url":"http://a.test/b","depth":1,"check":true}`)
 	f.Fuzz(func(t *testing.T, line string) {
 		var rec Record
 		var link LinkLine
