@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -41,16 +40,17 @@ func (r *run) obtain(ctx context.Context, entry record.Record, how ask) (*page, 
 	return p, nil
 }
 
-var codingSuffix = regexp.MustCompile(`-(gzip|br|zstd|deflate)"$`)
-
 // conditions echoes a page's validators. Apache adds the coding to the ETag
 // of a compressed page, and then knows that page only by the ETag without it.
 func conditions(old *record.Record) http.Header {
 	header := http.Header{}
-	if plain := codingSuffix.ReplaceAllString(old.ETag, `"`); plain != old.ETag {
-		header.Set("If-None-Match", old.ETag+", "+plain)
-	} else if old.ETag != "" {
+	if old.ETag != "" {
 		header.Set("If-None-Match", old.ETag)
+	}
+	for _, suffix := range []string{`-gzip"`, `-br"`, `-zstd"`, `-deflate"`} {
+		if plain, found := strings.CutSuffix(old.ETag, suffix); found {
+			header.Set("If-None-Match", old.ETag+", "+plain+`"`)
+		}
 	}
 	if modified, err := time.Parse(time.RFC3339, old.Modified); err == nil {
 		header.Set("If-Modified-Since", modified.UTC().Format(http.TimeFormat))
