@@ -50,7 +50,8 @@ func sameFindings(t *testing.T, dir, undisturbed string) {
 func TestAHostThatTurnsBadIsPending(t *testing.T) {
 	t.Parallel()
 	for name, says := range map[string]string{
-		"403": "firewall", "404": "answer 404", "maintenance": "one page", "redirect": "redirect to", "502": "502", "aws": "test for humans",
+		"403": "firewall", "404": "answer 404", "maintenance": "one page", "maintenance-nav": "one page", "maintenance-id": "one page",
+		"redirect": "redirect to", "502": "502", "aws": "test for humans",
 	} {
 		t.Run(name, func(t *testing.T) {
 			site := &testsite.Outage{Site: testsite.NewMaze(100, 21)}

@@ -140,7 +140,7 @@ func (r *run) clear(ctx context.Context, l *lane, ended time.Time) error {
 			l.doubts.stopped = err
 			return err
 		}
-		if r.drop(sample.chain); r.answerOf(l, sample).Kind != d.Kind {
+		if r.drop(sample.chain); !r.answerOf(l, sample).Like(d.Answer) {
 			l.doubts.OutageEnded(time.Now())
 			break
 		}

@@ -21,7 +21,7 @@ const (
 	MaxCompared = 512 << 10
 	// Links are counted this far, which is enough to tell a page that has next to none.
 	maxLinks = 8
-	// A page this short with fewer links is compared without its numbers.
+	// A page this short with fewer links is also compared without its numbers.
 	maxPlain = 32 << 10
 )
 
@@ -40,7 +40,8 @@ const (
 type Answer struct {
 	URL   string `json:"url"`
 	Class Class  `json:"class"`
-	Kind  string `json:"kind,omitempty"` // equal for answers that are alike; empty if it is like no other
+	Kind  string `json:"kind,omitempty"`  // equal for answers that are alike; empty if it is like no other
+	Words uint32 `json:"words,omitempty"` // of a short page: the sum of its text without numbers
 	Links int    `json:"links,omitempty"`
 
 	Status           int       `json:"-"`
@@ -66,13 +67,18 @@ func Classify(requested string, status int, location, word string, body []byte) 
 			a.Class = Moved
 		}
 		if body != nil && len(body) <= MaxCompared {
-			if a.Links = countLinks(body); a.Links < maxLinks && len(body) <= maxPlain {
-				body = withoutNumbers(body, weburl.Target(requested))
+			a.Kind, a.Links = fmt.Sprintf("all give one page (%x-%08x)", len(body), crc32.ChecksumIEEE(body)), countLinks(body)
+			if a.Links < maxLinks && len(body) <= maxPlain {
+				a.Words = crc32.ChecksumIEEE(withoutNumbers(body, weburl.Target(requested)))
 			}
-			a.Kind = fmt.Sprintf("all give one page (%x-%08x)", len(body), crc32.ChecksumIEEE(body))
 		}
 	}
 	return a
+}
+
+// Like reports whether two answers are alike.
+func (a Answer) Like(b Answer) bool {
+	return a.Kind != "" && a.Kind == b.Kind || a.Words != 0 && a.Words == b.Words
 }
 
 func (a *Answer) redirect(location string) {

@@ -72,8 +72,8 @@ func (ds *Doubts[T]) Add(a *Doubt[T]) []*Doubt[T] {
 	a.goesOn = a.Kind != "" && a.Kind == ds.runKind
 	a.twin = a.goesOn
 	for _, d := range ds.waiting {
-		if a.Kind != "" && d.Kind == a.Kind && d.URL != a.URL {
-			d.twin, a.twin = true, true
+		if a.Kind != "" && a.Like(d.Answer) && d.URL != a.URL {
+			d.twin, a.twin, a.Kind = true, true, d.Kind
 		}
 	}
 	// A page with few links, amid such pages that are alike, may be one of them that differs by chance.

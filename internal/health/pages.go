@@ -37,7 +37,7 @@ func (o *Origin) Worked(page Answer, named bool) {
 // an application's shell is, and so is the first page of all. One with far fewer links is odd.
 func (o *Origin) Weigh(a *Answer) (normal bool) {
 	a.Odd = a.Odd || a.barer(o.Start)
-	return a.Class == Served && (!o.HasPage() || a.Kind == o.Start.Kind)
+	return a.Class == Served && (!o.HasPage() || a.Kind == o.Start.Kind || a.URL == o.Start.URL && a.Like(o.Start))
 }
 
 // Pages returns those to ask for in a check, in turn. The host works if one of them Works.
@@ -51,7 +51,7 @@ func (o *Origin) Pages(cause Answer) []Answer {
 	}
 	// The start page comes last, since it is the most likely to be cached.
 	recent := slices.DeleteFunc(slices.Clone(o.Recent[:]), func(page Answer) bool {
-		return page.URL == "" || page.URL == cause.URL || page.Kind != "" && page.Kind == cause.Kind
+		return page.URL == "" || page.URL == cause.URL || page.Like(cause)
 	})
 	if len(recent) == 0 {
 		return []Answer{o.Start}
@@ -66,7 +66,7 @@ func Works(page, cause, now Answer) bool {
 		return false
 	case cause.Class == Neutral:
 		return now.Class != Bad && (now.Class != Moved || now.Status/100 == 2)
-	case now.Kind == cause.Kind || now.SignIn && cause.SignIn:
+	case now.Like(cause) || now.SignIn && cause.SignIn:
 		return false
 	}
 	return now.Class != Bad || cause.Class == Served && !MayPass(now.Status, "")

@@ -16,6 +16,9 @@ var Outages = map[string]http.HandlerFunc{
 	"aws":         Status(202, "X-Amzn-Waf-Action", "challenge"),
 	"aws-captcha": Status(405, "X-Amzn-Waf-Action", "captcha"),
 	"maintenance": func(w http.ResponseWriter, _ *http.Request) { WritePage(w, "Back soon") },
+	"maintenance-nav": func(w http.ResponseWriter, _ *http.Request) {
+		WritePage(w, "Back soon", "/", "/room/1", "/room/2", "/page/3")
+	},
 	"maintenance-id": func(w http.ResponseWriter, _ *http.Request) {
 		WritePage(w, fmt.Sprintf("Back soon (request %d)", time.Now().UnixNano()))
 	},
