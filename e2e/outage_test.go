@@ -135,7 +135,7 @@ func TestSectionsThatAreAlwaysBadStopNothing(t *testing.T) {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { testsite.WritePage(w, r.URL.Path, "/") })
 	server := testsite.Serve(t, mux)
 	dir := crawled(t, "--no-report", "--no-sitemaps", server.URL)
-	if pages, extra := len(records(t, dir, "levels/*/pages.jsonl")), repeats(server, 0); pages != len(hrefs)+2 || extra > 45 {
+	if pages, extra := len(records(t, dir, "levels/*/pages.jsonl")), repeats(server, 0); pages != len(hrefs)+2 || extra > 50 {
 		t.Errorf("%d records of %d, and %d repeated requests", pages, len(hrefs)+2, extra)
 	}
 }

@@ -28,30 +28,11 @@ const (
 var signOut = regexp.MustCompile(`(?i)(log|sign)[-_]?(out|off)`)
 
 // detours are what a lane knows of redirects' targets, without their queries.
+// The lock is held while a target is tried, so that one which leads nowhere is tried once.
 type detours struct {
 	sync.Mutex
 	ledBack map[string]bool
 	misses  int
-}
-
-func (d *detours) worthTrying(target string) bool {
-	d.Lock()
-	defer d.Unlock()
-	back, tried := d.ledBack[target]
-	return back || !tried && d.misses < maxMisses
-}
-
-func (d *detours) note(target string, back bool) {
-	d.Lock()
-	defer d.Unlock()
-	before, tried := d.ledBack[target]
-	if !back && !tried {
-		d.misses++
-	}
-	if d.ledBack == nil || len(d.ledBack) > maxKnown {
-		d.ledBack = map[string]bool{}
-	}
-	d.ledBack[target] = back || before
 }
 
 // leadsBack reports whether p's redirect is a detour that has set a cookie in the visit, or may have in another.
@@ -59,19 +40,41 @@ func (r *run) leadsBack(ctx context.Context, l *lane, p *page, visit *cookies.Vi
 	target, query, _ := strings.Cut(p.Location, "?")
 	temporary := p.Status != http.StatusMovedPermanently && p.Status != http.StatusPermanentRedirect
 	likely := health.NamesWayBack(query, p.URL) || temporary && (p.newCookie || p.answer.Odd || p.answer.Class == health.Neutral && query != "")
-	if !likely || p.Unchanged || !l.detours.worthTrying(target) {
+	if !likely || p.Unchanged {
 		return false, nil
 	}
-	for at, hops := p, 0; hops < maxDetour && at.Location != "" && at.Location != at.URL && !signOut.MatchString(at.Location) && weburl.Domain(at.Location) == weburl.Domain(p.URL); hops++ {
+	d := &l.detours
+	d.Lock()
+	back, tried := d.ledBack[target]
+	if tried || d.misses >= maxMisses {
+		if d.Unlock(); !back {
+			return false, nil
+		}
+		return r.tryDetour(ctx, p, visit)
+	}
+	defer d.Unlock()
+	back, err := r.tryDetour(ctx, p, visit)
+	if d.ledBack == nil || len(d.ledBack) > maxKnown {
+		d.ledBack = map[string]bool{}
+	}
+	if d.ledBack[target] = back; !back {
+		d.misses++
+	}
+	return back, err
+}
+
+func (r *run) tryDetour(ctx context.Context, p *page, visit *cookies.Visit) (bool, error) {
+	for at, hops := p, 0; hops < maxDetour; hops++ {
+		if to := at.Location; to == "" || to == at.URL || signOut.MatchString(to) || weburl.Domain(to) != weburl.Domain(p.URL) {
+			break
+		}
 		next, err := r.request(ctx, hop(at), ask{checkOnly: true, visit: visit})
 		if r.drop([]*page{next}); err != nil {
 			return false, err
 		}
 		if at = next; at.Location == p.URL {
-			l.detours.note(target, true)
 			return true, nil
 		}
 	}
-	l.detours.note(target, false)
 	return false, nil
 }

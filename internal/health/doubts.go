@@ -17,7 +17,7 @@ const (
 	// A run of like answers that ends by itself may have been a short outage, so one
 	// of its URLs is asked for again: always from sampledRun on, and for shorter runs
 	// while such requests are under one in sampleShare.
-	sampledRun  = 5
+	sampledRun  = 4
 	sampleShare = 100
 )
 

@@ -191,11 +191,6 @@ func (c *Client) Jar(url string, visit *cookies.Visit) *cookies.Jar {
 	return c.jars.For(url, c.credentials.Trust(url), visit)
 }
 
-// ScriptCookies returns the cookies that the scripts of the page at a canonical URL may read.
-func (c *Client) ScriptCookies(url string) ([]*http.Cookie, error) {
-	return c.jars.For(url, c.credentials.Trust(url)).List(true)
-}
-
 // Queued returns how long the requests to a canonical URL's host have waited for --concurrency.
 func (c *Client) Queued(url string) time.Duration {
 	c.sites.Lock()
