@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
@@ -22,7 +22,7 @@ import (
 // The index of the last round is a directory of two things:
 //
 //	blocks  a block for each page's record, for the lines of its links and for
-//	        its kept body, compressed with S2, and followed by the CRC-32 of that
+//	        its kept body, compressed with Snappy, and followed by the CRC-32 of that
 //	places  a sorted set: under a kind of block and a URL, its offset and size as uvarints
 //
 // Frontiers are sorted too, so a level walks the places once, in order. The set
@@ -124,7 +124,7 @@ func (x *indexer) add(kind string, page *record.Record, plain []byte) error {
 	if v := verdict.Of(page); page.Error != "" || page.Truncated || v != verdict.OK && v != verdict.Redirect {
 		return nil
 	}
-	x.block = s2.Encode(x.block[:cap(x.block)], plain)
+	x.block = snappy.Encode(x.block[:cap(x.block)], plain)
 	x.block = binary.LittleEndian.AppendUint32(x.block, crc32.ChecksumIEEE(x.block))
 	place := binary.AppendUvarint(binary.AppendUvarint(nil, x.offset), uint64(len(x.block)))
 	x.offset += uint64(len(x.block))

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/sortedset"
@@ -140,5 +140,5 @@ func (l *Last) block(kind, url string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is damaged (%w); start the round anew with --fresh", l.blocks.Name(), err)
 	}
-	return s2.Decode(nil, packed)
+	return snappy.Decode(nil, packed)
 }
