@@ -33,6 +33,7 @@ func fixtureSite() testsite.Pages {
 
 // Each fixture is a crawl directory of a released format, killed in the middle
 // of a level, with compressed levels, kept bodies, held links and a run in its set.
+// From format 2 on that is its second round, with a deferred URL; --max-pages 12 had stopped the first.
 func TestEarlierFormatsFinish(t *testing.T) {
 	t.Parallel()
 	fixtures := glob(t, "testdata", "format-*")
@@ -53,11 +54,16 @@ func TestEarlierFormatsFinish(t *testing.T) {
 				items++
 			}
 		}
-		if urls := strings.Count(read(t, dir, "urls.txt"), "\n"); urls != len(site) || items != 200-recorded || repeats(proxy, 0) > 3 { // checks of the host
-			t.Errorf("%s: %d URLs of %d, after %d requests for the %d pending items", fixture, urls, len(site), items, 200-recorded)
+		// The items are all alike, so fetch now and then checks the host, by a page that has worked.
+		if urls := strings.Count(read(t, dir, "urls.txt"), "\n"); urls != len(site) || items < 200-recorded || items > 202-recorded || repeats(proxy, 0) > 25 {
+			t.Errorf("%s: %d URLs of %d, after requests for %d items of %d pending, and %d repeats", fixture, urls, len(site), items, 200-recorded, repeats(proxy, 0))
 		}
 		report := filepath.Join(testbin.Dir(t), "report")
 		start(t, report, "broken", dir).exits(4).says("/gone")
 		start(t, report, "why", "http://fixture.test/day/1008", dir).exits(0).says("/day/1001", "/day/1007")
+		if exists(fixture, "rounds") {
+			start(t, report, "diff", dir).exits(0)
+			crawl(t, dir, "--status").exits(0).says("Since the round of")
+		}
 	}
 }
