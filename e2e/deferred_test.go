@@ -50,7 +50,7 @@ func recordedOnce(t *testing.T, dir string, server *testsite.Server) map[string]
 func TestDeferredURLsAreJudgedLast(t *testing.T) {
 	t.Parallel()
 	server := flakySite(t)
-	pages := recordedOnce(t, crawled(t, "--retries", "1", "--compress", server.URL), server)
+	pages := recordedOnce(t, crawled(t, "--retries", "1", "--compress", "--max-depth", "4", server.URL), server)
 	flaky, behind := pages["/flaky"], pages["/behind"]
 	if len(pages) != 8 || flaky.Status != 200 || flaky.Depth != 1 || behind.Depth != 2 || behind.Orphan || pages["/broken"].Status != 500 {
 		t.Errorf("got %+v", pages)
@@ -67,6 +67,24 @@ func TestDeferredURLsCountOnceForMaxPages(t *testing.T) {
 	crawl(t, dir, "--max-pages", "0").exits(0)
 	if pages := recordedOnce(t, dir, server); len(pages) != 8 {
 		t.Errorf("without the limit, got %+v", pages)
+	}
+}
+
+func TestImpossibleURLIsAskedAgainAfterAFailure(t *testing.T) {
+	t.Parallel()
+	var asked atomic.Int64
+	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/":
+			testsite.WritePage(w, "Home", "/tpyo")
+		case strings.Contains(r.URL.Path, "no-such-page") && asked.Add(1) == 1:
+			w.WriteHeader(http.StatusBadGateway)
+		default:
+			testsite.WritePage(w, "Page not found")
+		}
+	}))
+	if left := read(t, crawled(t, "--no-report", server.URL), "left-out.csv"); !strings.Contains(left, "/tpyo,soft-404") {
+		t.Errorf("after %d requests, left-out.csv is\n%s", asked.Load(), left)
 	}
 }
 

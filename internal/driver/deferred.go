@@ -11,10 +11,6 @@ import (
 	"pipecrawl/internal/sortedset"
 )
 
-// depthMatters reports whether --max-depth forbids the current level to defer. A
-// page behind a deferred one might be found by a longer way first, and its links be cut off.
-func (c *Crawl) depthMatters() bool { return c.level() < c.options.Number("max-depth")-1 }
-
 // takeDeferred makes the new level's frontier of the deferred URLs, sorted, and then of what dedupe wrote.
 func (c *Crawl) takeDeferred() error {
 	deferred, err := c.sortDeferred(c.level())

@@ -96,7 +96,7 @@ func (c *Crawl) commitFrontier() error {
 	}
 	last := found == 0 || limit > 0 && at.Before+at.Size+found > limit
 	at.Step, at.Levels, at.Before, at.Size = crawldir.StepLevel, at.Levels+1, at.Before+at.Size, found
-	at.Finished, at.LastChance = time.Time{}, last || c.depthMatters()
+	at.Finished, at.LastChance = time.Time{}, last
 	if last && at.Waiting > 0 {
 		return c.takeDeferred()
 	}

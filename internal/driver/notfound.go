@@ -9,6 +9,7 @@ import (
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/durable"
+	"pipecrawl/internal/health"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/weburl"
 )
@@ -20,9 +21,9 @@ const impossibleName = "pipecrawl-no-such-page-7c1e9a52"
 // at level 0. It lies beside the highest such page, where the same routes hold.
 func (c *Crawl) prepareNotFound(plan *Plan) error {
 	plan.pages, plan.links = c.dir.Path(crawldir.NotFound), plan.next
-	plan.add(toClients, "patience", 0)
-	if c.options["retries"] == nil {
-		plan.add(toClients, "retries", 1) // some sites answer 500 to every unknown URL
+	if !slices.Contains(c.at.Taken, crawldir.StepNotFound) { // the first try: a 404 needs no check of the host
+		plan.add(toClients, "patience", 0)
+		plan.add(toClients, "retries", 0)
 	}
 	if err := errors.Join(durable.Remove(plan.pages), durable.Remove(plan.links)); err != nil {
 		return err
@@ -44,7 +45,18 @@ func (c *Crawl) prepareNotFound(plan *Plan) error {
 	})
 }
 
-func (c *Crawl) commitNotFound() error { return durable.Sync(c.dir.Path(crawldir.NotFound)) }
+// commitNotFound has the step repeated once, with retries and checks of the host, after a failure that may pass.
+func (c *Crawl) commitNotFound() error {
+	path := c.dir.Path(crawldir.NotFound)
+	first := slices.Index(c.at.Taken, crawldir.StepNotFound) == len(c.at.Taken)-1
+	err := record.OpenFiles(path).Each(func(page *record.Record) error {
+		if first && (health.MayPass(page.Status, page.Error) || page.Error == record.ErrorChallenge) {
+			c.at.Step = crawldir.StepNotFound
+		}
+		return nil
+	})
+	return errors.Join(err, durable.Sync(path))
+}
 
 // startPages visits the pages of level 0 that answered 2xx.
 func (c *Crawl) startPages(visit func(*record.Record)) error {
