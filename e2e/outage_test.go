@@ -90,6 +90,17 @@ func TestAnOutageOnALevelOfOneURLIsPending(t *testing.T) {
 	}
 }
 
+// The start page itself is then the maintenance page, so only the last round's pages show that it is one.
+func TestARoundThatBeginsInMaintenanceIsPending(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"maintenance", "maintenance-nav"} {
+		site := &testsite.Outage{Site: testsite.NewMaze(20, 22)}
+		dir := crawled(t, "--no-report", testsite.Serve(t, site).URL)
+		site.Plan(testsite.Outages[name], 0, forever)
+		crawl(t, dir, "--again").exits(75).says("failing as a whole")
+	}
+}
+
 // TestRandomOutages has one outage of a seeded kind, start and length in each crawl. One of under
 // six requests is not among them: a few dead links in a row look the same, and are not all asked for twice.
 func TestRandomOutages(t *testing.T) {

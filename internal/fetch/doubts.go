@@ -14,8 +14,8 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// A record is for ever, so that of an answer which may be the host's and not
-// the URL's waits until the host is shown to work. Package health has the rules;
+// A record cannot be taken back, so that of an answer which may be the host's
+// fault waits until the host is shown to work. Package health has the rules;
 // this file makes the requests that they call for.
 
 const (
@@ -44,8 +44,12 @@ func (r *run) judge(ctx context.Context, l *lane, t *task) error {
 	if t.chain[0].attempts == 0 || t.chain[0].local {
 		return r.finish(ctx, t)
 	}
-	var normal, repeats bool
-	if err := r.client.Health(d.URL, false, func(o *health.Origin) { normal, repeats = o.Weigh(&d.Answer), o.Repeats(d.Answer) }); err != nil {
+	var normal, awaited, repeats bool
+	err := r.client.Health(d.URL, false, func(o *health.Origin) { normal, awaited = o.Weigh(&d.Answer), o.Awaits(d.URL) })
+	if err == nil && awaited {
+		err = r.client.Health(d.URL, true, func(o *health.Origin) { repeats = o.Repeats(d.Answer) })
+	}
+	if err != nil {
 		return err
 	}
 	if d.Class == health.Neutral || repeats || r.limits.Patience == 0 {
@@ -61,7 +65,7 @@ func (r *run) judge(ctx context.Context, l *lane, t *task) error {
 	defer l.doubts.Unlock()
 	r.waiting.Add(1)
 	r.underWay(l, t, false)
-	err := cmp.Or(r.release(ctx, l, l.doubts.Add(d)), l.doubts.stopped)
+	err = cmp.Or(r.release(ctx, l, l.doubts.Add(d)), l.doubts.stopped)
 	crowded := r.waiting.Load() > mostWaiting
 	if err == nil && (l.doubts.CheckDue() || crowded && d.InDoubt()) {
 		err = r.check(ctx, l, true)
@@ -73,30 +77,6 @@ func (r *run) judge(ctx context.Context, l *lane, t *task) error {
 		return r.clear(ctx, l, time.Now())
 	}
 	return r.clear(ctx, l, r.endedBefore(l))
-}
-
-// underWay notes that a task's first request has started, or that its answer has been seen.
-func (r *run) underWay(l *lane, t *task, on bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	switch i := slices.Index(l.underWay, t); {
-	case on && i < 0:
-		t.started, l.underWay = time.Now(), append(l.underWay, t)
-	case !on && i >= 0:
-		l.underWay = slices.Delete(l.underWay, i, i+1)
-	}
-}
-
-// endedBefore returns the time before which none of a lane's requests started that are still under way.
-func (r *run) endedBefore(l *lane) time.Time {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, t := range l.underWay {
-		if time.Since(t.started) < mostUnderWay {
-			return t.started
-		}
-	}
-	return time.Now()
 }
 
 // answerOf returns what a task says of its lane's origin.

@@ -3,7 +3,9 @@ package fetch
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
+	"time"
 
 	"pipecrawl/internal/web"
 )
@@ -158,4 +160,28 @@ func (r *run) noRecord(l *lane, err error) {
 	if r.pending == nil || signedOut || Routine(r.pending) && !Routine(err) {
 		r.pending = err
 	}
+}
+
+// underWay notes that a task's first request has started, or that its answer has been seen.
+func (r *run) underWay(l *lane, t *task, on bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch i := slices.Index(l.underWay, t); {
+	case on && i < 0:
+		t.started, l.underWay = time.Now(), append(l.underWay, t)
+	case !on && i >= 0:
+		l.underWay = slices.Delete(l.underWay, i, i+1)
+	}
+}
+
+// endedBefore returns the time before which none of a lane's requests started that are still under way.
+func (r *run) endedBefore(l *lane) time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, t := range l.underWay {
+		if time.Since(t.started) < mostUnderWay {
+			return t.started
+		}
+	}
+	return time.Now()
 }

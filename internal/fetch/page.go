@@ -113,7 +113,7 @@ func (r *run) classify(p *page, keep bool) {
 	}
 	// Files are often served while the application is down. And without --defer, the client has found out whose fault a failure is.
 	file := p.OK() && p.Error == "" && (p.Kind == record.KindAsset || p.Type != "" && !isText(p.Type))
-	judged := r.Defer == "" && p.failure != nil && p.Error != record.ErrorChallenge
+	judged := r.Defer == "" && (p.failure != nil || p.attempts > 1 && p.mayPass()) && p.Error != record.ErrorChallenge
 	if p.answer = health.Classify(p.URL, p.Status, p.Location, p.Error, text); file || judged || p.local || p.attempts == 0 {
 		p.answer.Class = health.Neutral
 	}

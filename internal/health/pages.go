@@ -6,6 +6,7 @@ import "slices"
 type pages struct {
 	Start  Answer    `json:"start,omitzero"`  // the last page that the user named, or else the first that worked
 	Recent [2]Answer `json:"recent,omitzero"` // the last two that worked, newest first
+	Shell  bool      `json:"shell,omitempty"` // they were like the start page, as all pages of an application are
 }
 
 // unchecked are the answers that a run left without records because it had no time for their check.
@@ -28,23 +29,26 @@ func (o *Origin) Worked(page Answer, named bool) {
 		o.Recent[1] = o.Recent[0]
 	}
 	o.Recent[0], o.unsaved = page, true
+	if page.URL != o.Start.URL && page.Kind != "" {
+		o.Shell = page.Kind == o.Start.Kind && page.Kind == o.Recent[1].Kind
+	}
 	if !page.Started.Before(o.DownSince) {
 		o.recovered()
 	}
 }
 
-// Weigh sets an answer against what is known. A page like the start page is normal for the site, as
-// an application's shell is, and so is the first page of all. One with far fewer links is odd.
+// Weigh sets an answer against what is known, and reports whether it is normal for the site: the first page of
+// all, or the start page's body unless other pages are known to differ. A page with far fewer links is odd.
 func (o *Origin) Weigh(a *Answer) (normal bool) {
 	a.Odd = a.Odd || a.barer(o.Start)
-	return a.Class == Served && (!o.HasPage() || a.Kind == o.Start.Kind || a.URL == o.Start.URL && a.Like(o.Start))
+	differ := !o.Shell && slices.ContainsFunc(o.Recent[:], func(page Answer) bool { return page.URL != "" && page.URL != o.Start.URL })
+	return a.Class == Served && (!o.HasPage() || a.URL == o.Start.URL && a.Like(o.Start) || a.Kind == o.Start.Kind && !differ)
 }
 
 // Pages returns those to ask for in a check, in turn. The host works if one of them Works.
 func (o *Origin) Pages(cause Answer) []Answer {
-	shell := o.Start.Kind != "" && o.Recent[0].URL != o.Start.URL && o.Recent[0].Kind == o.Start.Kind
 	switch {
-	case !o.HasPage() || cause.Class == Served && shell: // a new shell looks just like a maintenance page
+	case !o.HasPage() || cause.Class == Served && o.Shell: // a new shell looks just like a maintenance page
 		return nil
 	case cause.Class == Neutral, cause.Class == Served && cause.Odd && cause.URL != o.Start.URL:
 		return []Answer{o.Start}
@@ -88,7 +92,16 @@ func (o *Origin) Postponed() (cause Answer, due bool) {
 	return o.Unchecked.Cause, true
 }
 
-// Repeats reports whether an earlier run got the same answer, and the host has worked between the two.
+// Awaits reports whether an earlier run left a URL's answer unchecked, and the host has worked since.
+func (o *Origin) Awaits(url string) bool {
+	return o.Unchecked != nil && o.Unchecked.Worked && o.Unchecked.Kinds[url] != ""
+}
+
+// Repeats reports, once, whether a URL that the origin Awaits has given the same answer again.
 func (o *Origin) Repeats(a Answer) bool {
-	return o.Unchecked != nil && o.Unchecked.Worked && a.Kind != "" && o.Unchecked.Kinds[a.URL] == a.Kind
+	if !o.Awaits(a.URL) {
+		return false
+	}
+	defer delete(o.Unchecked.Kinds, a.URL)
+	return o.Unchecked.Kinds[a.URL] == a.Kind
 }
