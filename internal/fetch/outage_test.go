@@ -45,6 +45,9 @@ func TestOutagesLeaveNoRecord(t *testing.T) {
 		if kind == "404" && after+length > 80 && after < 160 {
 			continue // most of its answers would be right, and the rest too few to notice
 		}
+		if kind == "maintenance-nav" {
+			length = max(length, 12) // a shorter one can be over before a second copy arrives
+		}
 		polite := func(o *web.Options) { o.State, o.Retries = dir, 1 }
 		if _, err := fetchAll(t, Options{}, polite, server.URL); err != nil {
 			t.Fatal(err)
