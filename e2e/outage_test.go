@@ -151,6 +151,44 @@ func TestSectionsThatAreAlwaysBadStopNothing(t *testing.T) {
 	}
 }
 
+// Each site is crawled twice, and changes in between.
+func TestSitesOfLikePagesAreNotDown(t *testing.T) {
+	t.Parallel()
+	var hrefs []string
+	for i := range 30 {
+		hrefs = append(hrefs, fmt.Sprint("/p/", i))
+	}
+	for name, site := range map[string]func(path, version string) string{
+		"one shell":      func(_, version string) string { return testsite.Page(version, hrefs...) },
+		"relative links": func(_, version string) string { return testsite.Page(version, "a/", "b/") },
+		"numbers differ": func(path, version string) string {
+			return testsite.Page(version, fmt.Sprint("/day/", len(path), "1"), fmt.Sprint("/day/", len(path), "22"))
+		},
+		"a shell behind the home page": func(path, version string) string {
+			if path == "/" {
+				return testsite.Page("Home "+version, hrefs...)
+			}
+			return testsite.Page(version)
+		},
+		"one page beside a shell": func(path, version string) string {
+			if path == "/p/8" {
+				return testsite.Page("About", hrefs...)
+			}
+			return testsite.Page(version, hrefs...)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var deployed atomic.Bool
+			server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				_, _ = fmt.Fprint(w, site(r.URL.Path, fmt.Sprint(deployed.Load())))
+			}))
+			dir := crawled(t, "--no-report", "--max-depth", "4", server.URL)
+			deployed.Store(true)
+			crawl(t, dir, "--again").exits(0)
+		})
+	}
+}
+
 func TestAURLThatFailsForAWhileGetsASecondChance(t *testing.T) {
 	t.Parallel()
 	chain := testsite.Chain(5)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pipecrawl/internal/cookies"
+	"pipecrawl/internal/health"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/web"
 )
@@ -115,6 +116,14 @@ func (r *run) noteWorking(t *task) error {
 	p := t.last()
 	if !p.served() {
 		return nil
+	}
+	// Without patience no page is judged, and this may be a "not found" page. It then replaces no other.
+	replaces := false
+	if r.limits.Patience == 0 {
+		err := r.client.Health(p.URL, false, func(o *health.Origin) { replaces = o.HasPage() && o.Start.URL != p.URL })
+		if err != nil || replaces {
+			return err
+		}
 	}
 	return r.client.Worked(p.answer, t.entry.From == "")
 }

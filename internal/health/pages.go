@@ -23,14 +23,19 @@ func (o *Origin) HasPage() bool { return o.Start.URL != "" }
 // Worked notes a page that is its URL's own.
 func (o *Origin) Worked(page Answer, named bool) {
 	if same := page.URL == o.Start.URL; !o.HasPage() || named && !same || same && page.Kind != "" {
+		for i, other := range o.Recent {
+			if same && other.Like(o.Start) { // it may well have changed along with the start page
+				o.Recent[i] = Answer{}
+			}
+		}
 		o.Start = page
 	}
-	if page.URL != o.Recent[0].URL {
+	if page.URL != o.Recent[0].URL && o.Recent[0].URL != "" {
 		o.Recent[1] = o.Recent[0]
 	}
 	o.Recent[0], o.unsaved = page, true
 	if page.URL != o.Start.URL && page.Kind != "" {
-		o.Shell = page.Kind == o.Start.Kind && page.Kind == o.Recent[1].Kind
+		o.Shell = page.Like(o.Start) && page.Like(o.Recent[1])
 	}
 	if !page.Started.Before(o.DownSince) {
 		o.recovered()
@@ -42,7 +47,7 @@ func (o *Origin) Worked(page Answer, named bool) {
 func (o *Origin) Weigh(a *Answer) (normal bool) {
 	a.Odd = a.Odd || a.barer(o.Start)
 	differ := !o.Shell && slices.ContainsFunc(o.Recent[:], func(page Answer) bool { return page.URL != "" && page.URL != o.Start.URL })
-	return a.Class == Served && (!o.HasPage() || a.URL == o.Start.URL && a.Like(o.Start) || a.Kind == o.Start.Kind && !differ)
+	return a.Class == Served && (!o.HasPage() || a.Like(o.Start) && (a.URL == o.Start.URL || !differ))
 }
 
 // Pages returns those to ask for in a check, in turn. The host works if one of them Works.
@@ -55,7 +60,7 @@ func (o *Origin) Pages(cause Answer) []Answer {
 	}
 	// The start page comes last, since it is the most likely to be cached.
 	recent := slices.DeleteFunc(slices.Clone(o.Recent[:]), func(page Answer) bool {
-		return page.URL == "" || page.URL == cause.URL || page.Like(cause)
+		return page.URL == "" || page.URL == cause.URL || page.Like(cause) || cause.Class == Served && page.Kind == ""
 	})
 	if len(recent) == 0 {
 		return []Answer{o.Start}
@@ -66,10 +71,14 @@ func (o *Origin) Pages(cause Answer) []Answer {
 // Works reports whether what a page answered in a check shows that the host works. A Neutral cause is one that is not known.
 func Works(page, cause, now Answer) bool {
 	switch {
+	case now.Like(page):
+		return true
 	case now.barer(page), now.Odd:
 		return false
 	case cause.Class == Neutral:
 		return now.Class != Bad && (now.Class != Moved || now.Status/100 == 2)
+	case cause.Class == Served && page.Kind == "" && now.Class == Served: // what it was is not known
+		return true
 	case now.Like(cause) || now.SignIn && cause.SignIn:
 		return false
 	}
