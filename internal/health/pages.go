@@ -57,6 +57,8 @@ func (o *Origin) Pages(cause Answer) []Answer {
 		return nil
 	case cause.Class == Neutral, cause.Class == Served && cause.Odd && cause.URL != o.Start.URL:
 		return []Answer{o.Start}
+	case cause.Like(o.Start) && cause.Kind != o.Start.Kind: // the site's pages differ only in numbers
+		return []Answer{o.Start}
 	}
 	// The start page comes last, since it is the most likely to be cached.
 	recent := slices.DeleteFunc(slices.Clone(o.Recent[:]), func(page Answer) bool {
