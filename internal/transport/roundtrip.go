@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -158,13 +160,21 @@ func (p *progress) trace(started time.Time, stop func()) *httptrace.ClientTrace 
 	return &httptrace.ClientTrace{
 		GetConn:     func(string) { limit() },
 		ConnectDone: func(_, _ string, err error) { p.dialled.CompareAndSwap(false, err == nil) },
-		GotConn: func(httptrace.GotConnInfo) { // HTTP/2 may come here without GetConn
+		GotConn: func(info httptrace.GotConnInfo) { // HTTP/2 may come here without GetConn
 			p.gotConn.Store(int64(time.Since(started)) + 1)
 			limit()
+			if p.stopped.Load() && !isHTTP2(info.Conn) {
+				_ = info.Conn.Close() // over HTTP/1 net/http may write a request that is cancelled
+			}
 		},
 		WroteHeaders:         func() { p.sent.Store(true) },
 		GotFirstResponseByte: func() { p.answered.Store(true) },
 	}
+}
+
+func isHTTP2(conn net.Conn) bool {
+	secure, ok := conn.(*tls.Conn)
+	return ok && secure.ConnectionState().NegotiatedProtocol == "h2"
 }
 
 func (t *Transport) send(ctx context.Context, req *Request, via *pools, got *progress) (*Response, error) {
