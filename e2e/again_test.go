@@ -76,9 +76,12 @@ func TestRetryFailedAsksOnlyForWhatFailed(t *testing.T) {
 		}
 		pages.ServeHTTP(w, r)
 	})
-	server, other := testsite.Serve(t, serve), testsite.Serve(t, serve)
+	other := testsite.Serve(t, serve)
 	outside := strings.Replace(other.URL, "127.0.0.1", "localhost", 1)
-	pages["/"] = testsite.Page("Home", "/fine", "/gone", outside+"/fine", outside+"/gone")
+	mux := http.NewServeMux()
+	mux.Handle("/", serve)
+	mux.Handle("/{$}", testsite.Pages{"/": testsite.Page("Home", "/fine", "/gone", outside+"/fine", outside+"/gone")})
+	server := testsite.Serve(t, mux)
 	dir := crawled(t, "--check-external", server.URL)
 	before := server.Counts()
 	mended.Store(true)
@@ -124,7 +127,10 @@ func TestKillsOverManyRounds(t *testing.T) {
 // Format 1 has no snapshot, no recipe and no page facts.
 func TestFormat1BecomesTheFirstRound(t *testing.T) {
 	t.Parallel()
-	site, dir := fixtureSite(), filepath.Join(t.TempDir(), "crawl")
+	var current atomic.Value
+	current.Store(fixtureSite())
+	site := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().(testsite.Pages).ServeHTTP(w, r) })
+	dir := filepath.Join(t.TempDir(), "crawl")
 	proxy := testsite.Serve(t, testsite.Elsewhere(map[string]http.Handler{"fixture.test": site}))
 	must(t, os.CopyFS(dir, os.DirFS("testdata/format-1")))
 	crawl(t, dir, "--proxy", proxy.URL, "--pattern-budget", "0").exits(0)
@@ -133,8 +139,9 @@ func TestFormat1BecomesTheFirstRound(t *testing.T) {
 	if crawl(t, dir).exits(0); read(t, dir, "format") != "1\n" {
 		t.Error("a run with nothing to do changed the format")
 	}
-	site["/gate"] = testsite.Page("Another gate", "/yard/")
-	delete(site, "/day/1008")
+	changed := fixtureSite()
+	delete(changed, "/day/1008")
+	current.Store(changed)
 	crawl(t, dir, "--again").exits(0).says("1 removed")
 	if read(t, dir, "format") != "2\n" || !exists(dir, "rounds/00001/snapshot") || strings.Contains(read(t, dir, "urls.txt"), "/day/1008") {
 		t.Errorf("the directory holds %v", glob(t, dir, "rounds/*/*"))

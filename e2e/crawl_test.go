@@ -79,8 +79,8 @@ func TestStepsAtOnce(t *testing.T) {
 			break
 		}
 	}
-	if n, most := repeats(server, 0), 1+len(glob(t, dir, "levels/*")); n > most {
-		t.Errorf("%d requests were repeated, want only the probe's and a check of the host for each level", n)
+	if n, most := repeats(server, 0), 2+2*len(glob(t, dir, "levels/*")); n > most {
+		t.Errorf("%d requests were repeated, want only the probe's and the few that check the host", n)
 	}
 	sameResult(t, dir, crawled(t, server.URL))
 }

@@ -41,9 +41,10 @@ func must(t *testing.T, err error) {
 // makeLevel gives a directory the files of a crawl of one page.
 func makeLevel(t *testing.T, dir crawldir.Dir) {
 	must(t, os.MkdirAll(dir.Level(0, ""), 0o777))
-	for _, path := range []string{dir.Level(0, crawldir.Frontier), dir.Level(0, crawldir.Pages), dir.Level(0, crawldir.Links), dir.Level(0, crawldir.Bodies), dir.Path(crawldir.Sites)} {
+	for _, path := range []string{dir.Level(0, crawldir.Pages), dir.Level(0, crawldir.Links), dir.Level(0, crawldir.Bodies), dir.Path(crawldir.Sites)} {
 		must(t, touch(path, 0o666))
 	}
+	must(t, os.WriteFile(dir.Level(0, crawldir.Frontier), []byte(home+"\n"), 0o666))
 	_, err := dedupe.Run(t.Context(), record.Open(nil, strings.NewReader(home), nil), io.Discard, dedupe.Options{Set: dir.Path(crawldir.Seen), Memory: 1 << 20})
 	must(t, err)
 }
