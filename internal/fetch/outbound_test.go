@@ -42,7 +42,7 @@ func TestALinkIsDeadOnlyWhileTheNetworkWorks(t *testing.T) {
 		knownGood string
 		want      map[string]int
 	}{
-		"it works":                    {nil, site.URL, map[string]int{"200": 1, "0 dns": 1, "0 connect": 2, "0 unchecked": 1}},
+		"it works":                    {nil, "http://site.test/", map[string]int{"200": 1, "0 dns": 1, "0 connect": 2, "0 unchecked": 1}},
 		"no resolver":                 {servfail, "http://site.test/", nil},
 		"no resolver, and local site": {servfail, site.URL, nil},
 		"no route":                    {syscall.ENETUNREACH, site.URL, nil},
