@@ -23,7 +23,9 @@ import (
 //
 //	blocks  a block for each page's record, for the lines of its links and for
 //	        its kept body, compressed with Snappy, and followed by the CRC-32 of that
-//	places  a sorted set: under a kind of block and a URL, its offset and size as uvarints
+//	places  a sorted set: under a kind of block and a URL, its offset and size as
+//	        uvarints. The links of a level that is not compressed are not copied:
+//	        their place ends in the path of their file, relative to the index
 //
 // Frontiers are sorted too, so a level walks the places once, in order. The set
 // is committed last, and the whole can be made again from the round's levels.
@@ -48,7 +50,7 @@ func Index(old *crawldir.Snapshot, into string) error {
 	if err := os.MkdirAll(into, 0o777); err != nil {
 		return err
 	}
-	x := &indexer{places: sortedset.NewSorter(sortMemory, into)}
+	x := &indexer{dir: into, places: sortedset.NewSorter(sortMemory, into)}
 	defer func() { _ = x.places.Close() }() // only scratch space
 	err := durable.Write(filepath.Join(into, blocksFile), 0o666, func(w io.Writer) error {
 		x.out = w
@@ -70,6 +72,7 @@ func Index(old *crawldir.Snapshot, into string) error {
 }
 
 type indexer struct {
+	dir          string
 	places       *sortedset.Sorter
 	out          io.Writer
 	offset       uint64
@@ -103,6 +106,11 @@ func (x *indexer) addRecord(kind string, page *record.Record) error {
 func (x *indexer) addLevel(pages *record.Reader, linksFile string) error {
 	links := record.OpenFiles(linksFile)
 	defer links.Close()
+	plainFile, err := filepath.Rel(x.dir, linksFile)
+	if err != nil || filepath.Base(linksFile) != crawldir.Links {
+		plainFile = ""
+	}
+	var end uint64
 	return pages.Each(func(page *record.Record) error {
 		if err := x.addRecord(pageBlock, page); err != nil || page.Links == 0 {
 			return err
@@ -115,7 +123,12 @@ func (x *indexer) addLevel(pages *record.Reader, linksFile string) error {
 			}
 			x.plain = append(append(x.plain, link.Text...), '\n')
 		}
-		return x.add(linksBlock, page, x.plain)
+		if plainFile == "" {
+			return x.add(linksBlock, page, x.plain)
+		}
+		size := uint64(len(x.plain))
+		end += size
+		return x.addPlace(linksBlock, page, end-size, size, plainFile)
 	})
 }
 
@@ -126,10 +139,14 @@ func (x *indexer) add(kind string, page *record.Record, plain []byte) error {
 	}
 	x.block = snappy.Encode(x.block[:cap(x.block)], plain)
 	x.block = binary.LittleEndian.AppendUint32(x.block, crc32.ChecksumIEEE(x.block))
-	place := binary.AppendUvarint(binary.AppendUvarint(nil, x.offset), uint64(len(x.block)))
-	x.offset += uint64(len(x.block))
+	size := uint64(len(x.block))
+	x.offset += size
 	if _, err := x.out.Write(x.block); err != nil {
 		return err
 	}
-	return x.places.Add([]byte(kind+page.URL), place)
+	return x.addPlace(kind, page, x.offset-size, size, "")
+}
+
+func (x *indexer) addPlace(kind string, page *record.Record, offset, size uint64, file string) error {
+	return x.places.Add([]byte(kind+page.URL), append(binary.AppendUvarint(binary.AppendUvarint(nil, offset), size), file...))
 }

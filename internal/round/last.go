@@ -72,7 +72,7 @@ func (l *Last) Page(entry *record.Record, checkOnly bool) (*record.Record, error
 		return nil, err
 	}
 	if kind == pageBlock && l.Bodies {
-		if _, size, err := l.find(bodyBlock, entry.URL); size == 0 {
+		if body, err := l.find(bodyBlock, entry.URL); body.size == 0 {
 			return nil, err
 		}
 	}
@@ -116,29 +116,48 @@ func (l *Last) AppendLinks(out []byte, page *record.Record) ([]byte, error) {
 // Body returns the body that the last round kept of a page, if any.
 func (l *Last) Body(url string) ([]byte, error) { return l.block(bodyBlock, url) }
 
-// find returns a size of 0 where there is no block.
-func (l *Last) find(kind, url string) (offset, size uint64, err error) {
+// A place is where a block lies. Its size is 0 if there is none.
+type place struct {
+	offset, size uint64
+	file         string // empty for the blocks file
+}
+
+func (l *Last) find(kind, url string) (place, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	place, _, err := l.finders[kind].Get([]byte(kind + url))
-	offset, n := binary.Uvarint(place)
-	size, _ = binary.Uvarint(place[n:])
-	return offset, size, err
+	value, _, err := l.finders[kind].Get([]byte(kind + url))
+	offset, n := binary.Uvarint(value)
+	size, m := binary.Uvarint(value[n:])
+	return place{offset, size, string(value[n+m:])}, err
 }
 
 func (l *Last) block(kind, url string) ([]byte, error) {
-	offset, size, err := l.find(kind, url)
-	if size == 0 {
+	at, err := l.find(kind, url)
+	if at.size == 0 {
 		return nil, err
 	}
-	block := make([]byte, size)
-	_, err = l.blocks.ReadAt(block, int64(offset))
-	packed, sum := block[:size-crc32.Size], block[size-crc32.Size:]
-	if err == nil && crc32.ChecksumIEEE(packed) != binary.LittleEndian.Uint32(sum) {
-		err = errors.New("a checksum is wrong")
+	file, block := l.blocks, make([]byte, at.size)
+	if at.file != "" {
+		if file, err = os.Open(filepath.Join(filepath.Dir(l.blocks.Name()), at.file)); err != nil {
+			return nil, err
+		}
+		defer func() { _ = file.Close() }() // only read from
+	}
+	if _, err = file.ReadAt(block, int64(at.offset)); err == nil && at.file == "" {
+		block, err = unpack(block)
+	} else if err == nil && (block[0] != '{' || block[at.size-1] != '\n') {
+		err = errors.New("its lines have moved")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is damaged (%w); start the round anew with --fresh", l.blocks.Name(), err)
+		return nil, fmt.Errorf("%s is damaged (%w); start the round anew with --fresh", file.Name(), err)
+	}
+	return block, nil
+}
+
+func unpack(block []byte) ([]byte, error) {
+	packed, sum := block[:len(block)-crc32.Size], block[len(block)-crc32.Size:]
+	if crc32.ChecksumIEEE(packed) != binary.LittleEndian.Uint32(sum) {
+		return nil, errors.New("a checksum is wrong")
 	}
 	return snappy.Decode(nil, packed)
 }
