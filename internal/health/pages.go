@@ -22,6 +22,7 @@ func (o *Origin) HasPage() bool { return o.Start.URL != "" }
 
 // Worked notes a page that is its URL's own.
 func (o *Origin) Worked(page Answer, named bool) {
+	start := o.Start // in a list of URLs, each page takes its place
 	if same := page.URL == o.Start.URL; !o.HasPage() || named && !same || same && page.Kind != "" {
 		for i, other := range o.Recent {
 			if same && other.Like(o.Start) { // it may well have changed along with the start page
@@ -34,8 +35,8 @@ func (o *Origin) Worked(page Answer, named bool) {
 		o.Recent[1] = o.Recent[0]
 	}
 	o.Recent[0], o.unsaved = page, true
-	if page.URL != o.Start.URL && page.Kind != "" {
-		o.Shell = page.Like(o.Start) && page.Like(o.Recent[1])
+	if page.URL != start.URL && page.Kind != "" {
+		o.Shell = page.Like(start) && page.Like(o.Recent[1])
 	}
 	if !page.Started.Before(o.DownSince) {
 		o.recovered()
