@@ -29,7 +29,6 @@ const (
 	hasNoIDs   = 'n' // it is dead, or not HTML, so its fragments mean nothing to this check
 
 	sortMemory = 16 << 20
-	mostHops   = 20
 )
 
 type fragmentCheck struct {
@@ -54,7 +53,7 @@ func (r *run) findFragments() error {
 	}
 	err = r.db.Insert(r.ctx, "missing_fragment", func(add func(...driver.Value) error) error {
 		f.add = add
-		return f.merge(links, r.tempDir, mostHops)
+		return f.merge(links, r.tempDir, verdict.MostHops)
 	})
 	if f.unjudged > 0 {
 		r.Gaps = append(r.Gaps, report.Count(f.unjudged, "link(s) to (an anchor|anchors) (was|were) not judged, because the page was not read or needs scripts."))

@@ -9,10 +9,7 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-const (
-	mostHops    = 20 // as in browsers
-	mostSources = 1 << 14
-)
+const mostSources = 1 << 14
 
 // A side is one of the two rounds, as the other one asks about it.
 type side struct {
@@ -67,7 +64,7 @@ type end struct {
 }
 
 func (s *side) follow(rec *record.Record) (e end, err error) {
-	for range mostHops + 1 {
+	for range verdict.MostHops + 1 {
 		if leadsTo(rec) == "" {
 			return end{e.url, rec, round.Verdict(rec), rec.Error, rec.Status}, nil
 		}
