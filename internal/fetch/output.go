@@ -29,7 +29,8 @@ type output struct {
 
 	mu         sync.Mutex
 	line, body []byte
-	sizes      [mostUnread]int // of the last writes, oldest first
+	ends       [mostUnread]int64 // in the output, of the last writes, oldest first
+	read       int64             // how much of it had left the pipe when that was last asked
 }
 
 // newOutput calls gone as soon as a pipe has lost its reader.
@@ -103,8 +104,8 @@ func (o *output) write(ctx context.Context, lines []byte) error {
 			return context.Cause(ctx)
 		}
 	}
-	copy(o.sizes[:], o.sizes[1:])
-	o.sizes[mostUnread-1] = len(lines)
+	copy(o.ends[:], o.ends[1:])
+	o.ends[mostUnread-1] += int64(len(lines))
 	_, err := o.file.Write(lines)
 	o.wrote.Store(true)
 	return err
@@ -112,9 +113,8 @@ func (o *output) write(ctx context.Context, lines []byte) error {
 
 // crowded reports whether the oldest of the last writes is still in the pipe.
 func (o *output) crowded() bool {
-	newer := 0
-	for _, size := range o.sizes[1:] {
-		newer += size
+	if o.ends[0] > o.read {
+		o.read = o.ends[mostUnread-1] - int64(unread(o.fd))
 	}
-	return o.sizes[0] > 0 && unread(o.fd) > newer
+	return o.ends[0] > o.read
 }

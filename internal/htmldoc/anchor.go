@@ -29,7 +29,7 @@ func (s *scanner) plainHref(start int) (string, bool) {
 			return s.body[value:stop], true
 		}
 	}
-	s.readTag(start + len("<"))
+	s.tag.read(s.body, start+len("<"))
 	return s.tag.href()
 }
 

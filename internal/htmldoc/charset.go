@@ -1,12 +1,10 @@
 package htmldoc
 
 import (
-	"bytes"
 	"cmp"
 	"regexp"
 	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 )
@@ -18,7 +16,7 @@ func Charset(raw []byte, media, label string) (encoding.Encoding, string) {
 	if known(label) == "" {
 		switch {
 		case media == "text/html":
-			label = cmp.Or(metaCharset(raw), declared(xmlDeclaration, raw))
+			label = cmp.Or(metaCharset(view(raw)), declared(xmlDeclaration, raw))
 		case strings.HasSuffix(media, "xml"):
 			label = cmp.Or(declared(xmlDeclaration, raw), "utf-8")
 		case strings.HasSuffix(media, "json"):
@@ -34,11 +32,13 @@ func Charset(raw []byte, media, label string) (encoding.Encoding, string) {
 var (
 	xmlDeclaration = regexp.MustCompile(`^<\?xml[^>]*encoding\s*=\s*["']([^"']*)`)
 	cssDeclaration = regexp.MustCompile(`^@charset "([^"]*)`)
-	inContent      = regexp.MustCompile(`(?i)charset\s*=\s*["']?([^"'\s;]*)`)
 )
 
 // known returns the standard's name for a label, or "".
 func known(label string) string {
+	if label == "" {
+		return ""
+	}
 	_, name := charset.Lookup(label)
 	return name
 }
@@ -64,21 +64,31 @@ func ownLabel(label string) string {
 }
 
 // metaCharset looks through the head, however long, and at least through the first 1,024 bytes.
-func metaCharset(raw []byte) string {
-	z := html.NewTokenizer(bytes.NewReader(raw))
-	for read, inHead := 0, true; inHead || read < 1024; read += len(z.Raw()) {
-		kind := z.Next()
-		if kind == html.ErrorToken {
+func metaCharset(body string) string {
+	var t tag
+	for at, inHead := 0, true; at < len(body); {
+		if at = indexFrom(body, at, '<') + 1; at >= len(body) || !inHead && at > 1024 {
 			break
-		} else if kind != html.StartTagToken && kind != html.SelfClosingTagToken {
+		}
+		if strings.HasPrefix(body[at:], "!--") {
+			at = endOfComment(body, at+len("!--"))
+			continue
+		} else if !isLetter(body[at]) {
 			continue
 		}
-		switch name, _ := z.TagName(); string(name) {
+		if at = t.read(body, at); at > len(body) {
+			break
+		}
+		switch t.name {
 		case "meta":
-			if label := metaLabel(z); label != "" {
+			if label := metaLabel(&t); label != "" {
 				return label
 			}
-		case "html", "head", "base", "link", "noscript", "object", "script", "style", "template", "title":
+		case "noscript", "script", "style", "title":
+			at = endOfRawText(body, at, t.name)
+		case "iframe", "noembed", "noframes", "textarea", "xmp":
+			at, inHead = endOfRawText(body, at, t.name), false
+		case "html", "head", "base", "link", "object", "template":
 		default:
 			inHead = false
 		}
@@ -86,22 +96,16 @@ func metaCharset(raw []byte) string {
 	return ""
 }
 
-func metaLabel(z *html.Tokenizer) string {
-	var label string
-	isType := false
-	for more := true; more; {
-		var name, value []byte
-		switch name, value, more = z.TagAttr(); string(name) {
-		case "charset":
-			return ownLabel(string(value))
-		case "content":
-			label = declared(inContent, value)
-		case "http-equiv":
-			isType = bytes.EqualFold(value, []byte("content-type"))
+func metaLabel(t *tag) string {
+	if label, ok := t.lookup("charset"); ok || !strings.EqualFold(t.get("http-equiv"), "content-type") {
+		return ownLabel(label)
+	}
+	for rest, found := strings.ToLower(t.get("content")), true; found; {
+		_, rest, found = strings.Cut(rest, "charset")
+		if value, ok := strings.CutPrefix(strings.TrimLeft(rest, spaces), "="); ok {
+			label, _ := cutBefore(strings.TrimLeft(value, spaces+`"'`), spaces+`"';`)
+			return ownLabel(label)
 		}
 	}
-	if !isType {
-		return ""
-	}
-	return label
+	return ""
 }

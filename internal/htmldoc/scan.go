@@ -97,7 +97,7 @@ func (s *scanner) markup(at int) int {
 	case len(rest) > 1 && rest[0] == '/' && isLetter(rest[1]):
 		return s.endTag(at + 2)
 	case strings.HasPrefix(rest, "!--"):
-		return s.comment(at + len("<!--"))
+		return endOfComment(s.body, at+len("<!--"))
 	case strings.HasPrefix(rest, "![CDATA[") && (s.state.xml || s.state.svg > 0):
 		return declined
 	case rest != "" && (rest[0] == '!' || rest[0] == '?' || rest[0] == '/' && len(rest) > 1):
@@ -110,18 +110,18 @@ func (s *scanner) markup(at int) int {
 	return at + 1
 }
 
-func (s *scanner) comment(start int) int {
+func endOfComment(body string, start int) int {
 	for at := start; ; at++ {
-		at = indexFrom(s.body, at, '>')
-		inside := s.body[start:at]
-		if at == len(s.body) || inside == "" || inside == "-" || strings.HasSuffix(inside, "--") || strings.HasSuffix(inside, "--!") {
+		at = indexFrom(body, at, '>')
+		inside := body[start:at]
+		if at == len(body) || inside == "" || inside == "-" || strings.HasSuffix(inside, "--") || strings.HasSuffix(inside, "--!") {
 			return at + 1
 		}
 	}
 }
 
 func (s *scanner) startTag(at int) int {
-	if at = s.readTag(at); at > len(s.body) {
+	if at = s.tag.read(s.body, at); at > len(s.body) {
 		return at
 	}
 	if s.body[at-2] == '/' && !s.tag.selfClosing && s.closesItself() {
@@ -138,15 +138,14 @@ func (s *scanner) endTag(at int) int {
 		s.end("a")
 		return at + len("a>")
 	}
-	if at = s.readTag(at); at <= len(s.body) {
+	if at = s.tag.read(s.body, at); at <= len(s.body) {
 		s.end(s.tag.name)
 	}
 	return at
 }
 
-// readTag fills s.tag. For a tag that never ends it returns a place beyond the body.
-func (s *scanner) readTag(at int) int {
-	t, body := &s.tag, s.body
+// read starts at the tag's name. For a tag that never ends it returns a place beyond the body.
+func (t *tag) read(body string, at int) int {
 	t.attributes, t.encoded, t.selfClosing = t.attributes[:0], true, false
 	t.name, at = readName(body, at, endsName)
 	for at < len(body) {
@@ -213,10 +212,8 @@ func skipSpaces(body string, at int) int {
 
 // rawText reads the content of an element such as script, up to its end tag.
 func (s *scanner) rawText(start int) int {
-	name, end := s.state.raw, start
-	for end = indexFrom(s.body, end, '<'); end < len(s.body) && !closes(s.body[end:], name); {
-		end = indexFrom(s.body, end+1, '<')
-	}
+	name := s.state.raw
+	end := endOfRawText(s.body, start, name)
 	switch content := s.body[start:end]; {
 	case name == "plaintext", name == "script" && mayNest(content):
 		return declined
@@ -230,6 +227,13 @@ func (s *scanner) rawText(start int) int {
 		s.text(content)
 	}
 	return end
+}
+
+func endOfRawText(body string, at int, name string) int {
+	for at = indexFrom(body, at, '<'); at < len(body) && !closes(body[at:], name); {
+		at = indexFrom(body, at+1, '<')
+	}
+	return at
 }
 
 func closes(s, name string) bool {
