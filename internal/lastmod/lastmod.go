@@ -17,19 +17,30 @@ var timeLayouts = []string{
 
 // Normal returns a date as it is, a time as RFC 3339 in UTC, and "" for anything else.
 func Normal(s string) string {
-	if s == "" {
-		return ""
-	}
-	if t, err := time.Parse(time.DateOnly, s); err == nil && t.Year() > 0 {
+	if isDate(s) {
 		return s
-	}
-	for _, layout := range timeLayouts {
-		t, err := time.ParseInLocation(layout, s, time.UTC)
-		if t = t.UTC(); err == nil && t.Year() > 0 && t.Year() < 10000 {
-			return t.Format(time.RFC3339)
-		}
+	} else if t, ok := parseTime(s); ok {
+		return t.Format(time.RFC3339)
 	}
 	return ""
+}
+
+func isDate(s string) bool {
+	if len(s) != len(time.DateOnly) {
+		return false
+	}
+	t, err := time.Parse(time.DateOnly, s)
+	return err == nil && t.Year() > 0
+}
+
+func parseTime(s string) (time.Time, bool) {
+	for i := 0; i < len(timeLayouts) && s != ""; i++ {
+		t, err := time.ParseInLocation(timeLayouts[i], s, time.UTC)
+		if t = t.UTC(); err == nil && t.Year() > 0 && t.Year() < 10000 {
+			return t.Truncate(time.Second), true
+		}
+	}
+	return time.Time{}, false
 }
 
 // Credible returns a page's Last-Modified in Normal form, or "" if it says
@@ -37,14 +48,14 @@ func Normal(s string) string {
 // request, and a build that drops file times gives 1970 or 1980.
 func Credible(page *record.Record) string {
 	modified := Normal(page.Modified)
-	when, err := time.Parse(time.RFC3339, modified)
 	if modified < "1991" {
 		return ""
-	} else if err != nil {
-		return modified // a date without a time
+	} else if isDate(modified) {
+		return modified
 	}
+	when, _ := parseTime(modified)
 	for _, answered := range []string{page.Headers["date"], page.At} {
-		if now, err := time.Parse(time.RFC3339, Normal(answered)); err == nil && !when.Before(now.Add(-time.Second)) {
+		if now, ok := parseTime(answered); ok && !when.Before(now.Add(-time.Second)) {
 			return ""
 		}
 	}
