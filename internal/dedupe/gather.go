@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"io"
+	"slices"
 	"unsafe"
 
 	"pipecrawl/internal/record"
@@ -17,7 +18,7 @@ type gatherer struct {
 	links  *sortedset.Sorter
 	all    bool
 	recent recent
-	record record.Record
+	link   record.LinkLine
 	packed record.Packed
 }
 
@@ -33,10 +34,10 @@ func gather(in *record.Reader, links *sortedset.Sorter, all bool) (Counts, error
 		}
 		done, err := g.takeFast(line.Text)
 		if !done {
-			if err = line.Parse(&g.record); err != nil {
+			if err = line.Parse(&g.link.Record); err != nil {
 				err = in.Malformed(line, err)
 			} else {
-				err = g.take(&g.record)
+				err = g.take(&g.link.Record)
 			}
 		}
 		if err != nil {
@@ -59,17 +60,17 @@ func (g *gatherer) take(rec *record.Record) error {
 // takeFast handles a bare URL or a link record that is in canonical form already.
 func (g *gatherer) takeFast(line []byte) (done bool, err error) {
 	if line[0] != '{' {
-		if !isCanonical(line) {
+		if !isCanonical(unsafe.String(unsafe.SliceData(line), len(line))) { // which keeps nothing
 			return false, nil
 		}
 		g.Taken++
 		return true, g.links.Add(line, nil)
 	}
-	var link record.LinkLine
+	link := &g.link
 	if !link.Scan(line) {
 		return false, nil
 	}
-	if !link.Followed && !g.all {
+	if !link.Followed() && !g.all {
 		g.PassedOver++
 		return true, nil
 	}
@@ -80,16 +81,15 @@ func (g *gatherer) takeFast(line []byte) (done bool, err error) {
 			return false, nil
 		}
 		slot.set(link.URL, g.packed)
-		err = g.links.Add(link.URL, g.packed)
+		err = g.links.Add([]byte(link.URL), g.packed)
 	}
 	g.Taken++
 	return true, err
 }
 
-func isCanonical(url []byte) bool {
-	text := unsafe.String(unsafe.SliceData(url), len(url)) // Typed keeps nothing
-	canonical, _, err := weburl.Typed(text)
-	return err == nil && canonical == text
+func isCanonical(url string) bool {
+	canonical, _, err := weburl.Typed(url)
+	return err == nil && canonical == url
 }
 
 const (
@@ -110,19 +110,19 @@ type remembered struct {
 	urlSize int
 }
 
-func (r *recent) slot(url []byte) *remembered {
+func (r *recent) slot(url string) *remembered {
 	if r.asked++; r.asked > 4*len(r.slots) && len(r.slots) < recentSlots { // a small level should not pay for many
 		r.slots, r.seed = make([]remembered, max(16*len(r.slots), 64)), maphash.MakeSeed()
 	}
-	return &r.slots[maphash.Bytes(r.seed, url)&uint64(len(r.slots)-1)]
+	return &r.slots[maphash.String(r.seed, url)&uint64(len(r.slots)-1)]
 }
 
-func (r *remembered) beats(url, link []byte) bool {
-	return bytes.Equal(r.text[:r.urlSize], url) && bytes.Compare(r.text[r.urlSize:], link) <= 0
+func (r *remembered) beats(url string, link []byte) bool {
+	return string(r.text[:r.urlSize]) == url && bytes.Compare(r.text[r.urlSize:], link) <= 0
 }
 
-func (r *remembered) set(url, link []byte) {
+func (r *remembered) set(url string, link []byte) {
 	if len(url)+len(link) <= recentWidth {
-		r.text, r.urlSize = append(append(r.text[:0], url...), link...), len(url)
+		r.text, r.urlSize = append(append(slices.Grow(r.text[:0], len(url)+len(link)), url...), link...), len(url)
 	}
 }

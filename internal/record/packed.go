@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 )
 
@@ -75,34 +74,4 @@ func (w *Writer) WritePacked(url []byte, p Packed) error {
 		return w.Flush()
 	}
 	return w.err
-}
-
-// A LinkLine is a link record that was checked but not decoded. Its slices lie in the line.
-type LinkLine struct {
-	URL, From, Kind, Anchor, Rel, Skip, Place []byte
-	Depth                                     int
-	External, Followed, Check                 bool
-	fields                                    []byte // those after From
-}
-
-// Pack adds the link's packed form to b.
-func (l *LinkLine) Pack(b []byte) Packed {
-	return pack(b, l.Check || string(l.Kind) == KindAsset, l.Depth, l.From, l.fields)
-}
-
-// Scan is the fast path for a link record exactly as Append writes it, without
-// escapes. On any other line it returns false, and Decode decides.
-func (l *LinkLine) Scan(line []byte) bool {
-	r, s := Record{Depth: -1}, scanner{rest: unsafe.String(unsafe.SliceData(line), len(line))}
-	s.expect("{")
-	s.ordered(&r, linkFields[:head+1])
-	rest := s.rest
-	s.following(&r, linkFields[head+1:])
-	if s.rest != "}" || r.URL == "" || r.Depth < 0 || s.loose || s.wide && !utf8.Valid(line) {
-		return false
-	}
-	l.URL, l.From, l.Kind, l.Anchor, l.Rel, l.Skip = view(r.URL), view(r.From), view(r.Kind), view(r.Anchor), view(r.Rel), view(r.Skip)
-	l.Place, l.Check = view(r.Place), r.Check
-	l.Depth, l.External, l.Followed, l.fields = r.Depth, r.External, r.Followed(), view(rest[:len(rest)-1])
-	return true
 }

@@ -11,7 +11,7 @@ func TestLinkLineTakesWhatAppendWrites(t *testing.T) {
 	if line := link.AppendLink(nil); !bytes.Equal(line, link.Append(nil)) || !scanned.Scan(line[:len(line)-1]) {
 		t.Fatalf("%s takes the slow path, or differs from Append's", line)
 	}
-	if got := scanned.Pack(nil).Kind(); got != KindSitemap || string(scanned.Anchor) != "é" {
+	if got := scanned.Pack(nil).Kind(); got != KindSitemap || scanned.Anchor != "é" {
 		t.Errorf("got kind %q of %+v", got, scanned)
 	}
 }
@@ -44,7 +44,7 @@ func FuzzLinkLineEqualsDecode(f *testing.F) {
 		if got, want := packed.Append(nil, []byte(rec.URL)), rec.Append(nil); !bytes.Equal(got, want) {
 			t.Fatalf("unpacked %s, want %s", got, want)
 		}
-		if scanned && (string(link.URL) != rec.URL || link.Followed != rec.Followed() || !bytes.Equal(link.Pack(nil), packed)) {
+		if scanned && (!bytes.Equal(link.Append(nil), rec.Append(nil)) || !bytes.Equal(link.Pack(nil), packed)) {
 			t.Fatalf("Scan gave %+v, Decode %+v", link, rec)
 		}
 	})

@@ -1,7 +1,6 @@
 package sitemap
 
 import (
-	"io"
 	"regexp"
 	"strings"
 
@@ -126,32 +125,11 @@ func (e *evidence) eachEntry(visit func(url string) error) error {
 	return nil
 }
 
-func (e *evidence) eachLink(visit func(url, from []byte)) error {
+func (e *evidence) eachLink(visit func(*record.Record) error) error {
 	for _, crawl := range e.crawls {
-		if err := crawl.Each(crawldir.Links, func(_ int, links *record.Reader) error { return scanLinks(links, visit) }); err != nil {
+		if err := crawl.Each(crawldir.Links, func(_ int, links *record.Reader) error { return links.EachLink(visit) }); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func scanLinks(links *record.Reader, visit func(url, from []byte)) error {
-	var plain record.LinkLine
-	var rec record.Record
-	for {
-		line, err := links.Line()
-		switch {
-		case err == io.EOF:
-			return nil
-		case err != nil:
-			return err
-		case plain.Scan(line.Text):
-			visit(plain.URL, plain.From)
-		default:
-			if err := rec.Decode(line.Text); err != nil {
-				return links.Malformed(line, err)
-			}
-			visit([]byte(rec.URL), []byte(rec.From))
-		}
-	}
 }

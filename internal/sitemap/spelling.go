@@ -117,10 +117,11 @@ func (s *selection) rank(spellings, ranked *sortedset.Sorter) error {
 }
 
 func (s *selection) rankRivals(rivals map[string]*rival, ranked *sortedset.Sorter) error {
-	err := s.known.eachLink(func(url, from []byte) {
-		if r := rivals[string(url)]; r != nil && !bytes.Equal(url, from) {
+	err := s.known.eachLink(func(link *record.Record) error {
+		if r := rivals[link.URL]; r != nil && link.URL != link.From {
 			r.links++
 		}
+		return nil
 	})
 	if err != nil {
 		return err

@@ -73,7 +73,7 @@ func (f *fields) next() []byte {
 func (l *loader) mentionLinks(ctx context.Context) error {
 	place, from := -1, ""
 	defer l.template.end()
-	return l.crawl.EachRecord(crawldir.Links, func(level int, link *record.Record) error {
+	mention := func(level int, link *record.Record) error {
 		for link.From != from || place < 0 {
 			if place++; place == len(l.numbers) {
 				return fmt.Errorf("%s holds links of %q, which is not among its pages; crawl again with --fresh",
@@ -90,6 +90,9 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 		err := l.mentions.add(what, l.numbers[place], link, link.Kind, link.Anchor, link.Rel, link.Skip, link.Place)
 		l.template.add(l.numbers[place], l.mentions.domain, link)
 		return err
+	}
+	return l.crawl.Each(crawldir.Links, func(level int, links *record.Reader) error {
+		return links.EachLink(func(link *record.Record) error { return mention(level, link) })
 	})
 }
 

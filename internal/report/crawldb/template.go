@@ -26,8 +26,9 @@ type template struct {
 	seed   maphash.Seed
 	traits map[uint64]recurrence
 
-	page uint32
-	last string // the URL of that page's last link so far, if it is outbound
+	page   uint32
+	ofPage []uint64 // its traits so far; counting them together is quicker
+	last   uint64   // the trait of its last link so far, if that is outbound
 }
 
 type recurrence struct{ pages, lastPage uint32 }
@@ -57,25 +58,28 @@ func (t *template) add(page uint32, domain string, link *record.Record) {
 		t.page = page
 	}
 	if link.Kind == record.KindA {
-		t.last = ""
+		t.last = 0
 	}
 	if !link.External || link.Kind == record.KindRedirect {
 		return
 	}
 	if link.Kind == record.KindA {
-		t.last = link.URL
+		t.last = t.trait(traitLast, link.URL, "")
 	}
-	t.count(t.trait(traitText, domain, link.Anchor))
+	t.ofPage = append(t.ofPage, t.trait(traitText, domain, link.Anchor))
 	if link.Place != "" {
-		t.count(t.trait(traitPlace, domain, link.Place))
+		t.ofPage = append(t.ofPage, t.trait(traitPlace, domain, link.Place))
 	}
 }
 
 func (t *template) endPage() {
-	if t.last != "" {
-		t.count(t.trait(traitLast, t.last, ""))
-		t.last = ""
+	if t.last != 0 {
+		t.count(t.last)
 	}
+	for _, trait := range t.ofPage {
+		t.count(trait)
+	}
+	t.ofPage, t.last = t.ofPage[:0], 0
 }
 
 func (t *template) count(trait uint64) {
