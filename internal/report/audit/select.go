@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -51,10 +52,12 @@ func (a *Audit) Select(ctx context.Context, s Selection) (known int, err error) 
 	return known, nil
 }
 
+// anyOf joins the patterns in their parsed form, in which a \Q cannot quote what follows it.
 func anyOf(patterns []*regexp.Regexp) string {
 	groups := make([]string, len(patterns))
 	for i, re := range patterns {
-		groups[i] = "(?:" + re.String() + ")"
+		parsed, _ := syntax.Parse(re.String(), syntax.Perl) // it has compiled
+		groups[i] = "(?:" + parsed.String() + ")"
 	}
 	return strings.Join(groups, "|")
 }
