@@ -15,11 +15,11 @@ import (
 	"pipecrawl/internal/report/crawldb"
 )
 
-const auditUsage = `report audit - list what to mend on a site, from broken links to titles
+const auditUsage = `report audit - list what to fix on a site, from broken links to titles
 
 Usage: report audit [options] DIR...
 
-Writes a record for each finding: url (the page to mend), check, severity, target
+Writes a record for each finding: url (the page to fix), check, severity, target
 (the other URL), detail, and rounds (how many in a row it has stood). After
 crawl --root it also has file and line. Some checks need crawl --audit or
 --check-external; standard error names those that could not run.
@@ -31,10 +31,6 @@ Examples:
   report audit --format text crawls/example.com
   report audit --check broken-link,broken-fragment --format csv crawls/example.com
   report audit --baseline main.jsonl --format github check`
-
-func init() {
-	commands = append(commands, cli.Command{Name: "audit", Usage: auditUsage, Run: runAudit})
-}
 
 // An auditor audits one crawl after another.
 type auditor struct {
@@ -70,7 +66,7 @@ func runAudit(ctx context.Context, env cli.Env) error {
 	if *list {
 		return output(env, *out, a.listChecks)
 	}
-	if a.selection.Ignored, err = compile(*patterns); err != nil {
+	if a.selection.Ignored, err = ignorePatterns(*patterns); err != nil {
 		return err
 	}
 	crawls, err := a.open(args)
@@ -115,15 +111,12 @@ func (a *auditor) listChecks(w io.Writer) error {
 	return nil
 }
 
-// open refuses a gate that could never fail by mistake.
+// open also refuses flags with which the gate could never fail.
 func (a *auditor) open(args []string) ([]*report.Crawl, error) {
 	if a.gate.Severity != "none" && !slices.Contains(audit.Severities, a.gate.Severity) {
 		return nil, cli.Usagef("--fail-on %q: want error, warning, notice or none", a.gate.Severity)
 	}
-	if len(args) == 0 {
-		return nil, cli.Usagef("name a crawl directory; see report audit --help")
-	}
-	crawls, err := report.Open(directories(a.env, args)...)
+	_, crawls, err := openArgs(a.env, args)
 	for _, c := range crawls {
 		if a.gate.MinRounds > 1 && c.Options.Value("keep-rounds") == "0" {
 			return nil, cli.Usagef("--min-rounds needs earlier rounds, and %s has --keep-rounds 0", c.Path())
@@ -179,14 +172,14 @@ func (a *auditor) writeCrawl(ctx context.Context, w *audit.Writer, db *crawldb.D
 	if err := w.Audit(ctx, found, a.gate); err != nil {
 		return err
 	}
-	failing, young, err := found.Failing(ctx, a.gate)
+	failing, later, err := found.Failing(ctx, a.gate)
 	a.failing += failing
-	a.explain(c, found, known, young)
+	a.explain(c, found, known, later)
 	return err
 }
 
 // explain says on standard error what the findings alone do not.
-func (a *auditor) explain(c *report.Crawl, found *audit.Audit, known, young int) {
+func (a *auditor) explain(c *report.Crawl, found *audit.Audit, known, later int) {
 	dir := cli.ShellWord(c.Path())
 	if a.format != "text" { // which says it itself
 		for _, sentence := range found.Unseen() {
@@ -198,9 +191,9 @@ func (a *auditor) explain(c *report.Crawl, found *audit.Audit, known, young int)
 		tally += "; the baseline holds " + report.Number(known) + " more"
 	}
 	a.env.Warn("%s: %s", dir, tally)
-	if young > 0 {
+	if later > 0 {
 		a.env.Warn("%s: %s for fewer than %d rounds, so --min-rounds lets %s pass",
-			dir, report.Count(young, "finding(s) (has|have) stood"), a.gate.MinRounds, report.Inflect(young, "(it|them)"))
+			dir, report.Count(later, "finding(s) (has|have) stood"), a.gate.MinRounds, report.Inflect(later, "(it|them)"))
 		if !found.HasLast {
 			a.env.Warn("%s has no findings of an earlier round; keep the directory between runs, and crawl without --no-report", dir)
 		}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/crawldir"
@@ -41,7 +40,7 @@ func runBroken(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	ignored, err := compile(*patterns)
+	ignored, err := ignorePatterns(*patterns)
 	if err != nil {
 		return err
 	}
@@ -54,24 +53,6 @@ func runBroken(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	return brokenExit(env, crawls, found)
-}
-
-func compile(patterns []string) ([]*regexp.Regexp, error) {
-	patterns, err := cli.Expand(patterns)
-	if err != nil {
-		return nil, err
-	}
-	compiled := make([]*regexp.Regexp, len(patterns))
-	for i, pattern := range patterns {
-		if strings.HasPrefix(pattern, `{"`) {
-			return nil, cli.Usagef("--ignore takes a regular expression a line, and was given records; " +
-				"to pass over known faults, use: report audit --baseline FILE")
-		}
-		if compiled[i], err = regexp.Compile(pattern); err != nil {
-			return nil, cli.Usagef("--ignore: %v", err)
-		}
-	}
-	return compiled, nil
 }
 
 func writeBroken(ctx context.Context, w io.Writer, crawls []*report.Crawl, ignored []*regexp.Regexp) (found int, err error) {
@@ -107,7 +88,7 @@ func brokenExit(env cli.Env, crawls []*report.Crawl, found int) (exit error) {
 	return exit
 }
 
-// warnOfUntried keeps an empty list from passing for more than it is.
+// warnOfUntried says which links were not tried, since they may be broken too.
 func warnOfUntried(env cli.Env, c *report.Crawl) error {
 	s, err := summary.Brief(c)
 	if err != nil {

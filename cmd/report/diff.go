@@ -42,8 +42,6 @@ Examples:
   report diff --fail-on removed,noindex crawls/production crawls/staging
   crawl -d new --seeds old/urls.txt https://new.example.com/ && report diff --redirects nginx old new`
 
-func init() { commands = append(commands, cli.Command{Name: "diff", Usage: diffUsage, Run: runDiff}) }
-
 func runDiff(_ context.Context, env cli.Env) error {
 	formatName := env.Flags.String("format", "jsonl", "write `FORMAT`: jsonl, text or csv")
 	server := env.Flags.String("redirects", "", "write the suggestions as rules for `SERVER`: nginx, apache or netlify")

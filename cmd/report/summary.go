@@ -51,10 +51,10 @@ func runSummary(_ context.Context, env cli.Env) error {
 		case len(all) > 1:
 			return summary.WriteTable(w, all)
 		}
-		return all[0].WriteText(w, *out == "" && colourful(env))
+		return all[0].WriteText(w, *out == "" && useColour(env))
 	})
 }
 
-func colourful(env cli.Env) bool {
+func useColour(env cli.Env) bool {
 	return term.IsTerminal(int(env.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

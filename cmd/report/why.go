@@ -32,13 +32,16 @@ func runWhy(ctx context.Context, env cli.Env) error {
 	var known, unknown []string
 	for _, c := range crawls {
 		err := crawldb.With(ctx, c, func(db *crawldb.DB) error {
-			e, err := why.Tell(ctx, c, db, args[0])
-			if err == nil && e.Known {
+			e, err := why.Explain(ctx, c, db, args[0])
+			switch {
+			case err != nil:
+				return err
+			case e.Known:
 				known = append(known, e.String())
-			} else if err == nil {
+			default:
 				unknown = append(unknown, e.String())
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			return err

@@ -4,7 +4,6 @@
 package report
 
 import (
-	"cmp"
 	"io"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/trap"
 	"pipecrawl/internal/weburl"
 )
 
@@ -39,13 +39,16 @@ func Open(paths ...string) ([]*Crawl, error) {
 	return crawls, nil
 }
 
-// start prefers where the first start URL led. A crawl of seeds alone has none, and goes by its first seed.
+// start prefers where the first start URL led. A crawl of seeds alone has none, and takes its first seed.
 func start(s *crawldir.Snapshot) string {
 	if urls := slices.Concat(s.Sites, s.Options[crawldir.Starts]); len(urls) > 0 {
 		return urls[0]
 	}
 	var first record.Record
-	_ = s.Each(crawldir.Frontier, func(_ int, r *record.Reader) error { return cmp.Or(r.Next(&first), io.EOF) }) // else it has no name yet
+	_ = s.Each(crawldir.Frontier, func(_ int, r *record.Reader) error {
+		_ = r.Next(&first) // without a seed the URL stays ""
+		return io.EOF      // only the first level is read
+	})
 	return first.URL
 }
 
@@ -66,6 +69,14 @@ func (c *Crawl) State() string {
 		return "unfinished"
 	}
 	return c.Outcome
+}
+
+// HeldPatterns returns the patterns that have URLs waiting, the largest first.
+func (c *Crawl) HeldPatterns() ([]trap.HeldPattern, error) {
+	if c.Levels == 0 {
+		return nil, nil
+	}
+	return trap.Held(c.Path(crawldir.Seen))
 }
 
 // TempDir returns dir if temporary files can be made there, else "" for the

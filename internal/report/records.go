@@ -8,7 +8,7 @@ import (
 	"pipecrawl/internal/record"
 )
 
-// A Key stands for a URL in eight bytes, within one process.
+// A Key is a hash of a URL. It is valid only within one process.
 type Key uint64
 
 var seed = maphash.MakeSeed()

@@ -32,7 +32,7 @@ func Inflect(n int, words string) string {
 	return before + many + Inflect(n, rest)
 }
 
-// Ratio writes a ratio with as many decimals as its size deserves.
+// Ratio writes a ratio with two decimals below 1, one below 100, and else none.
 func Ratio(r float64) string {
 	switch {
 	case r == 0 || r >= 100:

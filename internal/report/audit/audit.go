@@ -10,12 +10,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
 )
 
-// leastTemplate keeps a site of a few pages from having its every fault taken for the template's.
+// leastTemplate is the fewest pages on which a fault can count as the template's.
 const leastTemplate = 5
 
 // An Audit is what the checks found in one crawl.
@@ -42,28 +43,10 @@ type Result struct {
 	NotRun string // why it could not run
 
 	Count  int // findings
-	Pages  int // URLs to mend
+	Pages  int // URLs to fix
 	Faults int // groups of findings with one Fault; a finding without one counts by itself
 	New    int // findings that the last round did not have
 	First  int // the row of the first finding; the others follow it
-}
-
-// A Finding is one fault in one place.
-type Finding struct {
-	URL      string `json:"url"` // what to mend
-	Check    string `json:"check"`
-	Severity string `json:"severity"`
-	Target   string `json:"target,omitempty"` // the other URL
-	Detail   string `json:"detail"`
-	Rounds   int    `json:"rounds"` // how many in a row it has stood
-	File     string `json:"file,omitempty"`
-	Line     int    `json:"line,omitempty"`
-	Anchor   string `json:"anchor,omitempty"`
-	Kind     string `json:"kind,omitempty"`
-	Template bool   `json:"template,omitempty"` // its fault stands on most pages
-
-	Fault string `json:"-"` // what the findings of one fault have in common
-	Pages int    `json:"-"` // how many have that fault
 }
 
 // Open returns the audit of a crawl, and runs the checks unless its database holds their findings.
@@ -113,29 +96,33 @@ func (a *Audit) Count(severity string) (n int) {
 	return n
 }
 
-// LastCount is Count for the last round, if HasLast.
-func (a *Audit) LastCount(severity string) int { return a.Last[severity] }
-
-// Tally words the number of findings, as in "2 errors, 1 warning, 0 notices".
+// Tally gives the number of findings, as in "2 errors, 1 warning, 0 notices".
 func (a *Audit) Tally() string {
 	return report.Count(a.Count(Error), "error(s)") + ", " + report.Count(a.Count(Warning), "warning(s)") + ", " + report.Count(a.Count(Notice), "notice(s)")
 }
 
-// Unseen says which checks could not run and why, and what else was not looked at.
-func (a *Audit) Unseen() []string {
-	var reasons []string
-	ids := map[string]string{}
+// A NotRun is the checks that could not run for one reason.
+type NotRun struct {
+	Reason      string
+	IDs, Titles []string
+}
+
+// NotRun returns the checks that could not run, by reason.
+func (a *Audit) NotRun() (all []NotRun) {
 	for _, r := range a.Results {
-		switch {
-		case r.NotRun == "":
-		case ids[r.NotRun] == "":
-			reasons, ids[r.NotRun] = append(reasons, r.NotRun), r.ID
-		default:
-			ids[r.NotRun] += ", " + r.ID
+		if i := slices.IndexFunc(all, func(n NotRun) bool { return n.Reason == r.NotRun }); i >= 0 {
+			all[i].IDs, all[i].Titles = append(all[i].IDs, r.ID), append(all[i].Titles, r.Title)
+		} else if r.NotRun != "" {
+			all = append(all, NotRun{r.NotRun, []string{r.ID}, []string{r.Title}})
 		}
 	}
-	for i, reason := range reasons {
-		reasons[i] = "Could not run " + ids[reason] + ": " + reason + "."
+	return all
+}
+
+// Unseen says which checks could not run and why, and what else was not looked at.
+func (a *Audit) Unseen() (sentences []string) {
+	for _, n := range a.NotRun() {
+		sentences = append(sentences, "Could not run "+strings.Join(n.IDs, ", ")+": "+n.Reason+".")
 	}
-	return slices.Concat(reasons, a.Gaps)
+	return append(sentences, a.Gaps...)
 }

@@ -25,7 +25,7 @@ const baselineTable = "CREATE TEMP TABLE baseline (name TEXT, url TEXT, target T
 
 // A Baseline is a set of findings that are already known.
 type Baseline struct {
-	keys *sortedset.Sorter // check, url and target, parted by zero bytes
+	keys *sortedset.Sorter // check, url and target, separated by zero bytes
 }
 
 // ReadBaseline reads what the format jsonl or csv wrote. An empty file is a site without findings.

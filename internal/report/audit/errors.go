@@ -5,7 +5,7 @@ var errorChecks = []*Check{{
 	Rule:   "A start URL or seed is dead, or redirects to a dead URL.",
 	Advice: "Correct the address, or bring the page back.",
 	own:    true,
-	query: `SELECT u.url, NULL, outcome(coalesce(a.final_status, a.status), coalesce(a.final_error, a.error), a.final_url)
+	query: `SELECT u.url, NULL, ` + finalOutcome + `
 		FROM answer a CROSS JOIN page p ON p.id = a.id CROSS JOIN url u ON u.id = a.id WHERE a.verdict = 'dead' AND p.depth = 0`,
 }, {
 	ID: "site-noindex", Title: "Site-wide noindex",
@@ -90,7 +90,7 @@ var errorChecks = []*Check{{
 }, {
 	ID: "sitemap-unreadable", Title: "Unreadable sitemaps",
 	Rule:   "A sitemap that the site names could not be fetched or parsed.",
-	Advice: "Search engines miss the pages that it lists. Mend the file, or take it out of robots.txt or the sitemap index.",
+	Advice: "Search engines miss the pages that it lists. Fix the file, or take it out of robots.txt or the sitemap index.",
 	needs:  []need{needSitemapsRead}, prepare: (*run).readUnread, own: true,
 	query: `SELECT url, NULL, min(detail) FROM unread_sitemap GROUP BY url`,
 }, {
@@ -98,7 +98,7 @@ var errorChecks = []*Check{{
 	Rule:   "The site's sitemap lists a dead URL.",
 	Advice: "Take these out of the sitemap, or bring the pages back.",
 	needs:  []need{needSitemap}, at: "link ",
-	query: inSitemap("a.verdict = 'dead'", "outcome(coalesce(a.final_status, a.status), coalesce(a.final_error, a.error), a.final_url)"),
+	query: inSitemap("a.verdict = 'dead'", finalOutcome),
 }, {
 	ID: "sitemap-noindex", Title: "Sitemap entries marked noindex", ByTarget: true,
 	Rule:   "The site's sitemap lists a page that is noindex.",
@@ -126,7 +126,7 @@ var errorChecks = []*Check{{
 	Rule:   "A link leads to localhost or a loopback address, and its text does not show that address.",
 	Advice: "It works only on the author's machine. Write the public address; a development base URL is the usual cause.",
 	needs:  []need{needPages}, at: "link ",
-	// A site that is itself on loopback may have working neighbours there.
+	// A site that is itself on loopback may link to other working servers there.
 	query: linksTo(`SELECT u.id, 'leads to the visitor''s own machine' AS detail FROM (
 			SELECT u.id, u.url FROM domain d CROSS JOIN url u ON u.id BETWEEN d.first_url AND d.last_url AND +u.domain = d.id
 			WHERE d.domain GLOB '*localhost' OR d.domain GLOB '127.*' OR d.domain IN ('::1', '0.0.0.0')

@@ -21,11 +21,11 @@ import (
 //	targets: one of the bytes below, then the page's ids or the redirect's location
 //	links:   the linking page, the URL that it names, and its fragments
 //
-// The parts of a value are parted by zero bytes, which HTML cannot hold.
+// The parts of a value are separated by zero bytes, which HTML cannot hold.
 const (
 	hasIDs     = 'i'
 	hasSomeIDs = 's' // scripts may add more, or the body is cut short
-	leadsOn    = 'r'
+	redirects  = 'r'
 	hasNoIDs   = 'n' // it is dead, or not HTML, so its fragments mean nothing to this check
 
 	sortMemory = 16 << 20
@@ -67,7 +67,7 @@ func (f *fragmentCheck) addTarget(page *record.Record) error {
 	case page.Redirect() && strings.Contains(page.Headers["location"], "#"): // that fragment replaces the link's
 		value = string(hasNoIDs)
 	case page.Redirect():
-		value = string(leadsOn) + page.Location
+		value = string(redirects) + page.Location
 	case verdict.Of(page) == verdict.Dead, page.OK() && !page.HTML():
 		value = string(hasNoIDs)
 	case page.CoreHash == "":
@@ -118,7 +118,7 @@ func (f *fragmentCheck) merge(links *sortedset.Sorter, tempDir string, hops int)
 			kind, rest = targets.Value()[0], targets.Value()[1:]
 		}
 		switch {
-		case kind == leadsOn:
+		case kind == redirects:
 			anyOnward = true
 			return onward.Add(rest, link)
 		case kind == hasNoIDs:

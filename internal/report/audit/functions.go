@@ -51,7 +51,7 @@ func texts(args []driver.Value) []string {
 	return all
 }
 
-// outcome words an answer, which came from finalURL if there were redirects.
+// outcome puts an answer into words. It came from finalURL if there were redirects.
 func outcome(status int, fault, finalURL string) string {
 	if finalURL == "" || fault == record.ErrorRedirectLoop {
 		return verdict.Answer(status, fault)

@@ -13,7 +13,7 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// lines finds where things stand in an HTML file, a style sheet or a sitemap.
+// lines finds the lines of things in an HTML file, a style sheet or a sitemap.
 //
 // A mark names a thing: "title", "second h1", or with a URL "link URL",
 // "no-alt URL". A check's at is a mark, or if it ends in a space, one that the
@@ -121,7 +121,7 @@ func (l *lines) markURL(prefix, href string, line int) {
 	}
 }
 
-// lineOf returns the line on which a text stands in the current token.
+// lineOf returns the line of a text within the current token.
 func (l *lines) lineOf(text string) int {
 	before, _, _ := strings.Cut(text, "&") // which may be written as a reference
 	return l.line + bytes.Count(l.raw[:max(bytes.Index(l.raw, []byte(before)), 0)], []byte("\n"))

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"slices"
 	"unicode/utf8"
 
 	"pipecrawl/internal/htmldoc"
@@ -23,7 +24,7 @@ func (a *Audit) Locate(ctx context.Context, root string, served func(url string)
 	var row int
 	var url, name, target, lastURL, file string
 	var marks *lines
-	root = fromHere(root)
+	root = relativeToWorkDir(root)
 	q := crawldb.Q("SELECT rowid, url, name, target FROM " + a.table + " ORDER BY url")
 	err := a.db.Each(ctx, q, []any{&row, &url, &name, &target}, func() error {
 		if url != lastURL {
@@ -33,10 +34,11 @@ func (a *Audit) Locate(ctx context.Context, root string, served func(url string)
 				marks = newLines(url, func() ([]byte, error) { return readText(file) })
 			}
 		}
-		if file == "" || !a.has(name) {
+		i := slices.IndexFunc(a.Results, func(r *Result) bool { return r.ID == name })
+		if file == "" || i < 0 {
 			return nil
 		}
-		line := binary.BigEndian.AppendUint32(nil, uint32(marks.find(Named(name).at, target)))
+		line := binary.BigEndian.AppendUint32(nil, uint32(marks.find(a.Results[i].at, target)))
 		return places.Add(binary.BigEndian.AppendUint64(nil, uint64(row)), append(line, filepath.ToSlash(file)...))
 	})
 	if err != nil {
@@ -63,17 +65,8 @@ func readText(file string) ([]byte, error) {
 	return encoding.NewDecoder().Bytes(raw)
 }
 
-func (a *Audit) has(id string) bool {
-	for _, r := range a.Results {
-		if r.ID == id {
-			return true
-		}
-	}
-	return false
-}
-
-// fromHere makes a path relative if it lies below the working directory, which in a build is the repository.
-func fromHere(path string) string {
+// relativeToWorkDir makes a path relative if it lies below the working directory, which in a build is the repository.
+func relativeToWorkDir(path string) string {
 	here, _ := os.Getwd() // without it the path stays as it is
 	real, _ := filepath.EvalSymlinks(here)
 	for _, dir := range []string{here, real} {

@@ -16,12 +16,12 @@ import (
 const (
 	leastAlike = 90
 
-	// mostCompared bounds the work for a band that many pages share, such as one from a stock paragraph.
+	// mostCompared bounds the work for a band that many pages share, such as one from a paragraph that they all have.
 	mostCompared = 32
 )
 
-// A sketched page is known by its place in a nearSearch, which is in order of URL.
-type sketched struct {
+// A sketchedPage is known by its place in a nearSearch, which is in order of URL.
+type sketchedPage struct {
 	id, other uint32
 	alike     uint8
 }
@@ -33,7 +33,7 @@ type candidate struct {
 
 // A nearSearch compares only pages whose sketches share a band, which a sort brings together.
 type nearSearch struct {
-	pages    []sketched
+	pages    []sketchedPage
 	sketches *os.File // by place
 	bands    *sortedset.Sorter
 }
@@ -67,7 +67,7 @@ func (s *nearSearch) read(r *run) error {
 			return nil
 		}
 		place := binary.BigEndian.AppendUint32(nil, uint32(len(s.pages)))
-		s.pages = append(s.pages, sketched{id: uint32(id)})
+		s.pages = append(s.pages, sketchedPage{id: uint32(id)})
 		for n, band := range sketch.Bands() {
 			key = append(append(key[:0], band...), n)
 			if err := s.bands.Add(key, place); err != nil {
@@ -112,7 +112,7 @@ func (s *nearSearch) load(c *candidate) error {
 	return err
 }
 
-// match gives c and the first page that is like it each other as partners, unless they have an earlier one.
+// match pairs c with the first page that is like it. A page keeps its earliest partner.
 func (s *nearSearch) match(c *candidate, earlier []candidate) bool {
 	for i := range earlier {
 		if alike := c.sketch.Alike(&earlier[i].sketch); alike >= leastAlike {
@@ -125,7 +125,7 @@ func (s *nearSearch) match(c *candidate, earlier []candidate) bool {
 }
 
 // pair stops at 99%, since the texts are known to differ.
-func (p *sketched) pair(other uint32, alike int) {
+func (p *sketchedPage) pair(other uint32, alike int) {
 	if p.alike == 0 || other < p.other {
 		p.other, p.alike = other, uint8(min(alike, 99))
 	}

@@ -74,10 +74,3 @@ var noticeChecks = []*Check{{
 		linksTo("SELECT * FROM closed", "how <> 'redirect' AND (SELECT location FROM answer WHERE id = s.id) IS NULL") + `
 		UNION ALL SELECT u.url, u.url, c.detail, NULL, NULL FROM closed c CROSS JOIN page p ON p.id = c.id CROSS JOIN url u ON u.id = c.id WHERE u.inlinks = 0`,
 }}
-
-// outOfRange is the query for the pages whose title or description has a width outside a range.
-func outOfRange(fact, between string) string {
-	return `SELECT url, NULL, format('has a width of %d: "%s"', wide, value) FROM (
-		SELECT url, ` + fact + ` AS value, iif(length(` + fact + `) = octet_length(` + fact + `), length(` + fact + `), width(` + fact + `)) AS wide
-		FROM content WHERE value IS NOT NULL) WHERE wide NOT BETWEEN ` + between
-}

@@ -16,18 +16,19 @@ const examples = 3
 type style struct {
 	site, check, advice, item, subitem, unseen string // for Printf
 	quote                                      func(string) string
-	mostItems, mostSubitems                    int // of one check; of one item
+	lessThan                                   string // "<" in advice
+	mostItems, mostSubitems                    int    // of one check; of one item
 }
 
 var textStyle = style{
 	site: "Audit of %s: %s\n", check: "\n%s %s: %s (%s)\n", advice: "  %s\n", item: "  - %s\n", subitem: "      on %s\n", unseen: "\nNot looked at\n",
-	quote: plain, mostItems: math.MaxInt, mostSubitems: math.MaxInt,
+	quote: plain, lessThan: "<", mostItems: math.MaxInt, mostSubitems: math.MaxInt,
 }
 
 // markdownStyle is for a comment on a pull request, which has a limited size.
 var markdownStyle = style{
 	site: "## Audit of %s: %s\n", check: "\n### %s `%s`: %s (%s)\n", advice: "\n%s\n\n", item: "- %s\n", subitem: "  - on %s\n", unseen: "\n### Not looked at\n\n",
-	quote: codeSpan, mostItems: 25, mostSubitems: 10,
+	quote: codeSpan, lessThan: "&lt;", mostItems: 25, mostSubitems: 10,
 }
 
 // codeSpan keeps a text from becoming markup, a link, a mention or an emoji.
@@ -69,11 +70,7 @@ func (o *outline) beginCheck(r *Result) {
 		return
 	}
 	o.print(o.style.check, r.Severity, r.ID, r.Title, report.Number(r.Count))
-	if advice := r.Advice; o.style == &markdownStyle {
-		o.print(o.style.advice, strings.ReplaceAll(advice, "<", "&lt;"))
-	} else {
-		o.print(o.style.advice, advice)
-	}
+	o.print(o.style.advice, strings.ReplaceAll(r.Advice, "<", o.style.lessThan))
 }
 
 func (o *outline) finding(f *Finding) {
@@ -86,12 +83,12 @@ func (o *outline) finding(f *Finding) {
 	case o.items > s.mostItems, !f.Template && o.subitems > s.mostSubitems:
 		o.cut++
 	case !grouped:
-		o.print(s.item, o.where(f)+": "+s.quote(f.problem())+standing(f))
+		o.print(s.item, o.where(f)+": "+s.quote(f.problem())+roundsNote(f))
 	case o.subitems == 1:
 		o.print(s.item, o.heading(f))
 		fallthrough
 	case !f.Template || o.subitems <= examples:
-		o.print(s.subitem, o.where(f)+o.own(f)+standing(f))
+		o.print(s.subitem, o.where(f)+o.target(f)+roundsNote(f))
 	case o.subitems == examples+1:
 		o.print(s.subitem, report.Count(f.Pages-examples, "more page(s)"))
 	}
@@ -116,15 +113,15 @@ func (o *outline) where(f *Finding) string {
 	return o.style.quote(f.place()) + " (" + o.style.quote(`"`+f.Anchor+`"`) + ")"
 }
 
-// own is the target of a finding, where its heading does not give that.
-func (o *outline) own(f *Finding) string {
+// target shows a finding's target, unless its heading does.
+func (o *outline) target(f *Finding) string {
 	if f.Target == "" || o.check.ByTarget {
 		return ""
 	}
 	return " → " + o.style.quote(f.Target)
 }
 
-func standing(f *Finding) string {
+func roundsNote(f *Finding) string {
 	if f.Rounds == 1 {
 		return ""
 	}

@@ -19,7 +19,7 @@ type Selection struct {
 	Baseline *Baseline        // nil leaves out none
 }
 
-// Select drops the other checks and findings from the audit, and returns how many findings the baseline held back.
+// Select drops the other checks and findings from the audit, and returns how many findings the baseline had.
 func (a *Audit) Select(ctx context.Context, s Selection) (known int, err error) {
 	a.Results = slices.DeleteFunc(a.Results, func(r *Result) bool { return !slices.Contains(s.Checks, r.Check) })
 	if len(s.Ignored) == 0 && s.Baseline == nil {
@@ -60,30 +60,4 @@ func anyOf(patterns []*regexp.Regexp) string {
 		groups[i] = "(?:" + parsed.String() + ")"
 	}
 	return strings.Join(groups, "|")
-}
-
-// A Gate says which findings fail a build.
-type Gate struct {
-	Severity  string // the least; "" lets all pass
-	MinRounds int
-}
-
-func (g Gate) fails(severity string, rounds int) bool {
-	return slices.Index(Severities, severity) <= slices.Index(Severities, g.Severity) && rounds >= g.MinRounds
-}
-
-// Failing returns how many findings fail the gate, and how many more will if they stand for long enough.
-func (a *Audit) Failing(ctx context.Context, g Gate) (now, later int, err error) {
-	for _, r := range a.Results {
-		if r.Count == 0 || !g.fails(r.Severity, g.MinRounds) {
-			continue
-		}
-		var n int
-		q := fmt.Sprintf("SELECT count(*) FROM %s WHERE rowid >= %d AND rowid < %d AND rounds >= %d", a.table, r.First, r.First+r.Count, g.MinRounds)
-		if err := a.db.Row(ctx, q, &n); err != nil {
-			return 0, 0, err
-		}
-		now, later = now+n, later+r.Count-n
-	}
-	return now, later, nil
 }

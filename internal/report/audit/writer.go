@@ -2,15 +2,12 @@ package audit
 
 import (
 	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"io"
-	"strconv"
 	"strings"
 
 	"pipecrawl/internal/cli"
-	"pipecrawl/internal/table"
+	"pipecrawl/internal/report"
 )
 
 // A format writes findings. It ignores errors, since its bufio.Writer keeps the first.
@@ -116,55 +113,5 @@ var logCommands = strings.NewReplacer("##[", "## [", "##vso[", "## vso[")
 // plain makes a site's text safe for a terminal and for a build's log.
 func plain(text string) string { return logCommands.Replace(cli.Printable(text)) }
 
-// toJSON leaves URLs as they are for grep, and escapes what could start a command in a build's log.
-func toJSON(value any) string {
-	var b bytes.Buffer
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	_ = e.Encode(value) // of strings and numbers
-	return strings.ReplaceAll(strings.TrimSuffix(b.String(), "\n"), "##", `#\u0023`)
-}
-
-// place is where a finding is: its file and line if it has them, else its URL.
-func (f *Finding) place() string {
-	switch {
-	case f.File == "":
-		return f.URL
-	case f.Line == 0:
-		return f.File
-	}
-	return f.File + ":" + strconv.Itoa(f.Line)
-}
-
-// problem says what is wrong there.
-func (f *Finding) problem() string {
-	if f.Target == "" || f.Target == f.URL && f.Kind == "" && f.File == "" {
-		return f.Detail
-	}
-	return f.Target + ": " + f.Detail
-}
-
-type jsonLines struct {
-	findingsOnly
-	out *bufio.Writer
-}
-
-func (j jsonLines) finding(f *Finding) { write(j.out, toJSON(f), "\n") }
-
-type csvRows struct {
-	findingsOnly
-	rows *table.Writer
-}
-
-func beginCSV(out *bufio.Writer) format {
-	write(out, "url,check,severity,target,detail,rounds,file,line,anchor,kind\n")
-	return csvRows{rows: table.NewWriter(out)}
-}
-
-func (c csvRows) finding(f *Finding) {
-	line := ""
-	if f.Line != 0 {
-		line = strconv.Itoa(f.Line)
-	}
-	_ = c.rows.Row(plain(f.URL), f.Check, f.Severity, plain(f.Target), plain(f.Detail), strconv.Itoa(f.Rounds), plain(f.File), line, plain(f.Anchor), f.Kind)
-}
+// toJSON escapes what could start a command in a build's log.
+func toJSON(value any) string { return strings.ReplaceAll(report.JSON(value), "##", `#\u0023`) }

@@ -2,7 +2,7 @@ package diff
 
 import "pipecrawl/internal/record"
 
-// A fact is something that a page says of itself.
+// A fact is a field of a page that is compared.
 type fact struct {
 	name     string
 	of       func(*record.Record) any
@@ -19,7 +19,7 @@ var facts = []fact{
 }
 
 func (c *comparison) compareFacts(old, now *record.Record, facts []fact) error {
-	if c.new.own(old.Canonical) == c.new.own(now.Canonical) {
+	if c.new.onOwnHost(old.Canonical) == c.new.onOwnHost(now.Canonical) {
 		old.Canonical = now.Canonical // the same path, on one of the two hosts
 	}
 	d := Difference{URL: now.URL, Change: Changed, Old: map[string]any{}, New: map[string]any{}}

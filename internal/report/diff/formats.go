@@ -1,15 +1,13 @@
 package diff
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 
 	"pipecrawl/internal/cli"
+	"pipecrawl/internal/report"
 	"pipecrawl/internal/table"
-	"pipecrawl/internal/verdict"
 )
 
 // A Format writes one difference after another.
@@ -19,9 +17,10 @@ type Format func(io.Writer) func(*Difference) error
 var Formats = map[string]Format{"jsonl": jsonLines, "text": textLines, "csv": csvRows}
 
 func jsonLines(w io.Writer) func(*Difference) error {
-	lines := json.NewEncoder(w)
-	lines.SetEscapeHTML(false)
-	return func(d *Difference) error { return lines.Encode(d) }
+	return func(d *Difference) error {
+		_, err := fmt.Fprintln(w, report.JSON(d))
+		return err
+	}
 }
 
 func textLines(w io.Writer) func(*Difference) error {
@@ -56,25 +55,4 @@ func csvRows(w io.Writer) func(*Difference) error {
 		}
 		return rows.Row(d.URL, d.Change, d.To, status, d.Suggest, d.Explain())
 	}
-}
-
-// Explain puts into words what a difference holds beside its URLs.
-func (d *Difference) Explain() string {
-	var parts []string
-	if d.Status != 0 || d.Error != "" {
-		parts = append(parts, verdict.Answer(d.Status, d.Error))
-	}
-	if d.Detail != "" {
-		parts = append(parts, d.Detail)
-	}
-	for _, f := range facts {
-		switch is, changed := d.New[f.name]; {
-		case !changed:
-		case f.name == "main_hash":
-			parts = append(parts, "main text")
-		default:
-			parts = append(parts, fmt.Sprintf("%s: %#v -> %#v", f.name, d.Old[f.name], is))
-		}
-	}
-	return strings.Join(parts, "; ")
 }

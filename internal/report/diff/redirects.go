@@ -33,18 +33,18 @@ func pattern(target, to string) string {
 	return quoted + `(\?.*)?`
 }
 
-// inert escapes what a server's configuration would take for a variable or a quote.
-var inert = strings.NewReplacer("$", "%24", `\`, "%5C", `"`, "%22")
+// escapeDestination escapes what a server's configuration would take for a variable or a quote.
+var escapeDestination = strings.NewReplacer("$", "%24", `\`, "%5C", `"`, "%22")
 
 // nginxRule is an if, because a location may stand only once, and would come after the server's other redirects.
 func nginxRule(target, to string) string {
-	return fmt.Sprintf(`if ($request_uri ~ "^%s$") { return 301 "%s"; }`, pattern(target, to), inert.Replace(to))
+	return fmt.Sprintf(`if ($request_uri ~ "^%s$") { return 301 "%s"; }`, pattern(target, to), escapeDestination.Replace(to))
 }
 
 // apacheRule uses mod_rewrite, because Redirect matches a decoded path and no query.
 func apacheRule(target, to string) string {
 	return fmt.Sprintf("RewriteCond %%{THE_REQUEST} \"^\\S+ %s \"\nRewriteRule ^ \"%s\" [R=301,NE,QSD,L]",
-		pattern(target, to), strings.ReplaceAll(inert.Replace(to), "%", `\%`))
+		pattern(target, to), strings.ReplaceAll(escapeDestination.Replace(to), "%", `\%`))
 }
 
 // netlifyRule escapes what would be a placeholder. The "!" lets the rule win over a file of that name.

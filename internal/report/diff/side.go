@@ -9,13 +9,13 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-const mostSources = 1 << 14
+const mostSources = 1 << 14 // that a side remembers
 
-// A side is one of the two rounds, as the other one asks about it.
+// A side is one of two rounds that are compared.
 type side struct {
 	*round.Snapshot
 	origin, otherOrigin string          // set only if they differ
-	sources             map[string]bool // recent results of readSource
+	sources             map[string]bool // recent results of answeredSource
 }
 
 func newSide(s, other *round.Snapshot) *side {
@@ -26,8 +26,8 @@ func newSide(s, other *round.Snapshot) *side {
 	return side
 }
 
-// own moves a URL of the other side's host to this side's.
-func (s *side) own(url string) string {
+// onOwnHost moves a URL of the other side's host to this side's.
+func (s *side) onOwnHost(url string) string {
 	if path, found := strings.CutPrefix(url, s.otherOrigin+"/"); found && s.origin != "" {
 		return s.origin + "/" + path
 	}
@@ -38,10 +38,10 @@ func (s *side) own(url string) string {
 // of the URL itself if it was crawled or redirects, else that of its path.
 func (s *side) counterpart(url string) (*record.Record, error) {
 	itself, err := s.Page(url)
-	if err != nil || s.own(url) == url || itself != nil && (!itself.External || itself.Redirect()) {
+	if err != nil || s.onOwnHost(url) == url || itself != nil && (!itself.External || itself.Redirect()) {
 		return itself, err
 	}
-	return s.Page(s.own(url))
+	return s.Page(s.onOwnHost(url))
 }
 
 // leadsTo returns where a URL sends its visitor, by a redirect or an instant meta refresh.
@@ -86,12 +86,12 @@ func (s *side) wouldHaveFound(rec *record.Record, other *side) (bool, error) {
 	if rec.Kind == record.KindAsset && !s.Assets {
 		return false, nil
 	}
-	return s.readSource(rec.From, other)
+	return s.answeredSource(rec.From, other)
 }
 
-// readSource goes back along the links by which the other side came to a URL,
+// answeredSource goes back along the links by which the other side came to a URL,
 // to the first that this side has too, and reports whether it got an answer there.
-func (s *side) readSource(url string, other *side) (read bool, err error) {
+func (s *side) answeredSource(url string, other *side) (read bool, err error) {
 	if read, known := s.sources[url]; known || url == "" {
 		return read || !known, nil
 	}
@@ -109,5 +109,5 @@ func (s *side) readSource(url string, other *side) (read bool, err error) {
 	if source, err = other.Page(url); source == nil { // a sitemap
 		return true, err
 	}
-	return s.readSource(source.From, other)
+	return s.answeredSource(source.From, other)
 }

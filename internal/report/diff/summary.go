@@ -2,7 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -46,8 +45,8 @@ func (s *Summary) add(word string, d *Difference) {
 	}
 }
 
-// unanswered counts an old page that gave no content, unless it was checked as an asset and works.
-func (s *Summary) unanswered(url, judged string) {
+// countUnanswered counts an old page that gave no content, unless it was checked as an asset and works.
+func (s *Summary) countUnanswered(url, judged string) {
 	if judged == verdict.OK {
 		return
 	}
@@ -56,39 +55,21 @@ func (s *Summary) unanswered(url, judged string) {
 	}
 }
 
-// Recent compares a crawl's round, once that has ended, with the one before it. Without those two it returns nil.
-func Recent(c *report.Crawl) (*Summary, error) {
-	if !c.Ended() {
-		return nil, nil
-	}
-	current, err := round.Open(c.Dir)
-	if current == nil {
-		return nil, err
-	}
-	defer current.Close()
-	earlier, err := round.Earlier(c.Dir)
-	if len(earlier) == 0 {
-		return nil, err
-	}
-	defer earlier.Close()
-	return Compare(current, earlier, func(*Difference) error { return nil })
-}
-
-var alarms = []struct{ word, what string }{
+var losses = []struct{ word, what string }{
 	{Removed, "page(s) (has|have) vanished"},
 	{NoIndex, "page(s) (has|have) turned noindex"},
 	{Forbidden, "page(s) (is|are) now forbidden by robots.txt"},
 	{Misdirected, "page(s) now redirect(s|) to other content"},
 }
 
-// Alarming reports whether pages vanished, or turned noindex.
-func (s *Summary) Alarming() bool { return len(s.Warnings()) > 0 }
+// HasLosses reports whether there are Warnings.
+func (s *Summary) HasLosses() bool { return len(s.Warnings()) > 0 }
 
 // Warnings has a sentence for each kind of loss.
 func (s *Summary) Warnings() (lines []string) {
-	for _, a := range alarms {
-		if n := s.Counts[a.word]; n > 0 {
-			lines = append(lines, report.Count(n, a.what)+report.Inflect(n, "(:|, such as) ")+s.Examples[a.word][0].URL)
+	for _, loss := range losses {
+		if n := s.Counts[loss.word]; n > 0 {
+			lines = append(lines, report.Count(n, loss.what)+report.Inflect(n, "(:|, such as) ")+s.Examples[loss.word][0].URL)
 		}
 	}
 	return lines
@@ -129,29 +110,4 @@ func (s *Summary) Limits() (lines []string) {
 		lines = append(lines, "The earlier round recorded no h1 and no main text, so those were not compared.")
 	}
 	return lines
-}
-
-// Lines says what changed in a few lines, the losses first.
-func (s *Summary) Lines() (lines []string) {
-	for _, warning := range s.Warnings() {
-		lines = append(lines, "WARNING: "+warning)
-	}
-	return slices.Concat(lines, []string{s.Headline()}, s.Limits())
-}
-
-// Finished returns a directory's finished rounds, the newest first.
-func Finished(c *report.Crawl) (round.Snapshots, error) {
-	all, err := round.Earlier(c.Dir)
-	if err != nil {
-		return nil, err
-	}
-	if c.Ended() || c.Restarting() && c.Outcome != "" {
-		current, err := round.Read(c.Snapshot)
-		if err != nil {
-			all.Close()
-			return nil, err
-		}
-		all = slices.Insert(all, 0, current)
-	}
-	return all, nil
 }

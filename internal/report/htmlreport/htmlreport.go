@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"strings"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/report"
@@ -31,7 +32,7 @@ var files embed.FS
 //go:embed table.js
 var script string
 
-// Options say what a report is called and where it will lie.
+// Options say what a report is called and where it will be.
 type Options struct {
 	Title string
 	Dir   string // for its links to the crawls' own reports
@@ -78,6 +79,7 @@ var functions = template.FuncMap{
 	"inflect": report.Inflect,
 	"ratio":   report.Ratio,
 	"percent": percent,
+	"join":    strings.Join,
 	"text":    clip,
 	"host":    func(name string) string { return clip(decodedHost(name)) },
 	"address": origin("").Link,

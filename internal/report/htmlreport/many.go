@@ -20,17 +20,17 @@ import (
 // A comparison is the report on several crawls.
 type comparison struct {
 	Title   string
-	Sites   []*member // those that could not be read first, then those with the most errors
+	Sites   []*comparedSite // those that could not be read first, then those with the most errors
 	Omitted int
 	Map     *siteMap
 	Shared  []sharedDomain
 	Brief   bool // the sites' findings did not fit
 
-	Count, Complete, Failed, Faulty, Doubtful int // sites
-	Pages, Errors, Warnings                   int
+	Count, Complete, Failed, WithErrors, NotGood int // sites
+	Pages, Errors, Warnings                      int
 }
 
-type member struct {
+type comparedSite struct {
 	*site
 	Report  string // the path to its own report, if it has one
 	Nearest string
@@ -54,7 +54,7 @@ func writeComparison(ctx context.Context, crawls []*report.Crawl, opts Options) 
 	return c.render()
 }
 
-// render gives up the findings first, and then sites, until the file fits.
+// render leaves out the findings first, and then sites, until the file fits.
 func (c *comparison) render() ([]byte, error) {
 	for {
 		page, err := render("many.html", c)
@@ -71,7 +71,7 @@ func (c *comparison) render() ([]byte, error) {
 func compare(ctx context.Context, crawls []*report.Crawl, opts Options) (*comparison, error) {
 	c := &comparison{Title: opts.Title, Count: len(crawls)}
 	for _, crawl := range crawls {
-		m := &member{Report: ownReport(crawl, opts.Dir)}
+		m := &comparedSite{Report: ownReport(crawl, opts.Dir)}
 		var err error
 		m.site, err = readSite(ctx, crawl, func(s *site, db *crawldb.DB) (err error) {
 			if m.links, _, err = db.Site(ctx, crawl, graph.LinksPerSite(len(crawls))); err != nil {
@@ -84,29 +84,29 @@ func compare(ctx context.Context, crawls []*report.Crawl, opts Options) (*compar
 		}
 		c.add(m)
 	}
-	slices.SortStableFunc(c.Sites, func(a, b *member) int {
+	slices.SortStableFunc(c.Sites, func(a, b *comparedSite) int {
 		return cmp.Or(min(len(b.Failure()), 1)-min(len(a.Failure()), 1), b.Audit.Count(audit.Error)-a.Audit.Count(audit.Error),
 			b.Audit.Pages-a.Audit.Pages, cmp.Compare(a.Site(), b.Site()))
 	})
-	highest := slices.MaxFunc(c.Sites, func(a, b *member) int { return cmp.Compare(a.Ratio(), b.Ratio()) }).Ratio()
+	highest := slices.MaxFunc(c.Sites, func(a, b *comparedSite) int { return cmp.Compare(a.Ratio(), b.Ratio()) }).Ratio()
 	for _, m := range c.Sites {
 		m.Width = width(math.Log1p(m.Ratio()), math.Log1p(highest))
 	}
-	return c, c.relate()
+	return c, c.findRelated()
 }
 
 // readExcerpt lists the first errors. Of other findings the comparison gives only the amounts.
 func (s *site) readExcerpt(ctx context.Context, room int) error {
-	var claims []claim
+	var lists []cutList
 	for _, f := range s.Findings {
 		if f.Severity == audit.Error {
-			claims = append(claims, claim{f.Count, 1, func(room int) (int, error) { return f.fill(ctx, s.Audit, s.origin, room, 0) }})
+			lists = append(lists, cutList{f.Count, 1, func(room int) (int, error) { return f.fill(ctx, s.Audit, s.origin, room, 0) }})
 		}
 	}
-	return share(room, claims)
+	return fillLists(room, lists)
 }
 
-func (c *comparison) add(m *member) {
+func (c *comparison) add(m *comparedSite) {
 	c.Sites = append(c.Sites, m)
 	c.Pages += m.Audit.Pages
 	c.Errors += m.Audit.Count(audit.Error)
@@ -118,17 +118,17 @@ func (c *comparison) add(m *member) {
 	case m.Failure() != "":
 		c.Failed++
 	case m.Audit.Count(audit.Error) > 0:
-		c.Faulty++
+		c.WithErrors++
 	case m.Tone() != "good":
-		c.Doubtful++
+		c.NotGood++
 	}
 }
 
 // Tone is "good" only if that of every site is.
 func (c *comparison) Tone() string {
-	if c.Failed+c.Faulty > 0 {
+	if c.Failed+c.WithErrors > 0 {
 		return audit.Error
-	} else if c.Doubtful > 0 {
+	} else if c.NotGood > 0 {
 		return audit.Warning
 	}
 	return "good"
@@ -140,8 +140,8 @@ func (c *comparison) Headline() string {
 	if c.Failed > 0 {
 		parts = append(parts, report.Count(c.Failed, "site(s) could not be read"))
 	}
-	if c.Faulty > 0 {
-		parts = append(parts, report.Count(c.Faulty, "site(s) (has|have) errors"))
+	if c.WithErrors > 0 {
+		parts = append(parts, report.Count(c.WithErrors, "site(s) (has|have) errors"))
 	}
 	return cmp.Or(strings.Join(parts, ", and "), "No errors were found")
 }
@@ -157,8 +157,8 @@ func ownReport(c *report.Crawl, dir string) string {
 	return "./" + (&url.URL{Path: relative}).EscapedPath()
 }
 
-// relate finds what the sites have in common.
-func (c *comparison) relate() error {
+// findRelated finds what the sites have in common.
+func (c *comparison) findRelated() error {
 	var sites []graph.Site
 	for _, m := range c.Sites {
 		sites = append(sites, m.links)
@@ -183,4 +183,4 @@ func (c *comparison) relate() error {
 }
 
 // Published returns the ratios of other sites, for scale.
-func (c *comparison) Published() []yardstick { return published }
+func (c *comparison) Published() []labelledRatio { return published }

@@ -18,7 +18,7 @@ const (
 	colours     = 8
 	longestName = 28
 	markHeight  = 24
-	letterWidth = 7.8 // generous for the labels' font, whichever it is
+	letterWidth = 7.8 // enough for the labels' font, whichever it is
 )
 
 // A siteMap is the embedding, drawn: a labelled mark for each site, and for
@@ -59,8 +59,8 @@ func drawMap(e *graph.Embedding) *siteMap {
 	return m
 }
 
-// chooseSites takes the sites with the most domains, bar those that are near no
-// other: they would push all the rest into a corner.
+// chooseSites takes the sites with the most domains, except those that are near no
+// other: with them, all the rest would be drawn close together.
 func chooseSites(e *graph.Embedding) (chosen []int) {
 	sites, domains := make([]int, e.Sites), make([]int, e.Sites)
 	for i := range sites {

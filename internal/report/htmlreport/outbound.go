@@ -49,11 +49,11 @@ func topDomains(ctx context.Context, db *crawldb.DB, column string, most int) ([
 	return top, err
 }
 
-// Written is how many references are not the template's.
-func (o outbound) Written() int { return o.References - o.OfTemplate }
+// OfEditorial is how many references are not the template's.
+func (o outbound) OfEditorial() int { return o.References - o.OfTemplate }
 
-// A yardstick is a ratio of outbound references to internal URLs.
-type yardstick struct {
+// A labelledRatio is a ratio of outbound references to internal URLs.
+type labelledRatio struct {
 	Label string
 	Ratio float64
 	Own   bool
@@ -61,7 +61,7 @@ type yardstick struct {
 }
 
 // published are the ratios that one published crawl of several sites found.
-var published = []yardstick{
+var published = []labelledRatio{
 	{Label: "Entertainment", Ratio: 146},
 	{Label: "Gaming, press releases", Ratio: 21},
 	{Label: "News", Ratio: 16},
@@ -70,17 +70,17 @@ var published = []yardstick{
 }
 
 // Scale puts the site among the published ratios, on a logarithmic scale.
-func (s *site) Scale() []yardstick {
-	scale := append([]yardstick{{Label: "This site", Ratio: s.Ratio(), Own: true}}, published...)
-	slices.SortStableFunc(scale, func(a, b yardstick) int { return cmp.Compare(b.Ratio, a.Ratio) })
+func (s *site) Scale() []labelledRatio {
+	scale := append([]labelledRatio{{Label: "This site", Ratio: s.Ratio(), Own: true}}, published...)
+	slices.SortStableFunc(scale, func(a, b labelledRatio) int { return cmp.Compare(b.Ratio, a.Ratio) })
 	for i, y := range scale {
 		scale[i].Width = width(math.Log1p(y.Ratio), math.Log1p(scale[0].Ratio))
 	}
 	return scale
 }
 
-// Figure is the ratio as it was published, without false decimals.
-func (y yardstick) Figure() string {
+// Figure is the ratio as it was published, without added decimals.
+func (y labelledRatio) Figure() string {
 	if y.Own {
 		return report.Ratio(y.Ratio)
 	}
@@ -89,16 +89,17 @@ func (y yardstick) Figure() string {
 
 // RatioInWords says what the ratio means.
 func (s *site) RatioInWords() string {
+	const linksOut = "The site links out %s: %s links to other domains for each URL of its own."
 	switch ratio := s.Ratio(); {
 	case ratio == 0:
 		return "The site does not link to any other domain."
 	case ratio < 0.5:
 		return fmt.Sprintf("The site has one link to another domain for about every %s URLs of its own.", report.Number(int(1/ratio+0.5)))
 	case ratio < 5:
-		return fmt.Sprintf("The site links out moderately: %s links to other domains for each URL of its own.", report.Ratio(ratio))
+		return fmt.Sprintf(linksOut, "moderately", report.Ratio(ratio))
 	case ratio < 50:
-		return fmt.Sprintf("The site links out freely: %s links to other domains for each URL of its own.", report.Ratio(ratio))
+		return fmt.Sprintf(linksOut, "freely", report.Ratio(ratio))
 	default:
-		return fmt.Sprintf("The site links out heavily: %s links to other domains for each URL of its own.", report.Ratio(ratio))
+		return fmt.Sprintf(linksOut, "heavily", report.Ratio(ratio))
 	}
 }

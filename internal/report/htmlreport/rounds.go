@@ -48,7 +48,7 @@ func (s *site) Trend(severity string) string {
 	if !s.Audit.HasLast {
 		return ""
 	}
-	switch n := s.Audit.Count(severity) - s.Audit.LastCount(severity); {
+	switch n := s.Audit.Count(severity) - s.Audit.Last[severity]; {
 	case n > 0:
 		return report.Number(n) + " more than last round"
 	case n < 0:

@@ -81,54 +81,16 @@ func (o origin) short(address string) string {
 	return decoded(address)
 }
 
-// sentence shows a text that may have URLs in it.
-func (o origin) sentence(text string) string {
+// Origin returns the origin as a text, for the templates.
+func (o origin) Origin() string { return string(o) }
+
+// Link returns a link to a URL.
+func (o origin) Link(address string) template.HTML { return (&markup{origin: o}).link(address).done() }
+
+// Sentence shows a text that may have URLs in it.
+func (o origin) Sentence(text string) string {
 	if strings.Contains(text, "://") {
 		text = urlsInText.ReplaceAllStringFunc(text, o.short)
 	}
 	return clip(text)
 }
-
-// markup is HTML for the long lists, whose size must be known as they grow. A site's text enters it only through text and link.
-type markup struct {
-	origin
-	html []byte
-}
-
-func (m *markup) tags(html string) *markup {
-	m.html = append(m.html, html...)
-	return m
-}
-
-func (m *markup) text(s string) *markup { return m.tags(template.HTMLEscapeString(m.sentence(s))) }
-
-func (m *markup) url(address string) *markup {
-	shown := m.short(address)
-	if shown == "/" {
-		shown = "/ (home)"
-	}
-	return m.tags(template.HTMLEscapeString(clip(shown)))
-}
-
-func (m *markup) link(address string) *markup {
-	href := template.HTMLEscapeString(address)
-	if len(href) > longestHref || !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") || strings.ContainsFunc(address, unicode.IsControl) {
-		return m.url(address)
-	}
-	return m.tags(`<a href="`).tags(href).tags(`">`).url(address).tags("</a>")
-}
-
-// wrap puts text between two tags, if there is any.
-func (m *markup) wrap(before, text, after string) *markup {
-	if text == "" {
-		return m
-	}
-	return m.tags(before).text(text).tags(after)
-}
-
-func (m *markup) done() template.HTML { return template.HTML(m.html) }
-
-// Origin, Link and Sentence serve the templates.
-func (o origin) Origin() string                    { return string(o) }
-func (o origin) Link(address string) template.HTML { return (&markup{origin: o}).link(address).done() }
-func (o origin) Sentence(text string) string       { return o.sentence(text) }

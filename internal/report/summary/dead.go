@@ -59,8 +59,8 @@ func (d *deadURLs) fromRedirect(link *record.Record) bool {
 	return d.hops[report.KeyOf(link.From)].next != 0
 }
 
-// follow comes after the last answer.
-func (d *deadURLs) follow() {
+// followRedirects counts the dead URLs. Call it after the last answer.
+func (d *deadURLs) followRedirects() {
 	for key, h := range d.hops {
 		switch answer := d.end(h); {
 		case !h.onSite || answer == "":
@@ -83,7 +83,7 @@ func (d *deadURLs) end(h hop) string {
 	return verdict.Answer(0, record.ErrorRedirectLoop)
 }
 
-// addLink takes a link or a sitemap's entry, after follow.
+// addLink takes a link or a sitemap's entry, after followRedirects.
 func (d *deadURLs) addLink(link *record.Record) {
 	if d.fromRedirect(link) {
 		return

@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/report"
 	"pipecrawl/internal/verdict"
 )
 
@@ -28,13 +28,13 @@ func (s *Summary) object() object {
 	var o object
 	o.add("site", s.Site()).add("url", s.Start).add("dir", s.Path())
 	o.add("state", s.State()).add("complete", s.State() == crawldir.Complete).add("verdict", s.Verdict()).add("go_on", s.GoOn())
-	o.add("started", stamp(s.Started)).add("finished", stamp(s.Finished)).add("seconds", round(s.Seconds()))
-	o.add("levels", s.Levels-s.RetryLevels).add("pages", s.Pages).add("pending", s.Pending()).add("internal_urls", s.InternalURLs)
+	o.add("started", timestamp(s.Started)).add("finished", timestamp(s.Finished)).add("seconds", round(s.seconds()))
+	o.add("levels", s.Levels-s.RetryLevels).add("pages", s.Pages).add("pending", s.pending()).add("internal_urls", s.InternalURLs)
 	o.add("redirects", s.Verdicts[verdict.Redirect]).add("dead", s.Dead.Total()).add("refused", s.Verdicts[verdict.Refused])
 	o.add("unchecked", s.Verdicts[verdict.Unchecked]).add("unchanged", s.Unchanged).add("failure", s.Failure).add("caveat", s.Caveat())
 	o.add("indexable", s.Indexable).add("noindex", s.NoIndex.Count).add("left_out", s.LeftOut.Total()).add("redirects_away", s.LeftScope.Count)
 	o.add("unread_sitemaps", s.Unread.Count).add("unread_sitemap_urls", strings.Join(s.unreadURLs, " "))
-	o.add("held", s.HeldURLs()).add("held_patterns", len(s.Held))
+	o.add("held", s.heldURLs()).add("held_patterns", len(s.Held))
 	o.add("needs_js", s.NeedsJS.Count).add("blocked", s.Blocked.Count).add("truncated", s.Truncated.Count)
 	if l := s.Links; l != nil {
 		var top []string
@@ -63,11 +63,7 @@ func (s *Summary) object() object {
 type object []string
 
 func (o *object) add(name string, value any) *object {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string, a switch or a finite number
-	*o = append(*o, fmt.Sprintf("%q:%s", name, strings.TrimSpace(text.String())))
+	*o = append(*o, report.JSON(name)+":"+report.JSON(value))
 	return o
 }
 
@@ -79,4 +75,4 @@ func addCounts[K int | string](o *object, prefix string, counts Counts[K]) {
 
 func round(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 
-func stamp(t time.Time) string { return when(!t.IsZero(), t.UTC().Format(time.RFC3339)) }
+func timestamp(t time.Time) string { return textIf(!t.IsZero(), t.UTC().Format(time.RFC3339)) }

@@ -34,7 +34,7 @@ func (s *Summary) readLeftOut() error {
 
 func (s *Summary) writeLeftOut(t *text) {
 	if n := s.LeftOut.Total(); n > 0 {
-		t.row("sitemap", fmt.Sprintf("%s; %s has the other %s: %s", report.Count(s.InternalURLs-n, "page(s)"), crawldir.LeftOut, report.Number(n), list(s.LeftOut)))
+		t.row("sitemap", fmt.Sprintf("%s; %s has the other %s: %s", report.Count(s.InternalURLs-n, "page(s)"), crawldir.LeftOut, report.Number(n), listCounts(s.LeftOut)))
 	}
 }
 

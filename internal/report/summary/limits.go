@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -49,7 +50,7 @@ func (s *Summary) limits() []limit {
 	onlyStart := s.Ended() && s.InternalURLs <= max(len(s.Sites), 1)
 	for _, row := range skips {
 		urls := s.NotFollowed[row.skip]
-		l := limit{"limits", when(urls.Count > 0, report.Count(urls.Count, row.what)), row.help, urls.First, onlyStart && row.skip != record.SkipDepth}
+		l := limit{"limits", textIf(urls.Count > 0, report.Count(urls.Count, row.what)), row.help, urls.First, onlyStart && row.skip != record.SkipDepth}
 		if row.skip == record.SkipExcluded && onlyStart && len(s.Options["include"]) > 0 {
 			l.help = fmt.Sprintf("--include is matched against the whole URL, which starts with %s/", weburl.Origin(s.Start))
 		}
@@ -63,13 +64,13 @@ func (s *Summary) limits() []limit {
 
 func (s *Summary) unreadLimit() limit {
 	n := s.Unread.Count
-	return limit{"unread", when(n > 0, report.Count(n, "sitemap(s) could not be read")), report.Inflect(n, "pages that only (it lists|they list) are missing"), s.Unread.First, true}
+	return limit{"unread", textIf(n > 0, report.Count(n, "sitemap(s) could not be read")), report.Inflect(n, "pages that only (it lists|they list) are missing"), s.Unread.First, true}
 }
 
 func (s *Summary) challengeLimit() limit {
 	n := s.Errors[record.ErrorChallenge]
 	return limit{
-		label: "firewall", what: when(n > 0, "a firewall is blocking the crawler on "+report.Count(n, "URL(s)")), severe: nearlyAll(n, s.Pages),
+		label: "firewall", what: textIf(n > 0, "a firewall is blocking the crawler on "+report.Count(n, "URL(s)")), severe: nearlyAll(n, s.Pages),
 		help: health.FirewallAdvice,
 	}
 }
@@ -83,7 +84,7 @@ var refusalHelp = map[string]string{
 	verdict.Answer(403, ""):                  "--header or --cookies signs in, or the site's owner can let the crawler's User-Agent through",
 }
 
-// refusalLimit speaks up when half of the URLs were refused. Fewer have their row among the answers.
+// refusalLimit applies when over half of the URLs were refused. Fewer are only counted, in the row "refused".
 func (s *Summary) refusalLimit() limit {
 	n := s.Refused.Total()
 	if 2*n <= s.Pages || n == s.Errors[record.ErrorChallenge] {
@@ -94,13 +95,13 @@ func (s *Summary) refusalLimit() limit {
 
 func (s *Summary) uncheckedLimit() limit {
 	n := s.Unchecked.Count
-	return limit{label: "limits", what: when(n > 0, report.Count(n, "URL(s) (is|are) unchecked")), examples: s.Unchecked.First, severe: true}
+	return limit{label: "limits", what: textIf(n > 0, report.Count(n, "URL(s) (is|are) unchecked")), examples: s.Unchecked.First, severe: true}
 }
 
 func (s *Summary) noIndexLimit() limit {
 	n := s.NoIndex.Count
 	if !nearlyAll(n, s.HTMLPages) {
-		return limit{label: "limits", what: when(n > 0 && !s.HasLeftOut(), report.Count(n, "page(s) (is|are) noindex")), examples: s.NoIndex.First}
+		return limit{label: "limits", what: textIf(n > 0 && !s.HasLeftOut(), report.Count(n, "page(s) (is|are) noindex")), examples: s.NoIndex.First}
 	}
 	help := "search engines and the sitemap leave such pages out; remove noindex from the robots meta tag or the X-Robots-Tag header"
 	return limit{label: "limits", what: share(n, s.HTMLPages, "page", "(is|are) noindex"), help: help, severe: s.Ended()}
@@ -121,26 +122,19 @@ func (s *Summary) Limits() []Note {
 	return notes
 }
 
+func (l limit) sentence() string { return l.what + textIf(l.help != "", "; "+l.help) }
+
+func (s *Summary) severeLimits() []limit {
+	return slices.DeleteFunc(s.limits(), func(l limit) bool { return !l.severe })
+}
+
 // Caveats returns the limits without which "complete" would mislead, each with what helps.
 func (s *Summary) Caveats() (all []string) {
-	for _, l := range s.limits() {
-		if l.severe {
-			all = append(all, l.sentence())
-		}
+	for _, l := range s.severeLimits() {
+		all = append(all, l.sentence())
 	}
 	return all
 }
 
 // Caveat returns the first of the Caveats, or "".
-func (s *Summary) Caveat() string { return s.severest().sentence() }
-
-func (l limit) sentence() string { return l.what + when(l.help != "", "; "+l.help) }
-
-func (s *Summary) severest() limit {
-	for _, l := range s.limits() {
-		if l.severe {
-			return l
-		}
-	}
-	return limit{}
-}
+func (s *Summary) Caveat() string { return cmp.Or(s.Caveats()...) }

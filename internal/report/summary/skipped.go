@@ -12,7 +12,7 @@ import (
 
 const (
 	sortMemory = 8 << 20
-	// mostRecent skipped URLs are kept from the sort when they come again, as those of a template do.
+	// mostRecent skipped URLs are remembered, so that those of a template are not sorted once for each page.
 	mostRecent = 1 << 14
 )
 

@@ -4,9 +4,7 @@ package summary
 
 import (
 	"cmp"
-	"maps"
 	"slices"
-	"strings"
 
 	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/record"
@@ -61,7 +59,7 @@ type Summary struct {
 	unreadURLs    []string
 }
 
-// Brief reads a crawl's pages, and decodes next to none of its links.
+// Brief reads a crawl's pages, and decodes only the few links that it needs.
 func Brief(c *report.Crawl) (s *Summary, err error) {
 	s = &Summary{
 		Crawl: c, PerLevel: make([]int, c.Levels), NotFollowed: map[string]Sample{}, dead: newDeadURLs(),
@@ -72,7 +70,10 @@ func Brief(c *report.Crawl) (s *Summary, err error) {
 	if s.indexable, err = c.Indexable(); err != nil {
 		return nil, err
 	}
-	for _, read := range []func() error{s.readAnswers, s.readSkipped, s.readSitemaps, s.readLeftOut, s.readHeld} {
+	if s.Held, err = c.HeldPatterns(); err != nil {
+		return nil, err
+	}
+	for _, read := range []func() error{s.readAnswers, s.readSkipped, s.readSitemaps, s.readLeftOut} {
 		if err := read(); err != nil {
 			return nil, err
 		}
@@ -100,7 +101,7 @@ func (s *Summary) readAnswers() error {
 		return err
 	}
 	slices.Sort(s.read)
-	defer s.dead.follow()
+	defer s.dead.followRedirects()
 	return s.Checked(s.addCheck)
 }
 
@@ -144,7 +145,7 @@ func (s *Summary) addAnswer(page *record.Record) {
 		s.LeftScope.add(page.URL + " → " + page.Location)
 	}
 	if judged == verdict.Unchecked {
-		s.Unchecked.add(page.URL + when(page.Detail != "", " ("+page.Detail+")"))
+		s.Unchecked.add(page.URL + textIf(page.Detail != "", " ("+page.Detail+")"))
 	}
 	if page.Unchanged {
 		s.Unchanged++
@@ -196,40 +197,4 @@ func (s *Summary) addCheck(hop *record.Record) error {
 	}
 	s.dead.addCheck(hop, judged, s.wasRead(hop.URL))
 	return nil
-}
-
-// Pending is how many URLs of the frontiers have no record yet.
-func (s *Summary) Pending() int { return max(s.Before+s.Size-s.Pages, 0) }
-
-// A Sample is a count, and the first few of what was counted in sorted order,
-// so that the same crawl names the same ones whatever the timing was.
-type Sample struct {
-	Count int
-	First []string
-}
-
-const sampleSize = 3
-
-func (s *Sample) add(url string) {
-	s.Count++
-	if i, found := slices.BinarySearch(s.First, url); !found && i < sampleSize {
-		s.First = slices.Insert(s.First, i, strings.Clone(url))
-		s.First = s.First[:min(len(s.First), sampleSize)]
-	}
-}
-
-// Counts says how often each of a few values occurred.
-type Counts[K cmp.Ordered] map[K]int
-
-// Ranked returns the values, the most frequent first.
-func (c Counts[K]) Ranked() []K {
-	return slices.SortedFunc(maps.Keys(c), func(a, b K) int { return cmp.Or(c[b]-c[a], cmp.Compare(a, b)) })
-}
-
-// Total is the sum of the counts.
-func (c Counts[K]) Total() (n int) {
-	for _, count := range c {
-		n += count
-	}
-	return n
 }

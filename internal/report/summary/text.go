@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -16,11 +15,11 @@ import (
 // WriteText writes the summary for a person, with colour if that is asked for.
 func (s *Summary) WriteText(w io.Writer, colour bool) error {
 	t := &text{colour: colour}
-	tone := yellow
+	style := yellow
 	if s.State() == crawldir.Complete && s.Caveat() == "" {
-		tone = green
+		style = green
 	}
-	fmt.Fprintf(t, "%s: %s\n", t.paint(bold, cli.Printable(s.Site())), t.paint(tone, s.Verdict()))
+	fmt.Fprintf(t, "%s: %s\n", t.styled(bold, cli.Printable(s.Site())), t.styled(style, s.Verdict()))
 	t.row("failed", s.Failure)
 	s.writeChanges(t)
 	s.writeAnswers(t)
@@ -28,7 +27,7 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 		s.writeLevels(t)
 		s.writeLinks(t)
 	}
-	for _, note := range s.Notes() {
+	for _, note := range s.notes() {
 		t.note(note)
 	}
 	if command := s.GoOn(); command != "" {
@@ -62,20 +61,20 @@ func (s *Summary) writeAnswers(t *text) {
 	if s.Levels == 0 {
 		return
 	}
-	t.row("fetched", s.Extent())
+	t.row("fetched", s.extent())
 	t.row("found", report.Count(s.InternalURLs, "internal URL(s)")+
-		when(s.Verdicts[verdict.Redirect] > 0, ", "+report.Count(s.Verdicts[verdict.Redirect], "redirect(s)"))+
-		when(len(s.Dead)+len(s.Refused)+len(s.Errors)+s.Unread.Count == 0, ", no errors"))
+		textIf(s.Verdicts[verdict.Redirect] > 0, ", "+report.Count(s.Verdicts[verdict.Redirect], "redirect(s)"))+
+		textIf(len(s.Dead)+len(s.Refused)+len(s.Errors)+s.Unread.Count == 0, ", no errors"))
 	if dead := s.Dead; len(dead) > 0 {
-		t.row("errors", report.Count(dead.Total(), "dead URL(s): ")+list(dead))
+		t.row("errors", report.Count(dead.Total(), "dead URL(s): ")+listCounts(dead))
 	}
 	if refused := s.Refused; len(refused) > 0 {
-		t.row("refused", report.Count(refused.Total(), "URL(s): ")+list(refused))
+		t.row("refused", report.Count(refused.Total(), "URL(s): ")+listCounts(refused))
 	}
 	if c := s.Checks; len(c) > 0 {
 		t.row("checked", fmt.Sprintf("%s: %s alive, %s dead, %s refused", report.Count(c.Total(), "outbound URL(s)"),
 			report.Number(c[verdict.OK]), report.Number(c[verdict.Dead]), report.Number(c[verdict.Refused]))+
-			when(c[verdict.Unchecked] > 0, ", "+report.Number(c[verdict.Unchecked])+" unchecked"))
+			textIf(c[verdict.Unchecked] > 0, ", "+report.Number(c[verdict.Unchecked])+" unchecked"))
 	}
 	s.writeLeftOut(t)
 }
@@ -93,7 +92,7 @@ func (s *Summary) writeLevels(t *text) {
 		}
 	}
 	t.row("levels", strings.Join(sizes, " → "))
-	t.row("statuses", list(s.Statuses))
+	t.row("statuses", listCounts(s.Statuses))
 }
 
 func (s *Summary) writeLinks(t *text) {
@@ -128,10 +127,10 @@ func (s *Summary) files() string {
 			names = append(names, name)
 		}
 	}
-	return s.Path() + "/" + when(len(names) > 0, "  "+strings.Join(names, " "))
+	return s.Path() + "/" + textIf(len(names) > 0, "  "+strings.Join(names, " "))
 }
 
-func list[K int | string](counts Counts[K]) string {
+func listCounts[K int | string](counts Counts[K]) string {
 	var parts []string
 	for _, value := range counts.Ranked() {
 		parts = append(parts, fmt.Sprintf("%v (%s)", value, report.Number(counts[value])))
@@ -139,60 +138,9 @@ func list[K int | string](counts Counts[K]) string {
 	return strings.Join(parts, ", ")
 }
 
-func when(condition bool, s string) string {
+func textIf(condition bool, s string) string {
 	if !condition {
 		return ""
 	}
 	return s
-}
-
-// A text is rows of a label and its lines. Whatever goes into a line loses its control codes.
-type text struct {
-	strings.Builder
-	colour bool
-	label  string // of the last line that had one
-}
-
-// The terminal's codes for styles.
-const (
-	plain  = ""
-	bold   = "1"
-	faint  = "2"
-	red    = "31"
-	green  = "32"
-	yellow = "33"
-)
-
-func (t *text) paint(style, s string) string {
-	if !t.colour || style == plain {
-		return s
-	}
-	return "\x1b[" + style + "m" + s + "\x1b[0m"
-}
-
-func (t *text) line(label, style, line string) {
-	if line != "" {
-		if label == t.label {
-			label = ""
-		}
-		t.label = cmp.Or(label, t.label)
-		fmt.Fprintf(t, "  %s %s\n", t.paint(faint, fmt.Sprintf("%-9s", label)), t.paint(style, cli.Printable(line)))
-	}
-}
-
-func (t *text) row(label string, lines ...string) {
-	for _, line := range lines {
-		t.line(label, plain, line)
-		label = ""
-	}
-}
-
-func (t *text) command(label, command string) { t.line(label, bold, command) }
-
-func (t *text) note(n Note) {
-	t.row(n.Label, n.Text)
-	for _, detail := range n.Details {
-		t.row("", "  "+detail)
-	}
-	t.command("", n.Command)
 }

@@ -20,16 +20,16 @@ import (
 // An Explanation is the lines that explain a URL.
 type Explanation struct {
 	strings.Builder
-	Known bool // the crawl has met the URL
+	Known bool // the crawl has found the URL
 }
 
-func (s *Explanation) add(format string, args ...any) {
-	s.WriteString(cli.Printable(fmt.Sprintf(format, args...)) + "\n")
+func (e *Explanation) add(format string, args ...any) {
+	e.WriteString(cli.Printable(fmt.Sprintf(format, args...)) + "\n")
 }
 
-// Tell explains a URL as a person typed it: whole, without its scheme, or as a path on the crawl's site.
-func Tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, typed string) (*Explanation, error) {
-	urls, err := readings(c, typed)
+// Explain explains a URL as a person typed it: whole, without its scheme, or as a path on the crawl's site.
+func Explain(ctx context.Context, c *report.Crawl, db *crawldb.DB, typed string) (*Explanation, error) {
+	urls, err := candidates(c, typed)
 	if err != nil {
 		return nil, err
 	}
@@ -39,14 +39,14 @@ func Tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, typed string) (*
 			return nil, err
 		}
 		if len(chain) > 0 {
-			return tell(ctx, c, db, chain)
+			return explainChain(ctx, c, db, chain)
 		}
 	}
-	return unknown(c, urls[0])
+	return explainUnlinked(c, urls[0])
 }
 
-// readings returns the URLs that typed may mean, the likeliest first.
-func readings(c *report.Crawl, typed string) ([]string, error) {
+// candidates returns the URLs that typed may mean, the likeliest first.
+func candidates(c *report.Crawl, typed string) ([]string, error) {
 	typed = strings.TrimSpace(typed)
 	var full []string
 	switch {
@@ -73,42 +73,42 @@ func readings(c *report.Crawl, typed string) ([]string, error) {
 	return urls, nil
 }
 
-func tell(ctx context.Context, c *report.Crawl, db *crawldb.DB, chain []crawldb.Stop) (*Explanation, error) {
-	s := &Explanation{Known: true}
+func explainChain(ctx context.Context, c *report.Crawl, db *crawldb.DB, chain []crawldb.Stop) (*Explanation, error) {
+	e := &Explanation{Known: true}
 	first, last := chain[0], chain[len(chain)-1]
 	if first.IsSeed {
-		s.add("%s  (start)", first.URL)
+		e.add("%s  (start)", first.URL)
 	} else if first.Sitemap != "" {
-		s.add("%s", first.Sitemap)
-		s.add("  → %s  (listed in that sitemap; no followed link leads here from the start)", first.URL)
+		e.add("%s", first.Sitemap)
+		e.add("  → %s  (listed in that sitemap; no followed link leads here from the start)", first.URL)
 	} else {
-		s.add("%s", first.URL)
+		e.add("%s", first.URL)
 	}
 	for _, stop := range chain[1:] {
-		s.add("  → %s%s", stop.URL, link(stop))
+		e.add("  → %s%s", stop.URL, describeLink(stop))
 	}
 	if last.Fetched {
-		s.add("%s", answer(last))
+		e.add("%s", describeAnswer(last))
 	} else {
-		reason, err := notFetched(ctx, c, db, last)
+		reason, err := whyNotFetched(ctx, c, db, last)
 		if err != nil {
 			return nil, err
 		}
-		s.add("not fetched: %s", reason)
+		e.add("not fetched: %s", reason)
 	}
 	if last.Verdict != "" && !last.Fetched && last.Error != record.ErrorInvalid {
-		s.add("checked: %s", strings.TrimPrefix(answer(last), "not fetched: "))
+		e.add("checked: %s", strings.TrimPrefix(describeAnswer(last), "not fetched: "))
 	}
 	if last.LeftOut != "" {
-		s.add("left out of the sitemap: %s", strings.TrimSuffix(last.LeftOut+"; see "+last.Instead, "; see "))
+		e.add("left out of the sitemap: %s", strings.TrimSuffix(last.LeftOut+"; see "+last.Instead, "; see "))
 	}
 	if last.Inlinks > 1 {
-		s.add("%s to it", report.Count(last.Inlinks, "page(s) link(s|)"))
+		e.add("%s to it", report.Count(last.Inlinks, "page(s) link(s|)"))
 	}
-	return s, nil
+	return e, nil
 }
 
-func link(stop crawldb.Stop) (words string) {
+func describeLink(stop crawldb.Stop) (words string) {
 	if stop.Anchor != "" {
 		words = `  "` + stop.Anchor + `"`
 	}
@@ -118,7 +118,7 @@ func link(stop crawldb.Stop) (words string) {
 	return words
 }
 
-func answer(stop crawldb.Stop) string {
+func describeAnswer(stop crawldb.Stop) string {
 	words := verdict.Answer(stop.Status, stop.Error)
 	if stop.Detail != "" {
 		words += " (" + stop.Detail + ")"
@@ -136,7 +136,7 @@ func answer(stop crawldb.Stop) string {
 	return "answered " + words
 }
 
-func notFetched(ctx context.Context, c *report.Crawl, db *crawldb.DB, stop crawldb.Stop) (string, error) {
+func whyNotFetched(ctx context.Context, c *report.Crawl, db *crawldb.DB, stop crawldb.Stop) (string, error) {
 	if stop.Outbound {
 		return "it is external, on another domain", nil
 	}
@@ -145,18 +145,18 @@ func notFetched(ctx context.Context, c *report.Crawl, db *crawldb.DB, stop crawl
 	} else if !followed && stop.Skip != "" {
 		return fmt.Sprintf("skipped as %s (%s)", stop.Skip, verdict.Skipped(stop.Skip)), nil
 	}
-	reason, err := waiting(c, stop.URL)
+	reason, err := whyWaiting(c, stop.URL)
 	if reason == "" {
-		reason = stopped(c)
+		reason = whyPending(c)
 	}
 	return reason, err
 }
 
-// waiting says why a URL that is held, or stands in a frontier, has no record.
-func waiting(c *report.Crawl, url string) (reason string, err error) {
+// whyWaiting says why a URL that is held, or is in a frontier, has no record.
+func whyWaiting(c *report.Crawl, url string) (reason string, err error) {
 	err = c.EachRecord(crawldir.Frontier, func(_ int, r *record.Record) error {
 		if r.URL == url {
-			reason = stopped(c)
+			reason = whyPending(c)
 		}
 		return nil
 	})
@@ -172,24 +172,24 @@ func waiting(c *report.Crawl, url string) (reason string, err error) {
 	return reason, err
 }
 
-func stopped(c *report.Crawl) string {
+func whyPending(c *report.Crawl) string {
 	if c.State() == crawldir.MaxPages {
 		return "the crawl stopped at --max-pages " + c.Options.Value("max-pages")
 	}
 	return "it is pending; go on with: crawl -d " + cli.ShellWord(c.Path())
 }
 
-func unknown(c *report.Crawl, url string) (*Explanation, error) {
-	reason, err := waiting(c, url)
-	s := &Explanation{Known: reason != ""}
-	s.add("%s", url)
+func explainUnlinked(c *report.Crawl, url string) (*Explanation, error) {
+	reason, err := whyWaiting(c, url)
+	e := &Explanation{Known: reason != ""}
+	e.add("%s", url)
 	switch {
-	case s.Known:
-		s.add("not fetched: %s", reason)
+	case e.Known:
+		e.add("not fetched: %s", reason)
 	case c.Exhaustive():
-		s.add("not fetched: never found; no page of the crawl links to it, and no sitemap that was read lists it")
+		e.add("not fetched: never found; no page of the crawl links to it, and no sitemap that was read lists it")
 	default:
-		s.add("not fetched: not found so far; no fetched page links to it, but the crawl has not followed every link")
+		e.add("not fetched: not found so far; no fetched page links to it, but the crawl has not followed every link")
 	}
-	return s, err
+	return e, err
 }

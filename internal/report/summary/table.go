@@ -33,7 +33,7 @@ func WriteTable(w io.Writer, all []*Summary) error {
 // remarks are printable.
 func (s *Summary) remarks() (all []string) {
 	if command := s.GoOn(); command != "" {
-		all = append(all, cli.Printable(s.Verdict()+when(s.Failure != "", ": "+s.Failure))+"\n  "+cli.Printable(command))
+		all = append(all, cli.Printable(s.Verdict()+textIf(s.Failure != "", ": "+s.Failure))+"\n  "+cli.Printable(command))
 	}
 	for _, caveat := range s.Caveats() {
 		all = append(all, cli.Printable(caveat))
@@ -41,7 +41,7 @@ func (s *Summary) remarks() (all []string) {
 	for _, sitemap := range s.Unread.First {
 		all = append(all, "unread: "+cli.Printable(sitemap))
 	}
-	if s.Changes != nil && s.Changes.Alarming() {
+	if s.Changes != nil && s.Changes.HasLosses() {
 		all = append(all, "WARNING: "+cli.Printable(strings.Join(s.Changes.Warnings(), "; ")))
 	}
 	return all
@@ -54,7 +54,7 @@ func tableRows(all []*Summary) [][]string {
 	}
 	for _, s := range all {
 		row := []string{cli.Printable(s.Site()), s.State()}
-		for _, n := range []int{s.Levels - s.RetryLevels, s.Pages, s.InternalURLs, s.Dead.Total(), s.Verdicts[verdict.Refused], s.HeldURLs()} {
+		for _, n := range []int{s.Levels - s.RetryLevels, s.Pages, s.InternalURLs, s.Dead.Total(), s.Verdicts[verdict.Refused], s.heldURLs()} {
 			row = append(row, report.Number(n))
 		}
 		if l := s.Links; l != nil {
