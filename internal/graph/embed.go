@@ -1,21 +1,19 @@
 package graph
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
 const (
-	// Dimensions is the length of a vector, if there are that many sites.
-	Dimensions = 32
-	// MostDomains is how many linked domains an embedding takes in.
-	MostDomains = 20_000
+	// dimensions is the length of a vector, if there are that many sites.
+	dimensions = 32
+	// mostDomains is how many linked domains an embedding takes in.
+	mostDomains = 20_000
 
 	// The randomized SVD finds the leading dimensions well if it looks for some more, a few times over.
 	oversampling = 10
@@ -39,7 +37,7 @@ type cell struct {
 // Embed weighs the links by PPMI and reduces them by a truncated SVD. It is
 // seeded: the same graph gives the same vectors.
 func (g *Graph) Embed() (*Embedding, error) {
-	columns := min(len(g.Nodes), g.Sites+MostDomains)
+	columns := min(len(g.Nodes), g.Sites+mostDomains)
 	weights := g.weights(columns)
 	sites, err := reduce(ppmi(weights, g.Sites, columns), g.Sites, columns)
 	if err != nil {
@@ -81,8 +79,8 @@ func (g *Graph) weights(columns int) []cell {
 }
 
 // ppmi keeps how much more a site links to a domain than chance would have it,
-// so that the domains which all sites link to fall away. Each row gets length
-// 1, so that large sites do not take the dimensions.
+// so that the domains which all sites link to count for nothing. Each row gets length
+// 1, so that large sites weigh no more than small ones.
 func ppmi(weights []cell, rows, columns int) []cell {
 	rowSum, columnSum, squares := make([]float64, rows), make([]float64, columns), make([]float64, rows)
 	for _, c := range weights {
@@ -106,7 +104,7 @@ func ppmi(weights []cell, rows, columns int) []cell {
 // reduce returns the rows of UΣ for a sparse matrix A, by subspace iteration
 // from a random start (Halko, Martinsson and Tropp's randomized SVD).
 func reduce(a []cell, rows, columns int) ([][]float64, error) {
-	width := min(rows, Dimensions+oversampling)
+	width := min(rows, dimensions+oversampling)
 	random := rand.New(rand.NewPCG(1, 2))
 	basis := mat.NewDense(rows, width, nil)
 	basis.Apply(func(int, int, float64) float64 { return random.NormFloat64() }, basis)
@@ -131,7 +129,7 @@ func reduce(a []cell, rows, columns int) ([][]float64, error) {
 	squares := svd.Values(nil) // of A's singular values, since each round multiplies by AAᵀ
 	vectors := make([][]float64, rows)
 	for i := range vectors {
-		vectors[i] = make([]float64, min(width, Dimensions))
+		vectors[i] = make([]float64, min(width, dimensions))
 		for d := range vectors[i] {
 			vectors[i][d] = basis.At(i, d) * math.Sqrt(squares[d])
 		}
@@ -149,37 +147,4 @@ func normalize(v []float64) {
 	} else {
 		clear(v)
 	}
-}
-
-// Similarity is the cosine of two nodes' vectors, to four decimals.
-func (e *Embedding) Similarity(a, b int) float64 {
-	return math.Round(floats.Dot(e.Vectors[a], e.Vectors[b])*1e4)/1e4 + 0 // adding 0 turns -0 into 0
-}
-
-// A Neighbour is a node, seen from another.
-type Neighbour struct {
-	Node       int
-	Similarity float64
-}
-
-// Nearest returns every other crawled site and so many linked domains, nearest
-// first. A domain that one site alone links to is left out: it would only
-// repeat that site's place.
-func (e *Embedding) Nearest(node, domains int) []Neighbour {
-	var all, nearest []Neighbour
-	for i := range e.Vectors {
-		if i != node && (i < e.Sites || domains > 0 && e.Nodes[i].LinkedBy > 1) {
-			all = append(all, Neighbour{i, e.Similarity(node, i)})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b Neighbour) int { return cmp.Compare(b.Similarity, a.Similarity) })
-	for _, n := range all {
-		if n.Node >= e.Sites {
-			if domains--; domains < 0 {
-				continue
-			}
-		}
-		nearest = append(nearest, n)
-	}
-	return nearest
 }

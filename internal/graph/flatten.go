@@ -9,9 +9,6 @@ import (
 )
 
 const (
-	// Related is the least similarity that says something.
-	Related = 0.05
-
 	flattenTries  = 4
 	flattenRounds = 150
 )
@@ -59,37 +56,4 @@ func majorize(points []r2.Vec, distances [][]float64) (better []r2.Vec, stress f
 		}
 	}
 	return better, stress
-}
-
-// Groups numbers the sites so that those which belong together share a number;
-// a site that is near no other gets 0. Each site joins its nearest, and any that
-// is about as near from both sides.
-func (e *Embedding) Groups(sites []int) []int {
-	const aboutAsNear = 0.7
-	best := make([]float64, len(sites))
-	for i, a := range sites {
-		for _, b := range sites {
-			if a != b {
-				best[i] = max(best[i], e.Similarity(a, b))
-			}
-		}
-	}
-	groups, count := make([]int, len(sites)), 0
-	var spread func(i int)
-	spread = func(i int) {
-		groups[i] = count
-		for j := range sites {
-			s := e.Similarity(sites[i], sites[j])
-			if groups[j] == 0 && s >= Related && (s >= min(best[i], best[j]) || s >= aboutAsNear*max(best[i], best[j])) {
-				spread(j)
-			}
-		}
-	}
-	for i := range sites {
-		if groups[i] == 0 && best[i] >= Related {
-			count++
-			spread(i)
-		}
-	}
-	return groups
 }

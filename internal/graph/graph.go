@@ -1,3 +1,5 @@
+// Package graph owns the mathematics of links: PageRank over a site's pages,
+// and the graph of which site links to which domain, with its embeddings.
 package graph
 
 import (
@@ -38,8 +40,8 @@ type Edge struct{ From, To, References, Pages int }
 // LinksPerSite is how many domains to take from each of so many sites, for a graph of bounded size.
 func LinksPerSite(sites int) int { return min(max(100_000/sites, 20), 5000) }
 
-// New returns the graph of the sites. A site goes by its domain, so that the
-// links of the others meet it, unless another crawled site has that domain too.
+// New returns the graph of the sites. A site is named by its domain, so that the
+// links of the others lead to it, unless another crawled site has that domain too.
 // Of two crawls of one site the first counts.
 func New(sites []Site) *Graph {
 	sites = distinct(sites)
@@ -66,7 +68,7 @@ func New(sites []Site) *Graph {
 	slices.SortFunc(g.Nodes[g.Sites:], func(a, b Node) int {
 		return cmp.Or(b.LinkedBy-a.LinkedBy, b.References-a.References, cmp.Compare(a.Name, b.Name))
 	})
-	g.join(sites)
+	g.addEdges(sites)
 	return g
 }
 
@@ -76,7 +78,7 @@ func distinct(sites []Site) []Site {
 	return slices.CompactFunc(sites, func(a, b Site) bool { return a.Site == b.Site })
 }
 
-func (g *Graph) join(sites []Site) {
+func (g *Graph) addEdges(sites []Site) {
 	place := make(map[string]int, len(g.Nodes))
 	for i, n := range g.Nodes {
 		place[n.Name] = i

@@ -1,5 +1,3 @@
-// Package graph owns the mathematics of links: PageRank over a site's pages,
-// and the graph of which site links to which domain, with its embeddings.
 package graph
 
 import (
@@ -13,7 +11,7 @@ import (
 )
 
 const (
-	// Damping is the chance that PageRank's reader follows a link rather than jumps anywhere.
+	// Damping is the chance that a visitor follows a link rather than goes to a random page.
 	Damping = 0.85
 	// tolerance bounds the sum of all changes in the last round. Each round
 	// shrinks that by Damping at least, so there are at most 130 of them.

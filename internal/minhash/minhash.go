@@ -18,7 +18,7 @@ const (
 	// Size is the number of bins.
 	Size = 256
 
-	// leastWords keeps out texts so short that a stock phrase makes them alike.
+	// leastWords keeps out texts so short that one shared phrase makes them alike.
 	leastWords = 30
 
 	// bandSize lets texts that are 90% alike share a band 199 times in 200.
@@ -30,7 +30,7 @@ const (
 // A Sketch stands for a text.
 type Sketch [Size]byte
 
-// Of returns a text's sketch as it stands in a record, or "" if the text is too short to have one.
+// Of returns a text's sketch as a record holds it, or "" if the text is too short to have one.
 func Of(text []byte) string {
 	var least [Size]uint64
 	var first, second uint64
@@ -76,8 +76,11 @@ func words(text []byte) iter.Seq[uint64] {
 				if i += size; unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
 					hash, ends = (hash^uint64(unicode.ToLower(r)))*fnvPrime, unspaced(r)
 				}
-			} else if i++; lowerASCII[c] != 0 {
-				hash, ends = (hash^uint64(lowerASCII[c]))*fnvPrime, false
+			} else {
+				i++
+				if lowerASCII[c] != 0 {
+					hash, ends = (hash^uint64(lowerASCII[c]))*fnvPrime, false
+				}
 			}
 			if (ends || i == len(text)) && hash != fnvOffset {
 				if !yield(hash) {

@@ -1,5 +1,5 @@
 // Package verdict owns the judgement of a URL by its record: whether it works,
-// is listed, and may be indexed. Every output asks here, so that they agree.
+// is listed, and may be indexed. Every output uses it, so that they agree.
 package verdict
 
 import (
@@ -24,18 +24,18 @@ const (
 // MostHops is where a browser gives up on redirects. A longer chain counts as a loop.
 const MostHops = 20
 
-// statusBotWall is not HTTP, but what some large sites answer to every crawler.
-const statusBotWall = 999
+// statusNoCrawlers is not HTTP, but what some large sites answer to every crawler.
+const statusNoCrawlers = 999
 
 // Of returns the verdict on a page of the crawled site. There every lasting
 // error is dead, except a demand to sign in, a ban and a rate limit.
 func Of(page *record.Record) string {
-	if judged := anywhere(page); judged != "" {
+	if judged := onAnySite(page); judged != "" {
 		return judged
 	}
 	switch page.Status {
 	case http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusProxyAuthRequired,
-		http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons, statusBotWall:
+		http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons, statusNoCrawlers:
 		return Refused
 	}
 	if page.Error == record.ErrorThrottled && page.Status/100 != 5 {
@@ -48,7 +48,7 @@ func Of(page *record.Record) string {
 // sites turn crawlers away in many ways, so dead takes evidence that a person
 // would get an error too.
 func OfOutbound(hop *record.Record) string {
-	if judged := anywhere(hop); judged != "" {
+	if judged := onAnySite(hop); judged != "" {
 		return judged
 	}
 	switch {
@@ -62,8 +62,8 @@ func OfOutbound(hop *record.Record) string {
 	return Refused
 }
 
-// anywhere returns the verdict that does not depend on whose URL it is, or "".
-func anywhere(page *record.Record) string {
+// onAnySite returns the verdict that does not depend on whose URL it is, or "".
+func onAnySite(page *record.Record) string {
 	switch page.Error {
 	case record.ErrorRobots, record.ErrorRobotsUnreachable, record.ErrorPrivate, record.ErrorProxy, record.ErrorChallenge, record.ErrorProtocol:
 		return Refused
@@ -96,7 +96,7 @@ func leadsToApp(page *record.Record) bool {
 	return scheme != nil && !slices.Contains([]string{"http", "https", "file", "data", "javascript", "blob", "about"}, scheme[1])
 }
 
-// Requested tells a page from a URL that was merely given, which is taken on trust.
+// Requested tells a page from a URL that was merely given, which is assumed to work.
 func Requested(rec *record.Record) bool { return rec.Status != 0 || rec.Error != "" }
 
 // Listed reports whether a record has a line in urls.txt.
@@ -111,7 +111,7 @@ const (
 	NotDocument = "type"
 	Canonical   = "canonical"
 
-	// These take more than the page's own record, and are the sitemap's to find.
+	// The sitemap finds these, since the page's own record does not show them.
 	SoftNotFound = "soft-404"
 	Refresh      = "refresh"
 )
