@@ -14,7 +14,7 @@ import (
 
 var baseElement = cascadia.MustCompile("base[href]")
 
-// baseOf returns what a page's links are relative to, or nil if its own URL is none of the web.
+// baseOf returns what a page's links are relative to, or nil if its own URL is not http or https.
 func baseOf(doc *html.Node, url string) *weburl.Base {
 	if _, err := weburl.Parse(url); err != nil {
 		return nil
@@ -52,8 +52,8 @@ func dropControl(r rune) rune {
 	return r
 }
 
-// fitLinks makes links absolute, and leaves only the text of those that would run a script.
-func fitLinks(main *html.Node, base *weburl.Base) {
+// resolveLinks makes links absolute, and leaves only the text of those that would run a script.
+func resolveLinks(main *html.Node, base *weburl.Base) {
 	for n := range main.Descendants() {
 		for i, a := range n.Attr {
 			n.Attr[i].Val = absolute(a, base)

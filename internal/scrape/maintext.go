@@ -22,12 +22,12 @@ var (
 
 // mainContent returns the element that holds a page's main text. It changes doc.
 //
-// The library is made for articles, which it frees of teasers and comments, and
+// The library is made for articles, from which it removes teasers and comments, and
 // it drops parts of other pages. So <main> is taken where there is one, unless
 // the page calls itself an article and has no code, table or definitions to lose.
 func mainContent(doc *html.Node) *html.Node {
 	article := articleMark.MatchFirst(doc) != nil
-	removeAround(doc, false)
+	removeNonContent(doc, false)
 	marked := largest(mainElement.MatchAll(doc))
 	if marked != nil && (!article || reference.MatchFirst(marked) != nil) {
 		return marked
@@ -60,7 +60,7 @@ func largest(elements []*html.Node) (best *html.Node) {
 // restoreHeading puts back the page's heading, which the library removes if it repeats the title.
 func restoreHeading(found, page *html.Node, title string) {
 	headings := heading.MatchAll(page)
-	i := slices.IndexFunc(headings, func(n *html.Node) bool { return n.Data == "h1" || plain(textOf(n)) == plain(title) })
+	i := slices.IndexFunc(headings, func(n *html.Node) bool { return n.Data == "h1" || oneLine(textOf(n)) == oneLine(title) })
 	if i < 0 {
 		return
 	}
@@ -71,19 +71,19 @@ func restoreHeading(found, page *html.Node, title string) {
 	}
 }
 
-// removeAround removes what a reader does not take for content. As in ARIA, an
+// removeNonContent removes what a reader does not take for content. As in ARIA, an
 // <aside> is a sidebar only outside of articles and sections; within them it is a note.
-func removeAround(parent *html.Node, inSection bool) {
+func removeNonContent(parent *html.Node, inSection bool) {
 	for _, n := range dom.AllChildElements(parent) {
-		if isAround(n, inSection) && mainElement.MatchFirst(n) == nil {
+		if isNonContent(n, inSection) && mainElement.MatchFirst(n) == nil {
 			parent.RemoveChild(n)
 		} else {
-			removeAround(n, inSection || n.Data == "article" || n.Data == "section")
+			removeNonContent(n, inSection || n.Data == "article" || n.Data == "section")
 		}
 	}
 }
 
-func isAround(n *html.Node, inSection bool) bool {
+func isNonContent(n *html.Node, inSection bool) bool {
 	role := dom.GetAttributeOr(n, "role", "")
 	switch role {
 	case "navigation", "search", "complementary", "banner", "contentinfo", "dialog":
@@ -103,7 +103,7 @@ func isAround(n *html.Node, inSection bool) bool {
 	return hidden && role != "tabpanel"
 }
 
-// isPermalink knows the "¶" or "#" that documentation puts beside each heading.
+// isPermalink recognises the "¶" or "#" that documentation puts beside each heading.
 func isPermalink(a *html.Node) bool {
 	return strings.Contains(dom.GetAttributeOr(a, "href", ""), "#") && a.FirstChild != nil && a.FirstChild == a.LastChild &&
 		a.FirstChild.Type == html.TextNode && slices.Contains([]string{"¶", "#", "§", "🔗", "\u200b"}, strings.TrimSpace(a.FirstChild.Data))

@@ -37,14 +37,14 @@ var (
 	tableParts   = cascadia.MustCompile("table, caption, thead, tbody, tfoot, tr, th, td")
 )
 
-// fitTables prepares the tables that Markdown cannot hold as they are, and whose
+// simplifyTables prepares the tables that Markdown cannot hold as they are, and whose
 // cells the library would run together. One with header cells keeps its form, and
 // the blocks in it become lines. Any other only lays the page out, and becomes blocks.
-func fitTables(main *html.Node) {
+func simplifyTables(main *html.Node) {
 	for _, t := range slices.Backward(tableElement.MatchAll(main)) {
 		inner := cascadia.QueryAll(t, blocks)
 		if cascadia.Query(t, pageParts) != nil || len(inner) > 0 && headerCell.MatchFirst(t) == nil || dom.GetAttributeOr(t, "role", "") == "presentation" {
-			undoTable(t)
+			tableToBlocks(t)
 			continue
 		}
 		for _, n := range inner {
@@ -56,12 +56,12 @@ func fitTables(main *html.Node) {
 	}
 }
 
-// undoTable leaves the tables within t as they are.
-func undoTable(t *html.Node) {
+// tableToBlocks leaves the tables within t as they are.
+func tableToBlocks(t *html.Node) {
 	rename(t, atom.Div)
 	for n := range t.ChildNodes() {
 		if tableParts.Match(n) && n.Data != "table" {
-			undoTable(n)
+			tableToBlocks(n)
 		}
 	}
 }

@@ -77,12 +77,12 @@ func deeperThan(n *html.Node, depth int) bool {
 // fill takes the fields first, since finding the main text changes the document.
 func (s *scraper) fill(c *content, doc *html.Node) (f *fault) {
 	defer func() {
-		if cause := recover(); cause != nil { // one page must not cost the others
+		if cause := recover(); cause != nil { // one page must not stop the run
 			f = &fault{errorConvert, fmt.Sprint("a library failed on this page: ", cause)}
 		}
 	}()
 	if title := titleElement.MatchFirst(doc); title != nil {
-		c.title = plain(dom.CollectText(title))
+		c.title = oneLine(dom.CollectText(title))
 	}
 	base := baseOf(doc, c.url)
 	if c.fields, f = s.values(doc, base); f != nil || !s.Text && !s.Markdown {
@@ -93,8 +93,8 @@ func (s *scraper) fill(c *content, doc *html.Node) (f *fault) {
 		c.text = textOf(main)
 	}
 	if s.Markdown {
-		fitLinks(main, base)
-		fitTables(main)
+		resolveLinks(main, base)
+		simplifyTables(main)
 		limitSpans(main)
 		text, err := s.markdown.ConvertNode(main)
 		if err != nil {

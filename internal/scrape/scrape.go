@@ -8,13 +8,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime"
 
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/scrape/fields"
-	"pipecrawl/internal/sortedset"
 )
 
 // Options are what Run works with.
@@ -54,11 +52,12 @@ func Run(ctx context.Context, in *record.Reader, out io.Writer, options Options)
 	go func() {
 		defer close(ordered)
 		defer close(work)
-		readErr = deal(ctx, in, work, ordered)
+		readErr = distribute(ctx, in, work, ordered)
 	}()
 
 	w := &writer{Options: options, in: in, out: bufio.NewWriterSize(out, 64<<10)}
-	if err := w.writeAll(ordered); err != nil {
+	err := w.writeAll(ordered)
+	if err := cmp.Or(err, w.out.Flush()); err != nil {
 		return err
 	}
 	if readErr != nil {
@@ -67,8 +66,8 @@ func Run(ctx context.Context, in *record.Reader, out io.Writer, options Options)
 	return w.explain()
 }
 
-// deal hands each line to a worker, and to the writer in the order of the input.
-func deal(ctx context.Context, in *record.Reader, work, ordered chan<- *job) error {
+// distribute hands each line to a worker, and to the writer in the order of the input.
+func distribute(ctx context.Context, in *record.Reader, work, ordered chan<- *job) error {
 	defer in.Close()
 	for {
 		line, err := in.Line()
@@ -103,68 +102,4 @@ func (j *job) do(s *scraper, options Options) {
 	default:
 		j.url, j.output = page.URL, s.scrape(&page).line(options.Options)
 	}
-}
-
-type writer struct {
-	Options
-	in  *record.Reader
-	out *bufio.Writer
-
-	lines, written, withoutBody int
-}
-
-func (w *writer) writeAll(jobs <-chan *job) error {
-	if w.CSV {
-		_, _ = w.out.Write(header(w.Options.Options)) // Flush returns its error
-	}
-	write := func(_, output []byte) error {
-		_, err := w.out.Write(output)
-		return err
-	}
-	if !w.Sort {
-		return cmp.Or(w.each(jobs, write), w.out.Flush())
-	}
-	sorter := sortedset.NewSorter(16<<20, "")
-	defer func() { _ = sorter.Close() }() // holds nothing that lasts
-	if err := w.each(jobs, sorter.Add); err != nil {
-		return err
-	}
-	return cmp.Or(sorter.Each(write), w.out.Flush())
-}
-
-func (w *writer) each(jobs <-chan *job, write func(url, output []byte) error) (err error) {
-	for j := range jobs {
-		<-j.done
-		w.lines++
-		switch {
-		case j.malformed != nil:
-			err = w.in.Malformed(j.line, j.malformed)
-		case j.lacksBody:
-			w.withoutBody++
-		case j.output != nil:
-			w.written++
-			err = write([]byte(j.url), j.output)
-		}
-		if err == nil && len(jobs) == 0 { // the input may be a slow crawl
-			err = w.out.Flush()
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// explain says why pages are missing from the output, where the user may not expect it.
-func (w *writer) explain() error {
-	const advice = "give the output of fetch, or a crawl made with --keep-bodies"
-	switch {
-	case w.withoutBody > w.written:
-		return fmt.Errorf("the input lacks the body of %d of its %d pages; %s", w.withoutBody, w.withoutBody+w.written, advice)
-	case w.withoutBody > 0:
-		w.Warn("pages passed over because they lack their body: %d; %s", w.withoutBody, advice)
-	case w.lines > 0 && w.written == 0:
-		w.Warn("nothing to scrape: no record is an HTML page that answered 2xx")
-	}
-	return nil
 }

@@ -53,8 +53,8 @@ func (t *text) addWords(s string) {
 	if strings.TrimLeftFunc(s, unicode.IsSpace) != s {
 		t.widen(gapWord)
 	}
-	if words := strings.Fields(s); len(words) > 0 {
-		t.write(strings.Join(words, " "))
+	if words := oneLine(s); words != "" {
+		t.write(words)
 	}
 	if strings.TrimRightFunc(s, unicode.IsSpace) != s {
 		t.widen(gapWord)
@@ -78,5 +78,5 @@ func (t *text) addElement(n *html.Node, verbatim bool) {
 	t.widen(gap)
 }
 
-// plain returns text on one line, with single spaces.
-func plain(s string) string { return strings.Join(strings.Fields(s), " ") }
+// oneLine returns text on one line, with single spaces.
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

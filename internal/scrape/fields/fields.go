@@ -1,4 +1,4 @@
-// Package fields owns what scrape can be asked for. It stands apart so that
+// Package fields owns what scrape can be asked for. It is a package of its own so that
 // crawl can check these options without scrape's parsers.
 package fields
 
