@@ -10,17 +10,17 @@ type supply struct {
 
 type edge struct {
 	from, to *shape
-	doubted  bool // its links promise only more repeats
+	doubted  bool // its links probably lead to more repeats
 }
 
 // A decision is what one pattern may do in this batch.
 type decision struct {
 	*pattern
-	shapes   []*shape
-	supplier *decision // the other pattern that gave it most, if any
-	fed      bool      // and that was more than it gave itself
+	shapes    []*shape
+	supplier  *decision // the other pattern that gave it most, if any
+	dependent bool      // and that was more than it gave itself
 
-	waiting    int  // URLs that want a place in its budget
+	waiting    int  // URLs that need a place in its budget
 	room       int  // how many of them get one
 	repeatRoom int  // how many doubted URLs its debt allows
 	limited    bool // there are more than that
@@ -28,14 +28,15 @@ type decision struct {
 	holding    bool // it holds URLs back, so its links are never free
 }
 
-// judge weighs the batch, and sets each pattern's room.
+// judge adds the batch to the evidence, and sets each pattern's room.
 func (t *table) judge(decisions []*decision, supplies map[edge]*supply, budget int) {
 	for e, s := range supplies {
 		from, to := decisions[e.from.id], decisions[e.to.id]
-		if from.descends(to) {
-			to.Next = to.Next.plus(s.other)
+		if !from.dependsOn(to) {
+			continue
 		}
-		if from.descends(to) && !(e.doubted && to.limited) {
+		to.Next = to.Next.plus(s.other)
+		if !(e.doubted && to.limited) {
 			to.waiting += s.other.Fresh
 		}
 	}
@@ -48,22 +49,22 @@ func (t *table) judge(decisions []*decision, supplies map[edge]*supply, budget i
 	}
 	each(func(d *decision) {
 		d.Next.Known = known(d.shapes)
-		d.learn(budget)
+		d.recordSample(budget)
 	})
-	each(func(d *decision) { d.decide(budget) })
+	each(func(d *decision) { d.setRoom(budget) })
 	each(func(d *decision) { d.holding, d.judged = d.waiting > d.room, false })
 
-	// Now that it is known which patterns hold URLs, their links want places too.
+	// Now that it is known which patterns hold URLs, their links need places too.
 	for e, s := range supplies {
 		from, to := decisions[e.from.id], decisions[e.to.id]
 		if !from.holding || e.doubted && to.limited {
 			continue
 		}
-		if to.waiting += s.paged; !from.descends(to) {
+		if to.waiting += s.paged; !from.dependsOn(to) {
 			to.waiting += s.other.Fresh
 		}
 	}
-	each(func(d *decision) { d.decide(budget) })
+	each(func(d *decision) { d.setRoom(budget) })
 	each(func(d *decision) {
 		if budget > 0 && d.Spent+d.room > max(budget, d.Earned) {
 			d.Earned = d.Spent + d.room
@@ -102,18 +103,18 @@ func (d *decision) findSupplier(t *table, decisions []*decision) {
 	}
 	for rank, id := range whole.suppliers() {
 		if decisions[id] != d {
-			d.supplier, d.fed = decisions[id], rank == 0
+			d.supplier, d.dependent = decisions[id], rank == 0
 			return
 		}
 	}
 }
 
-// descends reports whether a pattern is origin, or lives on what origin feeds
-// it. Its links to origin are then origin's own, by a detour.
-func (d *decision) descends(origin *decision) bool {
-	const longestDetour = 8
-	for range longestDetour {
-		if d == origin || !d.fed {
+// dependsOn reports whether a pattern is origin, or gets most of its URLs from origin,
+// directly or through others. Its links to origin then count as origin's own.
+func (d *decision) dependsOn(origin *decision) bool {
+	const mostSuppliers = 8
+	for range mostSuppliers {
+		if d == origin || !d.dependent {
 			break
 		}
 		d = d.supplier
@@ -121,9 +122,9 @@ func (d *decision) descends(origin *decision) bool {
 	return d == origin
 }
 
-// decide sets the room. A pattern that lives on a held one earns nothing,
-// however soon it would end: it is what hangs on a trap.
-func (d *decision) decide(budget int) {
+// setRoom sets the room. A pattern that depends on a held one earns nothing,
+// however soon it would end: its pages are those that a trap links to.
+func (d *decision) setRoom(budget int) {
 	if d.judged {
 		return
 	}
@@ -132,8 +133,8 @@ func (d *decision) decide(budget int) {
 		return
 	}
 	allowance, reason := d.allowance(d.waiting, budget)
-	if have := max(budget, d.Earned); d.fed && d.Spent+d.waiting > have {
-		if d.supplier.decide(budget); d.supplier.waiting > d.supplier.room {
+	if have := max(budget, d.Earned); d.dependent && d.Spent+d.waiting > have {
+		if d.supplier.setRoom(budget); d.supplier.waiting > d.supplier.room {
 			allowance, reason = have, "its links come from "+d.supplier.Name+", which is held"
 		}
 	}

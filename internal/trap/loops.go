@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Every shape starts as a pattern of its own. Shapes that feed each other are
-// one space, which would else get a budget for each, so they become one pattern.
+// Every shape starts as a pattern of its own. Shapes that supply each other
+// become one pattern, since a trap would otherwise get a budget for each.
 
 const (
 	mainSupply  = 0.8 // the share of a shape's URLs that its main suppliers account for
@@ -24,7 +24,7 @@ func (t *table) joinLoops(budget int) {
 // A graph lists, for each shape, those that it has an edge to.
 type graph [][]int
 
-func (g graph) tie(a, b int) {
+func (g graph) connect(a, b int) {
 	if a != b {
 		g[a], g[b] = append(g[a], b), append(g[b], a)
 	}
@@ -50,12 +50,12 @@ func known(shapes []*shape) (n int) {
 	return n
 }
 
-// dependencies gives each shape an edge to its main suppliers, and ties it to its own pattern and related shapes.
+// dependencies gives each shape an edge to its main suppliers, and connects it to its own pattern and related shapes.
 func (t *table) dependencies() graph {
 	edges := make(graph, len(t.Shapes))
 	filtered := map[string]int{} // a shape of each path that has filters
 	for _, s := range t.Shapes {
-		edges.tie(s.id, s.Leader)
+		edges.connect(s.id, s.Leader)
 		covered := 0
 		for _, id := range s.suppliers() {
 			from, main := t.Shapes[id], float64(covered) < mainSupply*float64(s.Known)
@@ -65,10 +65,10 @@ func (t *table) dependencies() graph {
 				if _, found := filtered[path]; !found {
 					filtered[path] = id
 				}
-				edges.tie(s.id, id)
-				edges.tie(s.id, filtered[path])
+				edges.connect(s.id, id)
+				edges.connect(s.id, filtered[path])
 			case main && t.related(from, s):
-				edges.tie(s.id, id)
+				edges.connect(s.id, id)
 			case main:
 				edges[s.id] = append(edges[s.id], id)
 			}
@@ -94,7 +94,7 @@ func (t *table) grew(s *shape) bool {
 }
 
 // join puts shapes into the pattern of the largest. If that is not most of the
-// whole, its evidence does not speak for the whole, and a new sample is due.
+// whole, its evidence is not evidence about the whole, and a new sample is needed.
 func (t *table) join(shapes []*shape, budget int) {
 	sizes, leader := map[int]int{}, shapes[0].Leader
 	for _, s := range shapes {
@@ -108,7 +108,7 @@ func (t *table) join(shapes []*shape, budget int) {
 	p := t.Shapes[leader].Pattern
 	for _, s := range shapes {
 		if s.Leader = leader; s.id != leader && s.Pattern != nil {
-			p.absorb(s.Pattern)
+			p.merge(s.Pattern)
 			s.Pattern = nil
 		}
 	}

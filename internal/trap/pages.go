@@ -11,7 +11,7 @@ import (
 
 // A page is a repeat if an earlier one had exactly its title and main text. Where
 // a page may be part of an endless space it is enough that they share the
-// core_hash, which is blind to numbers, to links and to echoes of the URL.
+// core_hash, which ignores numbers, links and words of the URL.
 
 const (
 	sumSize     = 8

@@ -1,10 +1,3 @@
-// Package trap owns the policy that ends a crawl of a site without end, and
-// the links that it holds back. docs/traps.md explains it.
-//
-// URLs are grouped into patterns. What other patterns feed to a pattern is
-// admitted at once. What it feeds to itself is counted against its budget, and once
-// that is spent it goes on only while the evidence says that it will end.
-// A pattern whose pages repeat one another is held much sooner.
 package trap
 
 import (
@@ -16,12 +9,12 @@ import (
 const DefaultBudget = 4000
 
 const (
-	dying        = 0.98 // new URLs a page, below which a pattern is running out
-	branching    = 1.5  // new URLs a page, above which it is no chain
-	leastFall    = 0.02 // by which that figure must fall from sample to sample
-	clearFall    = 0.15 // the same, where it is near 1: that of a map or a grid falls too, but never below
-	mostCombined = 0.75 // share of links that add a choice or name a date, above which a fall means nothing
-	leastReach   = 0.7  // URLs outside that a chain must lead to, or distinct pages that it must have, a page
+	endingYield    = 0.98 // new URLs a page, below which a pattern is running out
+	branchingYield = 1.5  // new URLs a page, above which it is no chain
+	leastFall      = 0.02 // by which that figure must fall from sample to sample
+	clearFall      = 0.15 // the same, where it is near 1: that of a map or a grid falls too, but never below
+	mostCombined   = 0.75 // share of links that add a choice or name a date, above which a fall means nothing
+	leastReach     = 0.7  // URLs outside that a chain must lead to, or distinct pages that it must have, a page
 
 	largestWeb   = 125 // budgets
 	longestChain = 8   // budgets
@@ -34,7 +27,7 @@ type pattern struct {
 	Spent    int      `json:"spent,omitempty"`  // of those, how many were counted against the budget
 	Earned   int      `json:"earned,omitempty"` // what evidence has raised the budget to
 	Samples  []sample `json:"rounds,omitempty"` // the last few; the newest is still open
-	Next     sample   `json:"next,omitzero"`    // the pages that are out, whose links the next batch brings
+	Next     sample   `json:"next,omitzero"`    // the pages being fetched, whose links the next batch brings
 	Reason   string   `json:"reason,omitempty"` // why URLs are held
 	Debt     int      `json:"debt,omitempty"`   // repeats that no distinct pages have made up for
 	Led      sketch   `json:"led,omitempty"`    // known pages that its repeats link to
@@ -78,7 +71,7 @@ func (p *pattern) admit(counted, paged bool) {
 	}
 }
 
-func (p *pattern) absorb(other *pattern) {
+func (p *pattern) merge(other *pattern) {
 	p.Name = generalize(p.Name, other.Name)
 	p.Admitted, p.Spent, p.Earned = p.Admitted+other.Admitted, p.Spent+other.Spent, p.Earned+other.Earned
 	p.Next, p.Led = p.Next.plus(other.Next), p.Led.union(other.Led)
@@ -90,8 +83,8 @@ func (p *pattern) absorb(other *pattern) {
 // that chance cannot earn one extension after another.
 func (p *pattern) sampleSize(budget int) int { return max(budget/4, p.Spent/5, 1) }
 
-// learn files what the pages that were out have shown.
-func (p *pattern) learn(budget int) {
+// recordSample adds Next to the samples.
+func (p *pattern) recordSample(budget int) {
 	shown, size, last := p.Next, p.sampleSize(budget), len(p.Samples)-1
 	switch p.Next = (sample{}); {
 	case shown.Pages == 0 && shown.Fresh == 0:
@@ -124,22 +117,22 @@ func (p *pattern) allowance(waiting, budget int) (int, string) {
 	switch yield := recent.yield(); {
 	case !enough:
 		return max(have, p.Spent+max(budget/4, 1)-recent.Pages), "its pages have yet to show whether it ends"
-	case yield < dying:
+	case yield < endingYield:
 		return max(oneMoreSample, p.Spent+waiting), ""
-	case yield < branching && recent.useful() && p.Spent < longestChain*budget:
+	case yield < branchingYield && recent.listingOrGallery() && p.Spent < longestChain*budget:
 		return min(oneMoreSample, max(have, longestChain*budget)), "a long chain, which is followed while it leads to distinct pages"
 	case slices.ContainsFunc(before, func(r sample) bool { return recent.saturates(r, budget) }):
 		return oneMoreSample, "its pages link to ever fewer new ones, so it is followed a part at a time"
-	case yield < branching:
+	case yield < branchingYield:
 		return have, "a chain of pages with no end in sight"
 	default:
 		return have, fmt.Sprintf("each page links to about %.0f new ones like it, with no end in sight", yield)
 	}
 }
 
-// useful reports whether a chain is a listing, whose pages lead to others and not
+// listingOrGallery reports whether a chain is a listing, whose pages lead to others and not
 // all to the same, or a gallery, whose pages are distinct and not named by dates.
-func (r sample) useful() bool {
+func (r sample) listingOrGallery() bool {
 	least := leastReach * float64(r.Pages)
 	return r.Reach.count() >= least || float64(r.Distinct) >= least && !r.combining()
 }
@@ -154,7 +147,7 @@ func (r sample) saturates(before sample, budget int) bool {
 		return false
 	}
 	fall := 1 - r.yield()/before.yield()
-	if r.yield() < branching && fall < clearFall {
+	if r.yield() < branchingYield && fall < clearFall {
 		return false
 	}
 	return fall >= leastFall && before.middle()+(r.middle()-before.middle())/fall <= largestWeb*float64(budget)

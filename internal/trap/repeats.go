@@ -4,18 +4,18 @@ import "strings"
 
 // Each repeat puts its pattern into debt, and the distinct pages that the
 // pattern leads to pay that off. While the debt is at its limit, links that
-// promise only more repeats are held.
+// probably lead to more repeats are held.
 
 const (
-	mostDebt   = 250
-	nestedCost = 9    // added, for a URL whose parameter or path nests
-	leadCredit = 4    // for a new page of another kind, such as a listing's item
-	mostLed    = 2000 // known pages that a pattern's sketch tells apart
+	mostDebt      = 250
+	nestedCost    = 9    // added, for a URL whose parameter or path nests
+	newKindCredit = 4    // for a new page of another kind, such as a listing's item
+	mostLed       = 2000 // known pages that a pattern's sketch tells apart
 
 	repeatReason = "its pages repeat one another, or differ only in a date or an echo of the URL"
 )
 
-// doubts reports whether a link promises only another repeat: it leads to a
+// doubts reports whether a link probably leads to another repeat: it leads to a
 // shape that repeats, and comes from a repeat or has a query.
 func (g *Gate) doubts(from, url string, to *shape) bool {
 	fromRepeat := g.isFromRepeat(from)
@@ -27,8 +27,8 @@ func (g *Gate) doubts(from, url string, to *shape) bool {
 
 func (g *Gate) isFromRepeat(from string) bool { return len(g.repeats) > 0 && g.repeats[sumOf(from)] }
 
-// noteLead credits a repeat's link to a distinct page that is known already, as on the page of a tag.
-func (g *Gate) noteLead(from, url string) {
+// noteKnownLink credits a repeat's link to a distinct page that is known already, as on the page of a tag.
+func (g *Gate) noteKnownLink(from, url string) {
 	if to := g.named[nameOf(url)]; to == nil || to.Pages == 0 || to.repeating() {
 		return
 	}
@@ -42,25 +42,25 @@ func (g *Gate) noteLead(from, url string) {
 }
 
 // joinRepeating makes one pattern of repeating shapes that have the same pages,
-// or of which one gives rise to the other.
+// or of which one supplies the other.
 func (g *Gate) joinRepeating() {
-	ties := make(graph, len(g.Shapes))
+	edges := make(graph, len(g.Shapes))
 	for pair := range g.alike {
 		if pair[0].repeating() && pair[1].repeating() {
-			ties.tie(pair[0].id, pair[1].id)
+			edges.connect(pair[0].id, pair[1].id)
 		}
 	}
 	for _, s := range g.Shapes {
-		if ties.tie(s.id, s.Leader); !s.repeating() {
+		if edges.connect(s.id, s.Leader); !s.repeating() {
 			continue
 		}
 		for rank, id := range s.suppliers() {
 			if from := g.Shapes[id]; from.repeating() && (rank == 0 && s.Pages > 0 || grows(from.Name, s.Name)) {
-				ties.tie(s.id, id)
+				edges.connect(s.id, id)
 			}
 		}
 	}
-	g.joinComponents(ties, g.Budget, func(shapes []*shape) bool {
+	g.joinComponents(edges, g.Budget, func(shapes []*shape) bool {
 		repeats := 0
 		for _, s := range shapes {
 			repeats += s.Repeats
@@ -73,7 +73,7 @@ func (g *Gate) joinRepeating() {
 func (g *Gate) limitRepeats(decisions []*decision, supplies map[edge]*supply) {
 	for pair, n := range g.originals {
 		if pair[0].repeating() && !pair[1].repeating() {
-			g.patternOf(pair[0]).credit += leadCredit * n
+			g.patternOf(pair[0]).credit += newKindCredit * n
 		}
 	}
 	arrivals := map[*decision]int{}

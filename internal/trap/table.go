@@ -44,7 +44,7 @@ type shape struct {
 	Stale    bool   `json:"stale,omitempty"`    // the example has been admitted since
 	Released []byte `json:"released,omitempty"` // the queue's key up to which all have gone
 
-	Leader  int      `json:"leader"`            // the shape that carries its pattern
+	Leader  int      `json:"leader"`            // the shape that has its Pattern
 	Pattern *pattern `json:"pattern,omitempty"` // in that one only
 
 	id int
@@ -126,7 +126,7 @@ func (t *table) shapeNamed(name, url string) *shape {
 
 // newShapes holds the new shapes of a batch, by the shape that links to them.
 // A supplier gets its share of places in the table or none at all, so that a
-// space cannot escape by making ever new shapes, nor crowd out the site's own.
+// trap cannot avoid its budget by making new shapes, nor fill the table.
 type newShapes map[*shape]map[string]bool
 
 func (n newShapes) note(supplier *shape, name string) {

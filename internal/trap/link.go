@@ -72,7 +72,7 @@ func yearOf(url string) int {
 	if year := yearIn(query, false); year != 0 {
 		return year
 	}
-	if tail := path[lastNumber(path).end:]; strings.Count(tail, "-") > 0 {
+	if tail := path[lastNumber(path).end:]; strings.Contains(tail, "-") {
 		return 0 // the title of an article
 	}
 	return yearIn(path, true)
@@ -107,10 +107,7 @@ func isMonth(n int) bool { return 1 <= n && n <= 12 }
 
 // combines reports whether a link adds a choice to those that its page has made already.
 func combines(from, to string) bool {
-	if strings.Count(to, "&") >= 2 {
-		return true
-	}
-	return parts(to) > parts(from)
+	return strings.Count(to, "&") >= 2 || parts(to) > parts(from)
 }
 
 func parts(url string) (n int) {
@@ -123,8 +120,8 @@ func parts(url string) (n int) {
 	return n
 }
 
-// echoes reports whether a link only repeats its page's number, as a print view does.
-func echoes(from, to string) bool {
+// keepsNumber reports whether a link only repeats its page's number, as a print view does.
+func keepsNumber(from, to string) bool {
 	const longestAddition = 12
 	from, to = weburl.Target(from), weburl.Target(to)
 	old, now := lastNumber(from), lastNumber(to)
