@@ -88,7 +88,8 @@ func runAudit(ctx context.Context, env cli.Env) error {
 func chooseChecks(only, skipped []string) ([]*audit.Check, error) {
 	for _, ids := range [][]string{only, skipped} {
 		for i, id := range ids {
-			if ids[i] = strings.TrimSpace(id); audit.Named(ids[i]) == nil {
+			ids[i] = strings.TrimSpace(id)
+			if audit.Named(ids[i]) == nil {
 				return nil, cli.Usagef("there is no check %q; report audit --list names them", id)
 			}
 		}

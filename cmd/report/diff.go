@@ -57,7 +57,8 @@ func runDiff(_ context.Context, env cli.Env) error {
 	}
 	words := append(slices.Clone(diff.Changes), diff.NoIndex)
 	for i, word := range *failOn {
-		if (*failOn)[i] = strings.ToLower(strings.TrimSpace(word)); !slices.Contains(words, (*failOn)[i]) {
+		(*failOn)[i] = strings.ToLower(strings.TrimSpace(word))
+		if !slices.Contains(words, (*failOn)[i]) {
 			return cli.Usagef("--fail-on: unknown change %q; use %s", word, strings.Join(words, ", "))
 		}
 	}

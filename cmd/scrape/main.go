@@ -43,7 +43,8 @@ func run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	if options.CSV = *format == "csv"; !options.CSV && *format != "jsonl" {
+	options.CSV = *format == "csv"
+	if !options.CSV && *format != "jsonl" {
 		return cli.Usagef("--format is jsonl or csv, not %q", *format)
 	}
 	files, err := bodyFiles(paths)

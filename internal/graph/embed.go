@@ -90,7 +90,8 @@ func ppmi(weights []cell, rows, columns int) []cell {
 	total := floats.Sum(rowSum)
 	var cells []cell
 	for _, c := range weights {
-		if c.value = math.Log(c.value * total / (rowSum[c.row] * columnSum[c.column])); c.value > negligible {
+		c.value = math.Log(c.value * total / (rowSum[c.row] * columnSum[c.column]))
+		if c.value > negligible {
 			cells = append(cells, c)
 			squares[c.row] += c.value * c.value
 		}

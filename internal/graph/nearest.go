@@ -35,7 +35,8 @@ func (e *Embedding) Nearest(node, domains int) []Neighbour {
 	slices.SortStableFunc(all, func(a, b Neighbour) int { return cmp.Compare(b.Similarity, a.Similarity) })
 	for _, n := range all {
 		if n.Node >= e.Sites {
-			if domains--; domains < 0 {
+			domains--
+			if domains < 0 {
 				continue
 			}
 		}

@@ -36,7 +36,8 @@ func Of(text []byte) string {
 	var first, second uint64
 	count := 0
 	for third := range words(text) {
-		if count++; count >= 3 {
+		count++
+		if count >= 3 {
 			hash := mix((first*fnvPrime+second)*fnvPrime + third)
 			if bin := &least[hash%Size]; *bin == 0 || hash < *bin {
 				*bin = hash
@@ -73,7 +74,8 @@ func words(text []byte) iter.Seq[uint64] {
 			ends := true
 			if c := text[i]; c >= utf8.RuneSelf {
 				r, size := utf8.DecodeRune(text[i:])
-				if i += size; unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
+				i += size
+				if unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) {
 					hash, ends = (hash^uint64(unicode.ToLower(r)))*fnvPrime, unspaced(r)
 				}
 			} else {

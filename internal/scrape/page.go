@@ -85,7 +85,8 @@ func (s *scraper) fill(c *content, doc *html.Node) (f *fault) {
 		c.title = oneLine(dom.CollectText(title))
 	}
 	base := baseOf(doc, c.url)
-	if c.fields, f = s.values(doc, base); f != nil || !s.Text && !s.Markdown {
+	c.fields, f = s.values(doc, base)
+	if f != nil || !s.Text && !s.Markdown {
 		return f
 	}
 	main := mainContent(doc)
@@ -111,7 +112,8 @@ func (s *scraper) values(doc *html.Node, base *weburl.Base) (all [][]string, _ *
 		values := []string{}
 		for _, n := range cascadia.QueryAll(doc, field.Selector) {
 			value, found := valueOf(n, field.Attribute, base)
-			if size += len(value); size > maxValues {
+			size += len(value)
+			if size > maxValues {
 				return nil, &fault{errorTooLarge, fmt.Sprintf("its fields are over the limit of %d MiB", maxValues>>20)}
 			} else if found {
 				values = append(values, value)

@@ -81,7 +81,8 @@ func (g *Gate) route(url []byte, e entry, arrivals []int) error {
 	case free:
 		return g.addEntry(g.admitted, url, e)
 	}
-	if e.flags |= flagCounted; to.waiting <= to.room && !limited {
+	e.flags |= flagCounted
+	if to.waiting <= to.room && !limited {
 		return g.addEntry(g.admitted, url, e)
 	}
 	arrivals[e.shape]++

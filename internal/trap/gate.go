@@ -182,7 +182,8 @@ func (g *Gate) Save(add func(key, value []byte) error) (note []byte, err error) 
 	}
 	err = g.queued.Each(func(key, value []byte) error {
 		id := readEntry(value).shape
-		if g.places[id]--; g.places[id] >= 0 {
+		g.places[id]--
+		if g.places[id] >= 0 {
 			return nil
 		}
 		return add(key, nil)

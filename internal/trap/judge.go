@@ -60,7 +60,8 @@ func (t *table) judge(decisions []*decision, supplies map[edge]*supply, budget i
 		if !from.holding || e.doubted && to.limited {
 			continue
 		}
-		if to.waiting += s.paged; !from.dependsOn(to) {
+		to.waiting += s.paged
+		if !from.dependsOn(to) {
 			to.waiting += s.other.Fresh
 		}
 	}
@@ -134,7 +135,8 @@ func (d *decision) setRoom(budget int) {
 	}
 	allowance, reason := d.allowance(d.waiting, budget)
 	if have := max(budget, d.Earned); d.dependent && d.Spent+d.waiting > have {
-		if d.supplier.setRoom(budget); d.supplier.waiting > d.supplier.room {
+		d.supplier.setRoom(budget)
+		if d.supplier.waiting > d.supplier.room {
 			allowance, reason = have, "its links come from "+d.supplier.Name+", which is held"
 		}
 	}

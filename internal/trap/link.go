@@ -92,7 +92,8 @@ func yearIn(s string, together bool) (year int) {
 		case digits <= 2 && isMonth(n.value) && (year == 0 || !together):
 			month = true
 		}
-		if s = s[:n.start]; together && (len(s) < 2 || !isDigit(rune(s[len(s)-2]))) {
+		s = s[:n.start]
+		if together && (len(s) < 2 || !isDigit(rune(s[len(s)-2]))) {
 			break
 		}
 	}

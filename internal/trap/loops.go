@@ -98,7 +98,8 @@ func (t *table) grew(s *shape) bool {
 func (t *table) join(shapes []*shape, budget int) {
 	sizes, leader := map[int]int{}, shapes[0].Leader
 	for _, s := range shapes {
-		if sizes[s.Leader] += s.Known; sizes[s.Leader] > sizes[leader] {
+		sizes[s.Leader] += s.Known
+		if sizes[s.Leader] > sizes[leader] {
 			leader = s.Leader
 		}
 	}
@@ -107,7 +108,8 @@ func (t *table) join(shapes []*shape, budget int) {
 	}
 	p := t.Shapes[leader].Pattern
 	for _, s := range shapes {
-		if s.Leader = leader; s.id != leader && s.Pattern != nil {
+		s.Leader = leader
+		if s.id != leader && s.Pattern != nil {
 			p.merge(s.Pattern)
 			s.Pattern = nil
 		}

@@ -127,7 +127,8 @@ func parametersOf(query string) (names []string, session string) {
 }
 
 func isSession(name, value string) bool {
-	if name = strings.ToLower(name); name == "sid" || strings.Contains(name, "sess") {
+	name = strings.ToLower(name)
+	if name == "sid" || strings.Contains(name, "sess") {
 		return true
 	}
 	return len(value) >= tokenLength && name != "id" && strings.Trim(value, "0123456789abcdefABCDEF") == ""

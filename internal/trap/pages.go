@@ -63,7 +63,8 @@ func (g *Gate) Learn(pages *record.Reader) error {
 func (g *Gate) learnPage(key, value []byte) error {
 	url, from, ok := strings.Cut(string(value), " ")
 	s := g.shapeOf(url)
-	if s.Pages++; s.Pages == 1 {
+	s.Pages++
+	if s.Pages == 1 {
 		s.Repeats = 0 // it was presumed
 	}
 	if len(key) == 0 {
@@ -79,7 +80,8 @@ func (g *Gate) learnPage(key, value []byte) error {
 	} else if from == "" || !mayBeEndless(s, g.shapeOfPage(from), url, from) {
 		repeat, err = g.knowsText(key, url)
 	}
-	if g.lastText, g.lastShape = append(g.lastText[:0], key...), s; repeat || nests(url) {
+	g.lastText, g.lastShape = append(g.lastText[:0], key...), s
+	if repeat || nests(url) {
 		g.noteRepeat(s, url)
 	} else {
 		g.noteOriginal(s, from, true)
@@ -116,7 +118,8 @@ func (g *Gate) noteRepeat(s *shape, url string) {
 	s.Repeats++
 	p := g.patternOf(s)
 	p.repeats++
-	if p.cost++; nests(url) || nesting(url) > 2 {
+	p.cost++
+	if nests(url) || nesting(url) > 2 {
 		p.cost += nestedCost
 	}
 	if len(g.repeats) < mostRepeats {

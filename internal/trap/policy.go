@@ -86,7 +86,8 @@ func (p *pattern) sampleSize(budget int) int { return max(budget/4, p.Spent/5, 1
 // recordSample adds Next to the samples.
 func (p *pattern) recordSample(budget int) {
 	shown, size, last := p.Next, p.sampleSize(budget), len(p.Samples)-1
-	switch p.Next = (sample{}); {
+	p.Next = sample{}
+	switch {
 	case shown.Pages == 0 && shown.Fresh == 0:
 	case last < 0 || p.Samples[last].Pages >= size || shown.Pages >= size:
 		p.Samples = append(p.Samples[max(last-2, 0):], shown)
@@ -98,7 +99,8 @@ func (p *pattern) recordSample(budget int) {
 // evidence returns the latest pages that are enough to judge by, and two samples before them.
 func (p *pattern) evidence(budget int) (recent sample, before []sample, enough bool) {
 	for i, r := range slices.Backward(p.Samples) {
-		if recent = r.plus(recent); recent.Pages >= max(budget/4, 1) {
+		recent = r.plus(recent)
+		if recent.Pages >= max(budget/4, 1) {
 			return recent, p.Samples[max(i-2, 0):i], true
 		}
 	}

@@ -24,11 +24,13 @@ func (g *Gate) serveQueues(arrivals []int) error {
 	places := slices.Clone(g.places)
 	return g.queued.Each(func(key, value []byte) error {
 		e, url := readEntry(value), key[queueHeadSize:]
-		if places[e.shape]--; places[e.shape] >= 0 {
+		places[e.shape]--
+		if places[e.shape] >= 0 {
 			return g.addEntry(g.admitted, url, e)
 		}
 		s := g.Shapes[e.shape]
-		if s.Waiting++; s.Example == "" {
+		s.Waiting++
+		if s.Example == "" {
 			s.Example = string(url)
 		}
 		e.flags |= flagNew

@@ -51,7 +51,8 @@ func (g *Gate) joinRepeating() {
 		}
 	}
 	for _, s := range g.Shapes {
-		if edges.connect(s.id, s.Leader); !s.repeating() {
+		edges.connect(s.id, s.Leader)
+		if !s.repeating() {
 			continue
 		}
 		for rank, id := range s.suppliers() {
@@ -97,11 +98,13 @@ func (d *decision) limit(arrivals int, opts Options) {
 			held += s.Waiting
 		}
 	}
-	if d.repeatRoom = mostDebt - d.Debt; opts.Guaranteed {
+	d.repeatRoom = mostDebt - d.Debt
+	if opts.Guaranteed {
 		d.repeatRoom = max(d.repeatRoom, opts.Budget-d.Admitted)
 	}
 	runningOut := 2*(held+arrivals) <= d.repeats
-	if d.limited = opts.Budget > 0 && held+arrivals > d.repeatRoom && !runningOut; d.limited {
+	d.limited = opts.Budget > 0 && held+arrivals > d.repeatRoom && !runningOut
+	if d.limited {
 		d.waiting += d.repeatRoom - held
 	}
 }

@@ -54,7 +54,8 @@ func (s *shape) count(dated, serial bool) {
 	if !serial {
 		s.Irregular++
 	}
-	if s.Known++; dated {
+	s.Known++
+	if dated {
 		s.Dated++
 	}
 	if s.From == nil {

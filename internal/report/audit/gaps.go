@@ -34,7 +34,8 @@ func (r *run) count() error {
 		return err
 	}
 	err = r.crawl.Unread(func(sitemap *record.Record) error {
-		if c.unread++; sitemap.Error == record.ErrorUnchecked {
+		c.unread++
+		if sitemap.Error == record.ErrorUnchecked {
 			c.uncheckedSitemaps++
 		}
 		return nil

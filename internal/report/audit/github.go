@@ -24,7 +24,8 @@ func (a *annotations) beginCheck(*Result) { a.last = Finding{} }
 
 func (a *annotations) finding(f *Finding) {
 	repeated := a.last.Template && f.Fault == a.last.Fault
-	if a.last = *f; repeated {
+	a.last = *f
+	if repeated {
 		return
 	}
 	message, properties := f.problem()+" (on "+f.URL+")", ""

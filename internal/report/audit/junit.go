@@ -35,7 +35,8 @@ func (j *junit) beginSite(a *Audit, g Gate, failing int) {
 	j.gate = g
 	tests, skipped := 0, 0
 	for _, r := range a.Results {
-		if tests += max(r.Count, 1); r.NotRun != "" {
+		tests += max(r.Count, 1)
+		if r.NotRun != "" {
 			skipped++
 		}
 	}

@@ -170,7 +170,8 @@ func (l *lines) element(name string, attributes map[string]string) {
 			l.base, l.hasBase = l.base.Rebase(href), true
 		}
 	case "h1":
-		if l.headings++; l.headings == 2 {
+		l.headings++
+		if l.headings == 2 {
 			l.mark("second h1", l.line)
 		}
 	case "meta":
@@ -195,7 +196,8 @@ func (l *lines) element(name string, attributes map[string]string) {
 			l.markURL("no-alt ", attributes["src"], l.line)
 		}
 	case "a":
-		if l.closeAnchor(); hasHref {
+		l.closeAnchor()
+		if hasHref {
 			l.anchor.href, l.anchor.line = href, l.line
 		}
 	}

@@ -59,14 +59,16 @@ type outline struct {
 func (o *outline) print(layout string, args ...any) { _, _ = fmt.Fprintf(o.out, layout, args...) }
 
 func (o *outline) beginSite(a *Audit, _ Gate, _ int) {
-	if o.sites++; o.sites > 1 {
+	o.sites++
+	if o.sites > 1 {
 		o.print("\n")
 	}
 	o.print(o.style.site, o.style.quote(a.crawl.Site()), a.Tally()+" in "+report.Count(a.Pages, "page(s)"))
 }
 
 func (o *outline) beginCheck(r *Result) {
-	if o.check, o.items, o.subitems, o.cut = r, 0, 0, 0; r.Count == 0 {
+	o.check, o.items, o.subitems, o.cut = r, 0, 0, 0
+	if r.Count == 0 {
 		return
 	}
 	o.print(o.style.check, r.Severity, r.ID, r.Title, report.Number(r.Count))

@@ -102,7 +102,8 @@ func (c *comparison) compareRedirected(d Difference, old, end *record.Record) (e
 		if d.Suggest, err = c.suggest(old); err != nil {
 			return err
 		}
-		if d.Change, d.Detail = Misdirected, "the target is outside the crawl"; d.Suggest == "" {
+		d.Change, d.Detail = Misdirected, "the target is outside the crawl"
+		if d.Suggest == "" {
 			d.Change = Moved
 			c.summary.Unverified++
 		}

@@ -69,7 +69,8 @@ func (s *side) follow(rec *record.Record) (e end, err error) {
 			return end{e.url, rec, round.Verdict(rec), rec.Error, rec.Status}, nil
 		}
 		e = end{url: leadsTo(rec), verdict: verdict.Unchecked}
-		if rec, err = s.Page(e.url); rec == nil {
+		rec, err = s.Page(e.url)
+		if rec == nil {
 			return e, err
 		}
 	}
@@ -106,7 +107,8 @@ func (s *side) answeredSource(url string, other *side) (read bool, err error) {
 		end, err := s.follow(source)
 		return end.page == nil || end.verdict != verdict.Refused && end.verdict != verdict.Unchecked, err
 	}
-	if source, err = other.Page(url); source == nil { // a sitemap
+	source, err = other.Page(url)
+	if source == nil { // a sitemap
 		return true, err
 	}
 	return s.answeredSource(source.From, other)

@@ -34,13 +34,15 @@ func newSummary(old, new *round.Snapshot) *Summary {
 }
 
 func (s *Summary) count(d *Difference) {
-	if s.add(d.Change, d); d.TurnedNoIndex() {
+	s.add(d.Change, d)
+	if d.TurnedNoIndex() {
 		s.add(NoIndex, d)
 	}
 }
 
 func (s *Summary) add(word string, d *Difference) {
-	if s.Counts[word]++; s.Counts[word] <= mostExamples {
+	s.Counts[word]++
+	if s.Counts[word] <= mostExamples {
 		s.Examples[word] = append(s.Examples[word], *d)
 	}
 }
@@ -50,7 +52,8 @@ func (s *Summary) countUnanswered(url, judged string) {
 	if judged == verdict.OK {
 		return
 	}
-	if s.Unanswered++; s.Unanswered == 1 {
+	s.Unanswered++
+	if s.Unanswered == 1 {
 		s.firstUnanswered = url
 	}
 }

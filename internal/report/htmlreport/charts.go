@@ -122,7 +122,8 @@ func timeChart(times []bin) chart {
 func quantile(bins []bin, total int, share float64) int {
 	below := 0
 	for _, b := range bins {
-		if below += b.count; float64(below) >= share*float64(total) {
+		below += b.count
+		if float64(below) >= share*float64(total) {
 			return max(b.value, 1)
 		}
 	}

@@ -75,7 +75,8 @@ func (f *finding) fill(ctx context.Context, a *audit.Audit, o origin, listRoom, 
 	seen := 0
 	err = a.Each(ctx, f.Result, func(found *audit.Finding) error {
 		listed := rows.add(found)
-		if seen++; f.Downloaded < seen-1 || len(file) >= fileRoom {
+		seen++
+		if f.Downloaded < seen-1 || len(file) >= fileRoom {
 			if !listed {
 				return errFull
 			}
@@ -90,7 +91,8 @@ func (f *finding) fill(ctx context.Context, a *audit.Audit, o origin, listRoom, 
 		return 0, err
 	}
 	rows.endRow()
-	if f.InView = rows.done(); rows.fold > 0 {
+	f.InView = rows.done()
+	if rows.fold > 0 {
 		f.InView, f.Folded = f.InView[:rows.fold], f.InView[rows.fold:]
 	}
 	f.Download = template.HTMLAttr(`href="data:text/csv;charset=utf-8,` + string(file) + `"`)

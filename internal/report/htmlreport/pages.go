@@ -32,7 +32,8 @@ func (t *urlTable) fill(ctx context.Context, db *crawldb.DB, o origin, room int)
 			return errFull
 		}
 		t.Rows++
-		if m.tags("<tr><td>"); t.Of <= mostLinkedRows {
+		m.tags("<tr><td>")
+		if t.Of <= mostLinkedRows {
 			m.link(url)
 		} else {
 			m.url(url)
@@ -43,7 +44,8 @@ func (t *urlTable) fill(ctx context.Context, db *crawldb.DB, o origin, room int)
 		} else {
 			m.tags(strconv.Itoa(status))
 		}
-		switch m.wrap("<small>to ", location, "</small>").tags("<td>"); {
+		m.wrap("<small>to ", location, "</small>").tags("<td>")
+		switch {
 		case indexable:
 			m.tags("yes")
 		case noindex:
@@ -58,7 +60,8 @@ func (t *urlTable) fill(ctx context.Context, db *crawldb.DB, o origin, room int)
 		}
 		return nil
 	})
-	if t.Body = m.done(); err == errFull {
+	t.Body = m.done()
+	if err == errFull {
 		err = nil
 	}
 	return len(m.html), err

@@ -24,10 +24,12 @@ type rowList struct {
 // add reports whether the list has room for more.
 func (l *rowList) add(f *audit.Finding) bool {
 	if l.first == nil || f.Fault != l.first.Fault || f.Fault == "" && !f.Template {
-		if l.endRow(); len(l.html) >= l.room {
+		l.endRow()
+		if len(l.html) >= l.room {
 			return false
 		}
-		if l.Rows++; l.Rows == rowsInView+1 {
+		l.Rows++
+		if l.Rows == rowsInView+1 {
 			l.fold = len(l.html)
 		}
 		if f.Fault == "" && !f.Template {
@@ -38,7 +40,8 @@ func (l *rowList) add(f *audit.Finding) bool {
 		}
 		l.startRow(f)
 	}
-	if l.pages++; l.pages > pagesInView && len(l.html) >= l.rowEnd {
+	l.pages++
+	if l.pages > pagesInView && len(l.html) >= l.rowEnd {
 		return l.Rows < l.Faults || !f.Template
 	}
 	l.addPage(f)
@@ -53,7 +56,8 @@ func (l *rowList) startRow(f *audit.Finding) {
 	l.first, l.pages, l.listed = new(*f), 0, 0
 	l.Template = f.Template && f.Pages == l.Count
 	l.rowEnd = len(l.html) + max(left-later*rowReserve, left/(later+1))
-	if l.tags("<li><div>"); l.ByTarget {
+	l.tags("<li><div>")
+	if l.ByTarget {
 		l.tags("<span class=url>").link(f.Target).tags("</span>").wrap(" <small>", f.Detail, "</small>")
 	} else {
 		l.wrap("<b>", f.Detail, "</b>")
@@ -78,7 +82,8 @@ func (l *rowList) addPage(f *audit.Finding) {
 	}
 	l.listed++
 	l.Listed++
-	if l.tags("<li>"); l.ByTarget && f.Kind != "" {
+	l.tags("<li>")
+	if l.ByTarget && f.Kind != "" {
 		l.tags("on ")
 	}
 	l.link(f.URL).wrap(" <q>", f.Anchor, "</q>")
@@ -101,7 +106,8 @@ func (l *rowList) endRow() {
 	if l.first == nil {
 		return
 	}
-	if l.tags("</ul>"); l.listed > pagesInView {
+	l.tags("</ul>")
+	if l.listed > pagesInView {
 		l.tags("</details>")
 	}
 	if cut := max(l.pages, l.first.Pages) - l.listed; cut > 0 {

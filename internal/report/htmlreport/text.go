@@ -22,7 +22,8 @@ func clip(s string) string {
 	var b strings.Builder
 	n := 0
 	for _, r := range s {
-		if n++; n > longestText {
+		n++
+		if n > longestText {
 			return b.String() + "…"
 		} else if unicode.IsControl(r) || r >= utf8.RuneSelf && unicode.Is(unicode.Bidi_Control, r) {
 			fmt.Fprintf(&b, `\u%04X`, r)

@@ -12,7 +12,8 @@ import (
 func (s *Summary) readLeftOut() error {
 	lead := 0 // of s.canonical, in a majority vote
 	err := s.Crawl.LeftOut(func(_, reason, instead string) error {
-		switch s.LeftOut[reason]++; {
+		s.LeftOut[reason]++
+		switch {
 		case reason != verdict.Canonical:
 		case lead == 0 || instead == s.canonical:
 			s.canonical, lead = instead, lead+1

@@ -39,7 +39,8 @@ func readLinks(c *report.Crawl) (*Links, error) {
 	links := func(visit func(*record.Record) error) error {
 		return c.EachRecord(crawldir.Links, func(_ int, link *record.Record) error {
 			if !link.External {
-				if l.Internal++; link.Skip != "" {
+				l.Internal++
+				if link.Skip != "" {
 					l.Skipped[link.Skip]++
 				}
 			}
