@@ -135,7 +135,7 @@ func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
 
 func (g *Gate) noteReach(from string, url []byte) {
 	supplier := g.shapeOfPage(from)
-	if p := g.patternOf(supplier); g.needsReach(p) && !keepsNumber(from, string(url)) {
+	if p := g.patternOf(supplier); g.needsReach(p) && !echoes(from, string(url)) {
 		if to := g.named[nameOf(string(url))]; to == nil || to.Leader != supplier.Leader {
 			p.Next.Reach = p.Next.Reach.with(hashOf(string(url)))
 		}

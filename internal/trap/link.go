@@ -121,8 +121,8 @@ func parts(url string) (n int) {
 	return n
 }
 
-// keepsNumber reports whether a link only repeats its page's number, as a print view does.
-func keepsNumber(from, to string) bool {
+// echoes reports whether a link only repeats its page's number, as a print view does.
+func echoes(from, to string) bool {
 	const longestAddition = 12
 	from, to = weburl.Target(from), weburl.Target(to)
 	old, now := lastNumber(from), lastNumber(to)

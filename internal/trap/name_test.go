@@ -81,7 +81,7 @@ func FuzzAnyTextHasAShape(f *testing.F) {
 	f.Fuzz(func(t *testing.T, from, to string) {
 		table, _ := loadTable(nil)
 		a, b := nameOf(from), nameOf(to)
-		_, _, _, _ = paging(from, to), yearOf(to), keepsNumber(from, to), generalize(a, b)
+		_, _, _, _ = paging(from, to), yearOf(to), echoes(from, to), generalize(a, b)
 		if table.shapeOf(to) == nil || grows(a, a) {
 			t.Errorf("%q has no shape, or grows out of itself", to)
 		}
