@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	format = 2 // of the table, and of the keys in queue.go
+	format = 2 // of the table, and of the keys in keys.go
 
 	mostShapes    = 1000
 	mostNewShapes = 100 // new shapes in one batch
