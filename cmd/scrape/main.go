@@ -43,7 +43,8 @@ func run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	if options.CSV = *format == "csv"; !options.CSV && *format != "jsonl" {
+	options.CSV = *format == "csv"
+	if !options.CSV && *format != "jsonl" {
 		return cli.Usagef("--format is jsonl or csv, not %q", *format)
 	}
 	files, err := bodyFiles(paths)
@@ -53,6 +54,9 @@ func run(ctx context.Context, env cli.Env) error {
 	write := func(w io.Writer) error { return scrape.Run(ctx, env.Input(files), w, options) }
 	if *out == "" {
 		return write(env.Stdout)
+	}
+	if info, err := os.Stat(*out); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a file; leave out --out to write to standard output", *out)
 	}
 	return durable.Write(*out, 0o666, write)
 }

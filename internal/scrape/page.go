@@ -77,15 +77,16 @@ func deeperThan(n *html.Node, depth int) bool {
 // fill takes the fields first, since finding the main text changes the document.
 func (s *scraper) fill(c *content, doc *html.Node) (f *fault) {
 	defer func() {
-		if cause := recover(); cause != nil { // one page must not cost the others
+		if cause := recover(); cause != nil { // one page must not stop the run
 			f = &fault{errorConvert, fmt.Sprint("a library failed on this page: ", cause)}
 		}
 	}()
 	if title := titleElement.MatchFirst(doc); title != nil {
-		c.title = plain(dom.CollectText(title))
+		c.title = oneLine(dom.CollectText(title))
 	}
 	base := baseOf(doc, c.url)
-	if c.fields, f = s.values(doc, base); f != nil || !s.Text && !s.Markdown {
+	c.fields, f = s.values(doc, base)
+	if f != nil || !s.Text && !s.Markdown {
 		return f
 	}
 	main := mainContent(doc)
@@ -93,8 +94,8 @@ func (s *scraper) fill(c *content, doc *html.Node) (f *fault) {
 		c.text = textOf(main)
 	}
 	if s.Markdown {
-		fitLinks(main, base)
-		fitTables(main)
+		resolveLinks(main, base)
+		simplifyTables(main)
 		limitSpans(main)
 		text, err := s.markdown.ConvertNode(main)
 		if err != nil {
@@ -111,7 +112,8 @@ func (s *scraper) values(doc *html.Node, base *weburl.Base) (all [][]string, _ *
 		values := []string{}
 		for _, n := range cascadia.QueryAll(doc, field.Selector) {
 			value, found := valueOf(n, field.Attribute, base)
-			if size += len(value); size > maxValues {
+			size += len(value)
+			if size > maxValues {
 				return nil, &fault{errorTooLarge, fmt.Sprintf("its fields are over the limit of %d MiB", maxValues>>20)}
 			} else if found {
 				values = append(values, value)

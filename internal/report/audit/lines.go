@@ -13,7 +13,7 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// lines finds where things stand in an HTML file, a style sheet or a sitemap.
+// lines finds the lines of things in an HTML file, a style sheet or a sitemap.
 //
 // A mark names a thing: "title", "second h1", or with a URL "link URL",
 // "no-alt URL". A check's at is a mark, or if it ends in a space, one that the
@@ -121,7 +121,7 @@ func (l *lines) markURL(prefix, href string, line int) {
 	}
 }
 
-// lineOf returns the line on which a text stands in the current token.
+// lineOf returns the line of a text within the current token.
 func (l *lines) lineOf(text string) int {
 	before, _, _ := strings.Cut(text, "&") // which may be written as a reference
 	return l.line + bytes.Count(l.raw[:max(bytes.Index(l.raw, []byte(before)), 0)], []byte("\n"))
@@ -170,7 +170,8 @@ func (l *lines) element(name string, attributes map[string]string) {
 			l.base, l.hasBase = l.base.Rebase(href), true
 		}
 	case "h1":
-		if l.headings++; l.headings == 2 {
+		l.headings++
+		if l.headings == 2 {
 			l.mark("second h1", l.line)
 		}
 	case "meta":
@@ -195,7 +196,8 @@ func (l *lines) element(name string, attributes map[string]string) {
 			l.markURL("no-alt ", attributes["src"], l.line)
 		}
 	case "a":
-		if l.closeAnchor(); hasHref {
+		l.closeAnchor()
+		if hasHref {
 			l.anchor.href, l.anchor.line = href, l.line
 		}
 	}

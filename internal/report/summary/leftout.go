@@ -12,7 +12,8 @@ import (
 func (s *Summary) readLeftOut() error {
 	lead := 0 // of s.canonical, in a majority vote
 	err := s.Crawl.LeftOut(func(_, reason, instead string) error {
-		switch s.LeftOut[reason]++; {
+		s.LeftOut[reason]++
+		switch {
 		case reason != verdict.Canonical:
 		case lead == 0 || instead == s.canonical:
 			s.canonical, lead = instead, lead+1
@@ -34,7 +35,7 @@ func (s *Summary) readLeftOut() error {
 
 func (s *Summary) writeLeftOut(t *text) {
 	if n := s.LeftOut.Total(); n > 0 {
-		t.row("sitemap", fmt.Sprintf("%s; %s has the other %s: %s", report.Count(s.InternalURLs-n, "page(s)"), crawldir.LeftOut, report.Number(n), list(s.LeftOut)))
+		t.row("sitemap", fmt.Sprintf("%s; %s has the other %s: %s", report.Count(s.InternalURLs-n, "page(s)"), crawldir.LeftOut, report.Number(n), listCounts(s.LeftOut)))
 	}
 }
 

@@ -72,7 +72,7 @@ func yearOf(url string) int {
 	if year := yearIn(query, false); year != 0 {
 		return year
 	}
-	if tail := path[lastNumber(path).end:]; strings.Count(tail, "-") > 0 {
+	if tail := path[lastNumber(path).end:]; strings.Contains(tail, "-") {
 		return 0 // the title of an article
 	}
 	return yearIn(path, true)
@@ -92,7 +92,8 @@ func yearIn(s string, together bool) (year int) {
 		case digits <= 2 && isMonth(n.value) && (year == 0 || !together):
 			month = true
 		}
-		if s = s[:n.start]; together && (len(s) < 2 || !isDigit(rune(s[len(s)-2]))) {
+		s = s[:n.start]
+		if together && (len(s) < 2 || !isDigit(rune(s[len(s)-2]))) {
 			break
 		}
 	}
@@ -107,10 +108,7 @@ func isMonth(n int) bool { return 1 <= n && n <= 12 }
 
 // combines reports whether a link adds a choice to those that its page has made already.
 func combines(from, to string) bool {
-	if strings.Count(to, "&") >= 2 {
-		return true
-	}
-	return parts(to) > parts(from)
+	return strings.Count(to, "&") >= 2 || parts(to) > parts(from)
 }
 
 func parts(url string) (n int) {
