@@ -9,6 +9,7 @@ const (
 	mostGap        = 8 * time.Second // unless refusals come at regular intervals
 	leastGap       = 2 * time.Millisecond
 	freshRun       = 300 // accepted requests after which a refusal is judged anew
+	earlyPauses    = 6   // a host that has had more keeps its gap, even if that does not help
 	leastTrialWait = time.Minute
 	trialSpeed     = 3
 	trialLength    = 3 * time.Second
@@ -32,7 +33,7 @@ type rate struct {
 	// Slowing down, for as long as that may be the cure.
 	From, Limit time.Duration
 	Alike       int64 // runs of equal length in a row
-	Useless     bool
+	Useless     bool  // slowing has not stopped the refusals; with no Gap, they were not a limiter's
 
 	// A trial is a short burst at trialSpeed times the rate.
 	TrialAt   instant
@@ -122,6 +123,12 @@ func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
 	r.PauseUntil, r.Status = now.add(pause), int64(a.Status)
 	r.TrialAt = r.PauseUntil.add(r.TrialWait)
 	r.Pauses, r.Streak, r.Run = r.Pauses+1, r.Streak+1, 0
+}
+
+// slowedInVain reports whether a refusal now shows that a host's first refusals did not depend on our rate.
+func (r *rate) slowedInVain() bool {
+	slowest := r.Gap > 0 && r.Limit > 0 && (r.Useless || r.Gap >= r.Limit)
+	return slowest && r.Run > 0 && r.TrialLeft == 0 && r.Pauses <= earlyPauses
 }
 
 // slowDown answers a refusal that came although requests were spaced. A quota

@@ -78,19 +78,24 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 	}
 }
 
-// refused pauses the host if the refusal is meant for all our requests. A 503 without
-// Retry-After is also what one page answers that is broken, or any page now and then.
+// refused pauses the host if the refusal may be meant for all our requests. A 503 without
+// Retry-After is what a limiter answers, but also a broken page, or any page now and then.
 func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
-	slowed := s.Rate.Gap > 0 || s.Rate.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0
+	r := &s.Rate
 	switch {
-	case a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0 || slowed:
-	case !a.Again && slot.host.refusals.bad(s.Rate.Run):
-	case s.Rate.Run < leastKnown:
-		s.Rate.Run = 0 // a pause, but too little is known to learn a rate from it
+	case a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0:
+	case slot.pauses == r.Pauses && r.Status == http.StatusServiceUnavailable && r.slowedInVain():
+		r.Gap, r.Confirmed, r.Useless = 0, 0, true
+		return
+	case r.Gap > 0 || r.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0:
+	case !r.Useless && s.Width.quickerThanPages(a.Latency): // a limiter refuses without making the page
+	case !a.Again && slot.host.refusals.bad(r.Run):
+	case r.Run < leastKnown:
+		r.Run = 0 // a pause, but too little is known to learn a rate from it
 	default:
 		return
 	}
-	s.Rate.refuse(now, second, slot.pauses, a)
+	r.refuse(now, second, slot.pauses, a)
 }
 
 // UndoRefusals takes back what the refusals of one URL taught, once they have proved
@@ -98,6 +103,7 @@ func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
 func (h *Host) UndoRefusals(endPause bool) error {
 	return h.update(func(s *state, _ *seat, now instant) {
 		s.Rate.Gap, s.Rate.Streak, s.Rate.Measuring = min(s.Rate.Gap, s.Rate.Confirmed), 0, false
+		s.Rate.Useless = s.Rate.Useless || s.Rate.Gap == 0
 		if endPause {
 			s.Rate.PauseUntil = min(s.Rate.PauseUntil, now)
 		}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -50,6 +51,51 @@ func TestScatteredFailuresDoNotSlowTheHost(t *testing.T) {
 		if slices.Sort(took); took[1] > 16*time.Second { // chance can still slow a run or two
 			t.Errorf("%d: took %v, where eight at once need 10 s", code, took)
 		}
+	}
+}
+
+func TestALimiterWithoutRetryAfterPausesTheHostAtItsFirstRefusal(t *testing.T) {
+	for _, c := range []struct {
+		rate  float64
+		burst int
+		page  time.Duration
+	}{{10, 20, time.Millisecond}, {10, 0, 50 * time.Millisecond}, {70, 20, 100 * time.Millisecond}} {
+		simulate(t, 3, func(t *testing.T, _ *rand.Rand) {
+			limiter := testsite.TokenBucket(taking(c.page), c.rate, c.burst)
+			crawlAll(t, limiter, 400)
+			visits := limiter.Visits()
+			first := slices.IndexFunc(visits, func(v testsite.Visit) bool { return v.Refused })
+			if first < 0 {
+				t.Fatalf("%+v: the limit was not reached", c)
+			}
+			for _, v := range visits[first:] {
+				if after := v.At.Sub(visits[first].At); after > 0 && after < time.Second {
+					t.Fatalf("%+v: a request came %v after the first refusal", c, after)
+				}
+			}
+		})
+	}
+}
+
+func TestQuick503sThatSlowingDoesNotStopEndTheSlowing(t *testing.T) {
+	for name, fails := range map[string]func(request int64, path string) bool{
+		"every 50th answer": func(request int64, _ string) bool { return request%50 == 0 },
+		"broken pages":      func(_ int64, path string) bool { return strings.HasSuffix(path, "99") },
+	} {
+		simulate(t, 1, func(t *testing.T, _ *rand.Rand) {
+			var requests atomic.Int64
+			began := time.Now()
+			crawl(serve(t, pages("", func(w http.ResponseWriter, r *http.Request) {
+				if fails(requests.Add(1), r.URL.Path) {
+					w.WriteHeader(http.StatusServiceUnavailable)
+				} else {
+					time.Sleep(100 * time.Millisecond)
+				}
+			})).client(t, nil), 2000)
+			if took := time.Since(began); took > 45*time.Second {
+				t.Errorf("%s: took %v, where eight at once need 25 s", name, took)
+			}
+		})
 	}
 }
 
