@@ -22,11 +22,12 @@ import (
 	"pipecrawl/internal/pace"
 	"pipecrawl/internal/record"
 	"pipecrawl/internal/transport"
+	"pipecrawl/internal/verdict"
 	"pipecrawl/internal/weburl"
 )
 
 // MaxRedirects is the longest chain that is followed, as in browsers.
-const MaxRedirects = 20
+const MaxRedirects = verdict.MostHops
 
 // A Client is safe for concurrent use.
 type Client struct {
