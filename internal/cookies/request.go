@@ -1,7 +1,6 @@
 package cookies
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,8 +23,8 @@ type Jar struct {
 // For returns the cookies of a request for a canonical URL. What its answer
 // sets lasts under a sign-in or without a visit, and else goes to the visit.
 // Plain http to a site that was named with https has a jar apart, which a sign-in never enters.
-func (js *Jars) For(canonical string, trust credentials.Trust, visit ...*Visit) *Jar {
-	j := &Jar{all: js, target: newTarget(canonical), trust: trust, visit: cmp.Or(visit...)}
+func (js *Jars) For(canonical string, trust credentials.Trust, visit *Visit) *Jar {
+	j := &Jar{all: js, target: newTarget(canonical), trust: trust, visit: visit}
 	site, apart := weburl.Site(canonical), ""
 	if trust.Downgraded {
 		apart = "http://"
@@ -37,8 +36,6 @@ func (js *Jars) For(canonical string, trust credentials.Trust, visit ...*Visit) 
 	j.site, j.domain = js.jar(apart+site), js.jar(apart+weburl.Domain(canonical)+port)
 	return j
 }
-
-func (j *Jar) signedIn() bool { return j.trust.SignedIn && j.trust.Secrets() }
 
 // cookies returns those to send, in the order of RFC 6265, 5.4.
 func (j *Jar) cookies() (found []cookie, _ error) {
@@ -81,7 +78,7 @@ func (j *Jar) cookies() (found []cookie, _ error) {
 func (j *Jar) mayHave(e entry) bool {
 	outdated := j.all.file.sum != "" && e.File != j.all.file.sum
 	return !outdated && (e.jar == j.site || e.jar == j.domain) &&
-		(e.Shared || j.signedIn() || weburl.Site(e.URL) == weburl.Site(j.target.url))
+		(e.Shared || j.trust.SignsIn() || weburl.Site(e.URL) == weburl.Site(j.target.url))
 }
 
 // Send adds the cookies to those of other names in a request's header.
@@ -102,7 +99,7 @@ func (j *Jar) Send(header http.Header) error {
 // Take stores an answer's cookies, and reports whether there are any that are new to the request.
 func (j *Jar) Take(header http.Header) (changed bool, _ error) {
 	for _, line := range header["Set-Cookie"] {
-		e := entry{jar: j.site, URL: j.target.url, Header: []byte(line), At: time.Now(), File: j.all.file.sum, Shared: !j.signedIn()}
+		e := entry{jar: j.site, URL: j.target.url, Header: []byte(line), At: time.Now(), File: j.all.file.sum, Shared: !j.trust.SignsIn()}
 		var ok bool
 		if e.cookie, ok = parse(line, j.target, e.At); !ok || j.all.off || len(line) > 2*maxCookieSize {
 			continue
@@ -111,7 +108,7 @@ func (j *Jar) Take(header http.Header) (changed bool, _ error) {
 			e.jar = j.domain
 		}
 		into := e.jar
-		if j.visit != nil && !j.signedIn() {
+		if j.visit != nil && !j.trust.SignsIn() {
 			into = &j.visit.own
 		}
 		if err := into.add(e); err != nil {

@@ -67,6 +67,9 @@ type Trust struct {
 // Secrets reports whether the request carries the user's headers, password and cookies.
 func (t Trust) Secrets() bool { return t.Named && !t.Downgraded }
 
+// SignsIn reports whether the request carries credentials that the user gave.
+func (t Trust) SignsIn() bool { return t.SignedIn && t.Secrets() }
+
 // New checks the options and reads the files that they name.
 func New(o Options, hasCookieFile bool) (c *Credentials, err error) {
 	c = &Credentials{named: map[string]namedSite{}, signsIn: hasCookieFile}
@@ -173,19 +176,13 @@ func (c *Credentials) Trust(url string) Trust {
 	return Trust{Named: ok, Downgraded: downgraded, SignedIn: ok && (c.signsIn || named.basic != ""), basic: named.basic}
 }
 
-// SignsIn reports whether requests for a canonical URL carry credentials that the user gave.
-func (c *Credentials) SignsIn(url string) bool {
-	t := c.Trust(url)
-	return t.SignedIn && t.Secrets()
-}
-
 // Header returns a request's header: that which its maker gave, with the client's name and the secrets that it may carry.
 func (c *Credentials) Header(url string, t Trust, given http.Header) http.Header {
 	h := http.Header{"Accept": {accept}, "Accept-Language": {acceptLanguage}}
 	for name, values := range given {
 		h[http.CanonicalHeaderKey(name)] = values
 	}
-	h["User-Agent"] = []string{c.Agent(url)}
+	h["User-Agent"] = []string{c.agent(url)}
 	delete(h, "Accept-Encoding") // the transport knows what it can decode
 	if t.Secrets() {
 		if t.basic != "" {
@@ -196,7 +193,7 @@ func (c *Credentials) Header(url string, t Trust, given http.Header) http.Header
 	return h
 }
 
-// Agent depends on the site alone, so a host sees one name in every run.
-func (c *Credentials) Agent(url string) string {
+// agent depends on the site alone, so a host sees one name in every run.
+func (c *Credentials) agent(url string) string {
 	return c.agents[crc32.ChecksumIEEE([]byte(weburl.Site(url)))%uint32(len(c.agents))]
 }

@@ -60,8 +60,8 @@ func (r *Request) sites(in *record.Reader) ([]site, error) {
 	switch {
 	case len(sites) == 0:
 		return nil, fmt.Errorf("%s names no site; list one URL a line", r.sitesFile)
-	case len(sites) > MaxSites:
-		return nil, fmt.Errorf("%s names %d sites, and a directory takes %d; split the file", r.sitesFile, len(sites), MaxSites)
+	case len(sites) > maxSites:
+		return nil, fmt.Errorf("%s names %d sites, and a directory takes %d; split the file", r.sitesFile, len(sites), maxSites)
 	}
 	return sites, nil
 }

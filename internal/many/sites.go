@@ -15,8 +15,8 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// MaxSites is the most that one directory takes: their paths must fit the command line of one report.
-const MaxSites = 10_000
+// maxSites is the most that one directory takes: their paths must fit the command line of one report.
+const maxSites = 10_000
 
 // longestName leaves room, within a file name's 255 bytes, for the endings of the work files.
 const longestName = 200

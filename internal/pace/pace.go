@@ -248,4 +248,6 @@ func (p *Pacer) reserve() bool {
 	}
 }
 
+func (p *Pacer) now() instant { return instant(p.Now().UnixNano()) }
+
 func (p *Pacer) running(id int64) bool { return p.Store != nil && p.Store.Running(id) }

@@ -30,7 +30,7 @@ func (h *Host) update(change func(s *state, mine *seat, now instant)) error {
 		h.apply(1, change)
 		return nil
 	}
-	if now := instant(h.pacer.Now().UnixNano()); now >= h.claim || now < h.state.Updated {
+	if now := h.pacer.now(); now >= h.claim || now < h.state.Updated {
 		return h.save(change)
 	}
 	if h.apply(store.ID(), change); !h.unsaved {
@@ -54,7 +54,7 @@ func (h *Host) Flush() error {
 }
 
 func (h *Host) apply(id int64, change func(s *state, mine *seat, now instant)) *seat {
-	now := instant(h.pacer.Now().UnixNano())
+	now := h.pacer.now()
 	h.state.advance(now)
 	mine := h.state.seatOf(id)
 	if change != nil {

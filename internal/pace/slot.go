@@ -102,10 +102,11 @@ func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
 // to be that URL's own: the slower rate, and a pause that the host did not ask for.
 func (h *Host) UndoRefusals(endPause bool) error {
 	return h.update(func(s *state, _ *seat, now instant) {
-		s.Rate.Gap, s.Rate.Streak, s.Rate.Measuring = min(s.Rate.Gap, s.Rate.Confirmed), 0, false
-		s.Rate.Useless = s.Rate.Useless || s.Rate.Gap == 0
+		r := &s.Rate
+		r.Gap, r.Streak, r.Measuring = min(r.Gap, r.Confirmed), 0, false
+		r.Useless = r.Useless || r.Gap == 0
 		if endPause {
-			s.Rate.PauseUntil = min(s.Rate.PauseUntil, now)
+			r.PauseUntil = min(r.PauseUntil, now)
 		}
 	})
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -23,7 +22,7 @@ type Browser struct {
 	Chromium playwright.Browser
 
 	gone    context.Context // ends when Chromium or its driver does
-	kill    func()
+	close   func()
 	scratch string // a directory that lasts as long
 }
 
@@ -38,7 +37,7 @@ func Start(ctx context.Context, path string) (*Browser, error) {
 		return nil, err
 	}
 	gone, end := context.WithCancel(context.Background())
-	b := &Browser{gone: gone, scratch: files.dir, kill: sync.OnceFunc(func() { end(); files.close() })}
+	b := &Browser{gone: gone, scratch: files.dir, close: sync.OnceFunc(func() { end(); files.close() })}
 
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
@@ -53,7 +52,7 @@ func Start(ctx context.Context, path string) (*Browser, error) {
 }
 
 // Close kills the browser and its driver, and removes their files.
-func (b *Browser) Close() { b.kill() }
+func (b *Browser) Close() { b.close() }
 
 func (b *Browser) dead() bool { return b.gone.Err() != nil }
 
@@ -175,7 +174,7 @@ func within[T any](ctx context.Context, call func() (T, error)) (T, error) {
 		defer func() {
 			// The library asserts the types of replies, even those of a dying driver.
 			if cause := recover(); cause != nil {
-				done <- result{err: errors.New(fmt.Sprint(cause))}
+				done <- result{err: fmt.Errorf("%v", cause)}
 			}
 		}()
 		value, err := call()

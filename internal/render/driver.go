@@ -19,10 +19,10 @@ const (
 	CacheVariable = "PIPECRAWL_CACHE"
 )
 
-// ErrNotInstalled is the cause of Start's error when Install would cure it.
-var ErrNotInstalled = errors.New("run `render --install`")
+// errNotInstalled is the advice in an error that Install would fix.
+var errNotInstalled = errors.New("run `render --install`")
 
-var errNoBrowser = fmt.Errorf("found no Chromium or Chrome; name one with --browser, or %w", ErrNotInstalled)
+var errNoBrowser = fmt.Errorf("found no Chromium or Chrome; name one with --browser, or %w", errNotInstalled)
 
 // browserNames are in order of preference: the shell has no windows to draw.
 var browserNames = []string{
@@ -69,10 +69,11 @@ func findDriver() (driver, error) {
 		if err != nil {
 			return "", err
 		}
-		if d := driver(dir); exists(d.cli()) {
+		d := driver(dir)
+		if exists(d.cli()) {
 			return d, nil
 		}
-		drivers = append(drivers, driver(dir))
+		drivers = append(drivers, d)
 	}
 	if len(drivers) == 0 {
 		return "", fmt.Errorf("this account has no home for Playwright's driver; set %s to a directory", CacheVariable)
@@ -101,12 +102,12 @@ func cacheDirs() (dirs []string) {
 // node returns the Node.js to run the driver with, once both are there.
 func (d driver) node() (string, error) {
 	if !exists(d.cli()) {
-		return "", fmt.Errorf("a page needs a browser, and Playwright's driver is not in %s; %w", d, ErrNotInstalled)
+		return "", fmt.Errorf("a page needs a browser, and Playwright's driver is not in %s; %w", d, errNotInstalled)
 	}
 	if node, ok := firstProgram(d.path("node"), "node"); ok {
 		return node, nil
 	}
-	return "", fmt.Errorf("the Node.js that runs Playwright's driver is gone; %w", ErrNotInstalled)
+	return "", fmt.Errorf("the Node.js that runs Playwright's driver is gone; %w", errNotInstalled)
 }
 
 // browser returns the one named, else one on PATH, else the one that Install saw.
@@ -115,7 +116,7 @@ func (d driver) browser(named string) (string, error) {
 		if path, ok := firstProgram(named); ok {
 			return path, nil
 		}
-		return "", fmt.Errorf("--browser %s is not a program; name Chromium or Chrome, or leave the flag out and %w", named, ErrNotInstalled)
+		return "", fmt.Errorf("--browser %s is not a program; name Chromium or Chrome, or leave the flag out and %w", named, errNotInstalled)
 	}
 	remembered, _ := os.Readlink(d.path("browser")) // launchers find their files by their own path
 	if path, ok := firstProgram(append(browserNames, remembered)...); ok {

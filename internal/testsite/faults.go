@@ -43,15 +43,13 @@ func Faults() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
 		case pages[path] != "":
-			w.Header().Set("Content-Type", "text/html; charset=utf-8")
-			_, _ = w.Write([]byte(pages[path]))
+			writeAs(w, "text/html; charset=utf-8", pages[path])
 		case redirects[path] != "":
 			http.Redirect(w, r, redirects[path], http.StatusMovedPermanently)
 		case path == "/robots.txt":
 			_, _ = fmt.Fprintf(w, "User-agent: *\nDisallow: /account\nSitemap: http://%s/sitemap.xml\n", r.Host)
 		case path == "/sitemap.xml":
-			w.Header().Set("Content-Type", "application/xml")
-			_, _ = w.Write([]byte(nurserySitemap(r.Host, pages)))
+			writeAs(w, "application/xml", nurserySitemap(r.Host, pages))
 		case path == "/plants/blue-poppy":
 			http.Error(w, "We no longer grow this.", http.StatusGone)
 		case path == "/trade":

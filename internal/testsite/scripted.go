@@ -2,7 +2,6 @@ package testsite
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -61,11 +60,6 @@ func (s Scripted) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		writeAs(w, "text/html; charset=utf-8", Page(fmt.Sprintf("Page %d", n), s.links(n)...)+"<p>"+scriptedText+"</p>\n"+scriptedAssets)
 	}
-}
-
-func writeAs(w http.ResponseWriter, contentType, body string) {
-	w.Header().Set("Content-Type", contentType)
-	_, _ = io.WriteString(w, body)
 }
 
 var scriptedText = strings.Repeat("A page has something to say, and says it at some length. ", 30)

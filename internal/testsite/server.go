@@ -6,6 +6,7 @@ package testsite
 import (
 	"fmt"
 	"html"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -89,6 +90,10 @@ func Page(title string, hrefs ...string) string {
 
 // WritePage answers with Page.
 func WritePage(w http.ResponseWriter, title string, hrefs ...string) {
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = w.Write([]byte(Page(title, hrefs...)))
+	writeAs(w, "text/html; charset=utf-8", Page(title, hrefs...))
+}
+
+func writeAs(w http.ResponseWriter, contentType, body string) {
+	w.Header().Set("Content-Type", contentType)
+	_, _ = io.WriteString(w, body)
 }

@@ -61,7 +61,10 @@ func (w *Writer) Write(x *Exchange) error {
 	defer x.Body.discard()
 	records := &Spool{dir: w.dir}
 	defer records.discard()
-	err := cmp.Or(x.Body.err, x.encode(records, w.zipped()))
+	err := x.Body.err
+	if err == nil {
+		err = x.encode(records, w.zipped())
+	}
 
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -88,12 +88,12 @@ func (x *exchange) take(ctx context.Context, lock chan<- struct{}) error {
 
 // persist repeats the request until it is answered, or it is known who is at fault.
 func (x *exchange) persist(ctx context.Context) (*Response, error) {
-	h := &x.origin.health
-	var resp *Response
-	var last *failure
 	if x.Optional || x.local {
 		return x.once(ctx)
 	}
+	h := &x.origin.health
+	var resp *Response
+	var last *failure
 	for {
 		s, err := x.review(ctx)
 		switch {

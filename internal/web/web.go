@@ -147,7 +147,7 @@ func (c *Client) Read(ctx context.Context, req Request, read func(*Response) err
 	}
 	defer x.end()
 	x.read = read
-	if err = x.obeyRobots(ctx); err != nil {
+	if err := x.obeyRobots(ctx); err != nil {
 		return nil, x.pending(err)
 	}
 	resp, err := x.persist(ctx)
@@ -203,7 +203,7 @@ func (c *Client) Queued(url string) time.Duration {
 }
 
 // SignsIn reports whether requests for a canonical URL carry credentials that the user gave.
-func (c *Client) SignsIn(url string) bool { return c.credentials.SignsIn(url) }
+func (c *Client) SignsIn(url string) bool { return c.credentials.Trust(url).SignsIn() }
 
 // Note must see each record of a tool's input before its URL is requested.
 // Unless --site was given, a record without "from" names its site; credentials
