@@ -61,7 +61,8 @@ func parse(line string, from target, now time.Time) (c cookie, ok bool) {
 	var maxAge time.Time
 	for attribute := range strings.SplitSeq(attributes, ";") {
 		name, value, _ := strings.Cut(attribute, "=")
-		switch value = trim(value); strings.ToLower(trim(name)) {
+		value = trim(value)
+		switch strings.ToLower(trim(name)) {
 		case "expires":
 			if date, ok := parseDate(value); ok {
 				c.expires = date

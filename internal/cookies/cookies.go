@@ -67,7 +67,8 @@ func (js *Jars) jar(key string) *jar {
 	defer js.mu.Unlock()
 	j := js.recent[key]
 	if j == nil {
-		if j = js.older[key]; j == nil {
+		j = js.older[key]
+		if j == nil {
 			j = &jar{store: js.store, key: strings.Clone(key)}
 		}
 		if len(js.recent) >= maxJars {

@@ -101,7 +101,8 @@ func (j *Jar) Take(header http.Header) (changed bool, _ error) {
 	for _, line := range header["Set-Cookie"] {
 		e := entry{jar: j.site, URL: j.target.url, Header: []byte(line), At: time.Now(), File: j.all.file.sum, Shared: !j.trust.SignsIn()}
 		var ok bool
-		if e.cookie, ok = parse(line, j.target, e.At); !ok || j.all.off || len(line) > 2*maxCookieSize {
+		e.cookie, ok = parse(line, j.target, e.At)
+		if !ok || j.all.off || len(line) > 2*maxCookieSize {
 			continue
 		}
 		if e.subdomains {

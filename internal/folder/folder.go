@@ -126,7 +126,8 @@ func unescape(segment string) string {
 // directory lists it. So letter case is exact on any file system, and neither ".." nor a name with a slash is found.
 func (f *Folder) find(dir, name string) (mode fs.FileMode, ok bool, err error) {
 	listing, err := f.list(dir)
-	if mode, ok = listing[name]; mode&fs.ModeSymlink == 0 {
+	mode, ok = listing[name]
+	if mode&fs.ModeSymlink == 0 {
 		return mode, ok, err
 	}
 	if info, err := os.Stat(filepath.Join(f.dir, dir, name)); err == nil {

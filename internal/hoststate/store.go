@@ -77,7 +77,8 @@ func (s *Store) Read(kind, key string, visit func(value []byte)) error {
 // that is nil. No other process reads or writes it meanwhile.
 func (s *Store) Update(kind, key string, change func(value []byte) []byte) error {
 	return s.locked(name{kind, key}, os.O_CREATE, func(f *os.File, value []byte) error {
-		if value = change(value); value == nil {
+		value = change(value)
+		if value == nil {
 			return nil
 		}
 		b := append(append(make([]byte, 0, headerSize+len(value)), magic...), version)

@@ -75,7 +75,8 @@ func (r *roff) flags(entries string) {
 			r.macro("B", strings.TrimSuffix(match[1], "[=true|false]"))
 			line = match[2]
 		}
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			r.text(line)
 		}
 	}

@@ -33,7 +33,8 @@ func (f *faults) good() {
 // last pause, and reports whether it is one of many.
 func (f *faults) bad(accepted int64) bool {
 	early := f.quick > 0 && accepted < leastKnown || f.inRow && accepted < wellKnown
-	if f.quick += failureWeight; f.inRow {
+	f.quick += failureWeight
+	if f.inRow {
 		f.quick += inRowWeight
 	}
 	f.quick, f.slow, f.inRow = min(f.quick, quickLimit), min(f.slow+failureWeight, slowLimit), true

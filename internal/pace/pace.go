@@ -183,7 +183,8 @@ func (h *Host) try(req Request, reserved bool) (slot *Slot, wait time.Duration, 
 		}
 		others, ahead := s.others(mine, now, h.pacer.running)
 		at, width := s.due(max(h.pacer.Delay, s.Delay, req.Delay), int64(h.pacer.PerHost))
-		switch refusal = h.tooLong(s, now, at, cmp.Or(req.MaxWait, h.pacer.MaxWait)); {
+		refusal = h.tooLong(s, now, at, cmp.Or(req.MaxWait, h.pacer.MaxWait))
+		switch {
 		case refusal != nil:
 			mine.Waiting = 0
 		case at > now:

@@ -87,7 +87,8 @@ func (r *rate) trial(now instant) {
 	case r.Gap == 0:
 	case r.TrialLeft == 1:
 		// Half of the rate that was just accepted, and soon another try.
-		if r.Gap = 2 * r.gap(); r.Gap < leastGap {
+		r.Gap = 2 * r.gap()
+		if r.Gap < leastGap {
 			r.Gap = 0
 		}
 		r.Confirmed, r.TrialLeft, r.TrialAt = r.Gap, 0, now.add(trialLength)
@@ -137,13 +138,15 @@ func (r *rate) slowedInVain() bool {
 // visitors using the limit up, is not cured by slowing, which is then undone.
 func (r *rate) slowDown(pause time.Duration, guessed bool) {
 	run, last := r.Run, r.LastRun
-	if r.LastRun, r.Alike = run, r.Alike+1; run != last {
+	r.LastRun, r.Alike = run, r.Alike+1
+	if run != last {
 		r.Alike = 0
 	}
 	if r.Limit == 0 || run >= freshRun {
 		r.From, r.Limit, r.Useless, last = r.Gap, 2*(r.Gap+pause/time.Duration(run)), false, 0
 	}
-	if r.Useless = r.Useless || r.Gap >= r.Limit || 10*run < 7*last; r.Useless {
+	r.Useless = r.Useless || r.Gap >= r.Limit || 10*run < 7*last
+	if r.Useless {
 		r.Gap = min(r.Gap, r.From)
 		return
 	}

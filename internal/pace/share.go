@@ -33,7 +33,8 @@ func (h *Host) update(change func(s *state, mine *seat, now instant)) error {
 	if now := h.pacer.now(); now >= h.claim || now < h.state.Updated {
 		return h.save(change)
 	}
-	if h.apply(store.ID(), change); !h.unsaved {
+	h.apply(store.ID(), change)
+	if !h.unsaved {
 		h.unsaved = true
 		time.AfterFunc(claimLength, func() { _ = h.Flush() }) // the next update meets the same error
 	}
@@ -75,7 +76,8 @@ func (h *Host) save(change func(s *state, mine *seat, now instant)) error {
 			h.merge(stored)
 		}
 		s, mine := &h.state, h.apply(h.pacer.Store.ID(), change)
-		if mine.Claim = 0; change != nil && h.unrestrained() && s.alone(mine) {
+		mine.Claim = 0
+		if change != nil && h.unrestrained() && s.alone(mine) {
 			mine.Claim = s.Updated.add(claimLength)
 		}
 		h.share = share{encoded: s.encode(h.encoded), started: s.Started, answered: s.Answered, claim: mine.Claim}

@@ -112,7 +112,8 @@ func (w *width) experiment(mean time.Duration) {
 func (w *width) conclude(mean time.Duration) {
 	if mean < w.Relief {
 		chance := w.Uneven > 0 && w.LastHold == 0
-		if w.LastHold = min(max(leastHold, 2*w.LastHold), mostHold); !chance {
+		w.LastHold = min(max(leastHold, 2*w.LastHold), mostHold)
+		if !chance {
 			w.Hold = w.LastHold
 		}
 	} else if w.Before > leastWindow {

@@ -25,7 +25,8 @@ func (c *clock) pause() (release func()) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses++; c.pauses == 1 {
+	c.pauses++
+	if c.pauses == 1 {
 		c.timer.Stop()
 		c.left -= time.Since(c.since)
 	}
@@ -35,7 +36,8 @@ func (c *clock) pause() (release func()) {
 func (c *clock) release() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses--; c.pauses == 0 {
+	c.pauses--
+	if c.pauses == 0 {
 		c.since = time.Now()
 		c.timer.Reset(c.left)
 	}

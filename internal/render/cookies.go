@@ -53,7 +53,8 @@ func (c *pageCookies) removeServers(request http.Header) {
 			own = append(own, pair)
 		}
 	}
-	if request.Del("Cookie"); len(own) > 0 {
+	request.Del("Cookie")
+	if len(own) > 0 {
 		request.Set("Cookie", strings.Join(own, "; "))
 	}
 }

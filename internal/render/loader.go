@@ -47,7 +47,8 @@ func (l *loader) request(ctx context.Context, page string, r request, clock *clo
 	release := func() {}
 	defer func() { release() }()
 	onWait := func(waiting bool) {
-		if release(); waiting {
+		release()
+		if waiting {
 			release = clock.pause()
 		}
 	}

@@ -77,7 +77,8 @@ func (p *pool) attempt(ctx context.Context, page *record.Record) error {
 		return err
 	}
 	err = t.render(ctx, page, p.opts)
-	if t.pages++; err == nil && t.pages < pagesPerTab {
+	t.pages++
+	if err == nil && t.pages < pagesPerTab {
 		p.idle <- t
 		return nil
 	}

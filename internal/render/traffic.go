@@ -65,11 +65,13 @@ func (t *traffic) add(id string, r request) *openRequest {
 func (t *traffic) admit(id string, r request) (f *openRequest, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if f = t.open[id]; f == nil || f.admitted {
+	f = t.open[id]
+	if f == nil || f.admitted {
 		f = t.add(id, r)
 	}
 	f.admitted, f.expires = true, time.Time{}
-	if t.total++; t.total > maxRequests {
+	t.total++
+	if t.total > maxRequests {
 		return f, fmt.Errorf("the page made more than %d requests", maxRequests)
 	}
 	return f, nil
@@ -97,7 +99,8 @@ func (t *traffic) close(id string) {
 func (t *traffic) block(url string, why error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.blocked++; t.first == "" {
+	t.blocked++
+	if t.first == "" {
 		t.first = fmt.Sprintf("%.200s: %v", url, why)
 	}
 }
@@ -143,7 +146,8 @@ func (t *traffic) missed(late bool) (count int, first string) {
 	count, first = t.blocked, t.first
 	for _, f := range t.open {
 		if late && f.expires.IsZero() && !f.poll && !f.ignored {
-			if count++; first == "" {
+			count++
+			if first == "" {
 				first = fmt.Sprintf("%.200s: no answer within --render-timeout", f.url)
 			}
 		}

@@ -60,7 +60,8 @@ func (s *waiter) run(ctx context.Context) error {
 		if err := s.tab.ask(ctx, "scroll", nil, &moved); err != nil || !moved {
 			return err
 		}
-		if s.endless = scrolls == maxScrolls; s.endless {
+		s.endless = scrolls == maxScrolls
+		if s.endless {
 			break
 		}
 		s.stalled = min(s.stalled, stallLimit-afterScroll)

@@ -17,7 +17,8 @@ type rule struct {
 
 func newRule(line, pattern string, allow bool) rule {
 	r := rule{line: line, allow: allow}
-	if pattern, r.anchored = strings.CutSuffix(pattern, "$"); r.anchored {
+	pattern, r.anchored = strings.CutSuffix(pattern, "$")
+	if r.anchored {
 		r.length++
 	}
 	r.literals = strings.Split(pattern, "*")

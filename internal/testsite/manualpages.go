@@ -41,7 +41,8 @@ func ManualPages(t testing.TB, debianPackage string, step int) iter.Seq[*record.
 			if err != nil || path.Ext(name) != ".html" {
 				return err
 			}
-			if n++; n%step != 0 {
+			n++
+			if n%step != 0 {
 				return nil
 			}
 			body, err := fs.ReadFile(root, name)

@@ -46,7 +46,8 @@ func (s *Slow) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	takes, unlucky := 50*time.Millisecond+time.Duration(s.random.Int64N(int64(100*time.Millisecond))), s.random.Float64() < s.Share
 	s.mu.Unlock()
-	switch time.Sleep(takes); {
+	time.Sleep(takes)
+	switch {
 	case unlucky && n > 0:
 		w.WriteHeader(s.Random)
 	case s.Broken && n%100 == 99:

@@ -112,7 +112,8 @@ func readIndex(dir string, visit func(line []byte, c Capture) error) error {
 
 func (c Capture) indexLine() []byte {
 	e := indexEntry{URL: c.URL, Mime: c.Media, Status: c.Status, Length: c.length, Offset: c.offset, Filename: filepath.Base(c.path)}
-	if _, e.Digest, _ = strings.Cut(c.digest, ":"); c.revisit {
+	_, e.Digest, _ = strings.Cut(c.digest, ":")
+	if c.revisit {
 		e.Mime = "warc/revisit"
 	}
 	var more []string
@@ -140,7 +141,8 @@ func surt(url string, moreParameters []string) string {
 	if query != "" {
 		moreParameters = append(moreParameters, strings.Split(query, "&")...)
 	}
-	if slices.Sort(moreParameters); len(moreParameters) > 0 {
+	slices.Sort(moreParameters)
+	if len(moreParameters) > 0 {
 		key += "?" + strings.Join(moreParameters, "&")
 	}
 	return key

@@ -171,7 +171,8 @@ func (r *Replay) buildTable(ctx context.Context, dir string) error {
 	damage := ""
 	for number, path := range r.paths {
 		end, err := scan(path, 0, func(c Capture) (err error) {
-			if c.URL, err = weburl.Parse(c.URL); err != nil || c.revisit || c.Status == http.StatusNotModified || c.Status == http.StatusPartialContent {
+			c.URL, err = weburl.Parse(c.URL)
+			if err != nil || c.revisit || c.Status == http.StatusNotModified || c.Status == http.StatusPartialContent {
 				return nil
 			}
 			place := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, uint32(number)), uint64(c.offset))
@@ -228,7 +229,8 @@ func (c Capture) Open() (*http.Response, error) {
 		return nil, errors.Join(fmt.Errorf("%s, at byte %d: %w", c.path, c.offset, err), f.Close())
 	}
 	body := &storedBody{Reader: resp.Body, Closer: f, cut: r.header.Get("Warc-Truncated") != ""}
-	if resp.Body = body; body.cut {
+	resp.Body = body
+	if body.cut {
 		if resp.ContentLength, err = strconv.ParseInt(resp.Header.Get(sentLength), 10, 64); err != nil {
 			resp.ContentLength = -1
 		}

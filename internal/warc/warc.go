@@ -74,7 +74,8 @@ func (r *reader) begin() error {
 		return err
 	}
 	text := r.raw
-	if r.zipped = first[0] == gzipMagic[0]; r.zipped {
+	r.zipped = first[0] == gzipMagic[0]
+	if r.zipped {
 		if err := r.z.Reset(r.raw); err != nil {
 			return unexpected(err)
 		}
@@ -92,7 +93,9 @@ func (r *reader) begin() error {
 		line, err := text.ReadSlice('\n')
 		if err != nil && err != bufio.ErrBufferFull {
 			return unexpected(err)
-		} else if head = append(head, line...); len(head) > maxHead {
+		}
+		head = append(head, line...)
+		if len(head) > maxHead {
 			return errNoRecord
 		}
 	}
@@ -168,12 +171,14 @@ func scan(path string, offset int64, visit func(Capture) error) (end int64, _ er
 		} else if err != nil {
 			return end, fmt.Errorf("%s, at byte %d: %w", path, start, err)
 		}
-		if request = (Capture{}); kind == "request" {
+		request = Capture{}
+		if kind == "request" {
 			request = c
 			continue
 		}
 		end = r.offset()
-		if c.path, c.offset, c.length = path, start, end-start; c.Status != 0 {
+		c.path, c.offset, c.length = path, start, end-start
+		if c.Status != 0 {
 			if err := visit(c); err != nil {
 				return end, err
 			}

@@ -68,7 +68,8 @@ func (w *Writer) Write(x *Exchange) error {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.err = cmp.Or(w.err, err); w.err == nil {
+	w.err = cmp.Or(w.err, err)
+	if w.err == nil {
 		w.err = w.append(records)
 	}
 	return w.err
@@ -103,7 +104,8 @@ func (w *Writer) Close() error {
 
 func (w *Writer) closeFile() error {
 	f := w.file
-	if w.file = nil; f == nil {
+	w.file = nil
+	if f == nil {
 		return nil
 	}
 	return seal(f, w.path, w.size)

@@ -96,7 +96,8 @@ func (x *exchange) send(ctx context.Context, answer *pace.Answer) (*Response, er
 	if err := body.Close(); err != nil { // the archive cannot be written
 		return nil, err
 	}
-	if f = cmp.Or(f, failureOf(body.Failure())); f != nil {
+	f = cmp.Or(f, failureOf(body.Failure()))
+	if f != nil {
 		return resp, f
 	}
 	return resp, err

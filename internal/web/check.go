@@ -40,7 +40,8 @@ func (x *exchange) review(ctx context.Context) (s state, err error) {
 	var cause *failure
 	var pages []health.Answer
 	h.view(func() {
-		if cause, pages = h.DueCheck(x.healthRequest(), time.Now()); cause != nil {
+		cause, pages = h.DueCheck(x.healthRequest(), time.Now())
+		if cause != nil {
 			h.beginCheck()
 		}
 	})
@@ -73,7 +74,8 @@ func (x *exchange) check(ctx context.Context, cause health.Answer, pages []healt
 		down.SignIn = now.SignIn || now.Class == health.Moved
 	}
 	return down, x.origin.health.update(nil, func() {
-		if x.origin.health.Checked(down, time.Now()); down != nil {
+		x.origin.health.Checked(down, time.Now())
+		if down != nil {
 			x.origin.health.Postpone(cause, nil)
 		}
 	})

@@ -167,7 +167,8 @@ func (x *exchange) attemptsFor(f *failure) int {
 func (x *exchange) giveUp(resp *Response, last *failure, s state) (*Response, error) {
 	h := &x.origin.health
 	err := h.update(nil, func() {
-		if h.SetAside(x.URL); !x.Later || last.Final {
+		h.SetAside(x.URL)
+		if !x.Later || last.Final {
 			h.Forget(x.URL)
 		}
 	})

@@ -31,7 +31,8 @@ func (x *exchange) localRules(ctx context.Context) *robots.Rules {
 		var text []byte
 		for url, hops := x.origin.name+robotsPath, 0; url != "" && hops <= robotsRedirects && x.client.Local(url); hops++ {
 			hop, err := x.ownRequest(url, "", func(resp *Response) (err error) {
-				if url = resp.Location; resp.Status/100 == 2 {
+				url = resp.Location
+				if resp.Status/100 == 2 {
 					text, err = io.ReadAll(io.LimitReader(resp.Body, robots.MaxSize+1))
 				}
 				return err

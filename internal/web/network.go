@@ -27,7 +27,8 @@ func isFar(url string) bool { return !transport.PlainlyPrivate(weburl.Hostname(u
 func (n *network) answered(o *origin) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.near = time.Now(); o.far {
+	n.near = time.Now()
+	if o.far {
 		n.far, n.origin = n.near, o.name
 	}
 }
@@ -69,7 +70,8 @@ func (c *Client) CheckNetwork(ctx context.Context, url string, since time.Time, 
 			return err
 		}
 		_, _, err = x.askAgain(ctx, x.URL, false)
-		if x.end(); ctx.Err() != nil || err != nil && !isPause(err) {
+		x.end()
+		if ctx.Err() != nil || err != nil && !isPause(err) {
 			return x.pending(err)
 		}
 		worked, _ = c.network.worked(since, far)

@@ -72,7 +72,8 @@ func (c *Client) visit(url string) (*site, *origin, error) {
 		t.all = map[string]*site{}
 	}
 	t.all[s.name] = s
-	if s.users++; s.idle != nil {
+	s.users++
+	if s.idle != nil {
 		t.idle.Remove(s.idle)
 		s.idle, t.memory = nil, t.memory-s.memory
 	}
@@ -83,7 +84,8 @@ func (c *Client) leave(s *site) {
 	t := &c.sites
 	t.Lock()
 	defer t.Unlock()
-	if s.users--; s.users > 0 {
+	s.users--
+	if s.users > 0 {
 		return
 	}
 	s.memory = siteMemory

@@ -103,7 +103,8 @@ func missing(dir string, maxSheet int64, visit func(url, sheet string) error) er
 	return sorter.Each(func(key, sheet []byte) error {
 		url, _, _ := strings.Cut(string(key), " ")
 		newest := url != last
-		if last = url; newest && len(sheet) > 0 {
+		last = url
+		if newest && len(sheet) > 0 {
 			return visit(url, string(sheet))
 		}
 		return nil
