@@ -37,7 +37,7 @@ func TestBrowserAloneReachesNothing(t *testing.T) {
 
 func TestMissingDriverNamesTheCure(t *testing.T) {
 	t.Setenv(CacheVariable, t.TempDir())
-	if _, err := Start(t.Context(), ""); !errors.Is(err, ErrNotInstalled) || !strings.Contains(err.Error(), "render --install") {
+	if _, err := Start(t.Context(), ""); !errors.Is(err, errNotInstalled) || !strings.Contains(err.Error(), "render --install") {
 		t.Errorf("got %v", err)
 	}
 }
