@@ -31,7 +31,7 @@ Record = dict[str, Any]
 DEFAULTS = {"ROBOTSTXT_OBEY": True, "LOG_LEVEL": "WARNING", "TELNETCONSOLE_ENABLED": False}
 
 LINK_FIELDS = ("from", "kind", "anchor", "rel", "external", "skip", "lastmod", "orphan")
-STEERING_HEADERS = ("link", "refresh", "x-robots-tag")
+KEPT_HEADERS = ("link", "refresh", "x-robots-tag")
 
 # extract encodes queries in the page's charset, and knows it by the name that browsers use.
 CHARSETS = {
@@ -46,7 +46,7 @@ CHARSETS = {
 }
 
 
-class PatientRobots(RobotsTxtMiddleware):
+class WaitingRobotsMiddleware(RobotsTxtMiddleware):
     """Scrapy 2.14 gives robots.txt to one of the requests that wait for it, and lets the rest through."""
 
     async def robot_parser(self, request: Request) -> RobotParser | None:
@@ -77,7 +77,7 @@ class FrontierSpider(Spider):
         super().update_settings(settings)
         for name, value in DEFAULTS.items():
             settings.set(name, value, priority="default")
-        PatientRobots.install(settings)
+        WaitingRobotsMiddleware.install(settings)
 
     async def start(self) -> AsyncIterator[Request]:
         """From Scrapy 2.13 on, which would otherwise take the whole frontier into memory."""
@@ -139,7 +139,7 @@ def page_fields(response: Response) -> Record:
         "etag": header("etag"),
         "modified": header("last-modified"),
         "charset": CHARSETS.get(charset, charset),
-        "headers": {name: header(name) for name in STEERING_HEADERS if header(name)},
+        "headers": {name: header(name) for name in KEPT_HEADERS if header(name)},
         "truncated": "dataloss" in response.flags,
         "body": text and text.text,
     }
@@ -173,7 +173,7 @@ def now() -> str:
 
 
 def write(page: Record) -> None:
-    """Past the project's item pipelines, which expect its own items."""
+    """Bypasses the project's item pipelines, which expect its own items."""
     fields = {name: value for name, value in page.items() if value or name == "depth"}
     line = json.dumps(fields, ensure_ascii=False, separators=(",", ":")) + "\n"
     try:

@@ -18,7 +18,7 @@ const (
 )
 
 // A jar holds the cookies of one site, or those for all hosts of one domain.
-// One that has expired stays, since it hides its like in the user's file.
+// One that has expired stays, since it hides the cookie with its id in the user's file.
 type jar struct {
 	store *hoststate.Store
 	key   string
@@ -89,7 +89,7 @@ func (j *jar) add(e entry) error {
 	})
 }
 
-// replace returns a copy of entries with e in the place of its like, or else at the end, without the oldest of too many.
+// replace returns a copy of entries with e in place of the one with its id, or else at the end. It drops the oldest beyond maxCookies.
 func replace(entries []entry, e entry) []entry {
 	entries = slices.Clone(entries)
 	if i := slices.IndexFunc(entries, func(old entry) bool { return old.id == e.id && old.jar == e.jar }); i >= 0 {

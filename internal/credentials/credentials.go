@@ -1,5 +1,5 @@
-// Package credentials owns who the client says it is, and to whom it proves
-// that: secrets go only to the sites that the user named.
+// Package credentials owns the User-Agent and the user's secrets, which go
+// only to the sites that the user named.
 package credentials
 
 import (
@@ -118,12 +118,12 @@ func (c *Credentials) readHeaders(values []string) error {
 			return cli.Usagef("--header: header %d is not of the form 'Name: value'", i+1) // its text is a secret
 		}
 		c.header.Add(name, value)
-		c.signsIn = c.signsIn || !everyday(name)
+		c.signsIn = c.signsIn || !neverSignsIn(name)
 	}
 	return nil
 }
 
-func everyday(header string) bool {
+func neverSignsIn(header string) bool {
 	switch header {
 	case "User-Agent", "Referer", "From", "Host", "Cache-Control", "Dnt":
 		return true
@@ -176,7 +176,7 @@ func (c *Credentials) Trust(url string) Trust {
 	return Trust{Named: ok, Downgraded: downgraded, SignedIn: ok && (c.signsIn || named.basic != ""), basic: named.basic}
 }
 
-// Header returns a request's header: that which its maker gave, with the client's name and the secrets that it may carry.
+// Header returns a request's header: the given one, with the User-Agent and the secrets that it may carry.
 func (c *Credentials) Header(url string, t Trust, given http.Header) http.Header {
 	h := http.Header{"Accept": {accept}, "Accept-Language": {acceptLanguage}}
 	for name, values := range given {

@@ -16,7 +16,7 @@ type presence struct {
 	id      int64
 }
 
-func (p *presence) announce(path string) (err error) {
+func (p *presence) register(path string) (err error) {
 	if p.running, err = os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600); err != nil {
 		return err
 	}

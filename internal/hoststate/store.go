@@ -49,7 +49,7 @@ func Open(dir string) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{dir: dir, open: map[name]*os.File{}}
-	return s, s.announce(filepath.Join(dir, "running"))
+	return s, s.register(filepath.Join(dir, "running"))
 }
 
 // Close ends this process's presence in the directory.

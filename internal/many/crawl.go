@@ -39,7 +39,7 @@ func (d Dir) Crawl(ctx context.Context, env cli.Env, script, site string) error 
 	if ctx.Err() != nil {
 		return nil
 	}
-	if err := d.note(site, err); err != nil {
+	if err := d.noteFailure(site, err); err != nil {
 		return err
 	}
 	if env.Terminal() && !p.Quiet {
@@ -60,12 +60,12 @@ func whileParentLives(ctx context.Context) (context.Context, context.CancelFunc)
 	return ctx, stop
 }
 
-// note keeps the cause of a failure, which is the last thing that the crawl said.
-func (d Dir) note(site string, ended error) error {
+// noteFailure keeps the cause of a failure, which is the last line of the crawl's log.
+func (d Dir) noteFailure(site string, ended error) error {
 	var exit *exec.ExitError
 	if ended == nil || errors.As(ended, &exit) && cli.LeftPending(exit.ProcessState) {
 		return nil
 	}
-	said, _ := os.ReadFile(d.work(site + logEnding)) // the exit status has to do then
-	return d.fail(site, cmp.Or(strings.TrimPrefix(lastLine(said), "crawl: "), ended.Error()))
+	logged, _ := os.ReadFile(d.work(site + logEnding)) // without it, the exit status is the cause
+	return d.fail(site, cmp.Or(strings.TrimPrefix(lastLine(logged), "crawl: "), ended.Error()))
 }

@@ -33,7 +33,7 @@ const (
 	lockFile = "lock"
 	planFile = "plan.json"
 
-	logEnding    = ".log"    // after a site's name: what its crawl said
+	logEnding    = ".log"    // after a site's name: its crawl's output
 	failedEnding = ".failed" // after a site's name: why it failed
 )
 
@@ -91,8 +91,8 @@ func (d Dir) claim() (*os.File, error) {
 	return crawldir.Lock(d.work(lockFile))
 }
 
-// forget removes the work files of the run before.
-func (d Dir) forget() error {
+// clearWork removes the work files of the run before.
+func (d Dir) clearWork() error {
 	entries, err := os.ReadDir(d.work(""))
 	for _, entry := range entries {
 		if entry.Name() != lockFile {

@@ -11,15 +11,15 @@ import (
 	"pipecrawl/internal/crawldir"
 )
 
-// How a site stands.
+// The states of a site.
 const (
 	done       = "done"
 	failed     = "failed"
 	unfinished = "unfinished"
 )
 
-// named is how many unfinished sites the last message names.
-const named = 10
+// maxNamed is how many unfinished sites the last message names.
+const maxNamed = 10
 
 func (d Dir) state(site string) string {
 	switch {
@@ -48,7 +48,7 @@ func (d Dir) End(env cli.Env) error {
 	case err != nil:
 		return err
 	case failures > 0 && len(left) > 0:
-		return fmt.Errorf("%d of %d sites failed, and %d are unfinished (%s); %s tries them again", failures, len(p.Sites), len(left), some(left), p.again())
+		return fmt.Errorf("%d of %d sites failed, and %d are unfinished (%s); %s tries them again", failures, len(p.Sites), len(left), shortList(left), p.again())
 	case failures > 0:
 		return fmt.Errorf("%d of %d sites failed; %s tries them again", failures, len(p.Sites), p.again())
 	case !compared && d.jobs() != "":
@@ -58,7 +58,7 @@ func (d Dir) End(env cli.Env) error {
 	case len(left) > 0 && p.Quiet:
 		return cli.Pending(nil)
 	case len(left) > 0:
-		return cli.Pending(fmt.Errorf("%d of %d sites are unfinished (%s); %s goes on", len(left), len(p.Sites), some(left), p.again()))
+		return cli.Pending(fmt.Errorf("%d of %d sites are unfinished (%s); %s goes on", len(left), len(p.Sites), shortList(left), p.again()))
 	case p.Skipped > 0:
 		env.Skip(fmt.Errorf("the sites are done, but %d of the file's lines named none and were skipped", p.Skipped))
 	}
@@ -85,9 +85,9 @@ func (d Dir) sitesThatAre(state string, p plan) (sites []string) {
 	return sites
 }
 
-func some(sites []string) string {
-	if len(sites) > named {
-		return strings.Join(sites[:named], ", ") + ", …"
+func shortList(sites []string) string {
+	if len(sites) > maxNamed {
+		return strings.Join(sites[:maxNamed], ", ") + ", …"
 	}
 	return strings.Join(sites, ", ")
 }

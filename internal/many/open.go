@@ -56,7 +56,7 @@ func (r *Request) sites(in *record.Reader) ([]site, error) {
 	if err != nil {
 		return nil, err
 	}
-	sites := group(starts, r.wide)
+	sites := group(starts, r.hasSubdomains)
 	switch {
 	case len(sites) == 0:
 		return nil, fmt.Errorf("%s names no site; list one URL a line", r.sitesFile)
@@ -66,8 +66,8 @@ func (r *Request) sites(in *record.Reader) ([]site, error) {
 	return sites, nil
 }
 
-// wide reports whether the crawl of that name has --subdomains, given now or saved.
-func (r *Request) wide(name string) bool {
+// hasSubdomains reports whether the crawl of that name has --subdomains, given now or saved.
+func (r *Request) hasSubdomains(name string) bool {
 	saved, _ := crawldir.Dir(r.Dir.crawl(name)).Options() // a damaged crawl fails when it is opened
 	return r.crawl.Over(saved).On("subdomains")
 }
@@ -98,7 +98,7 @@ func (r *Request) prepare(ctx context.Context, p plan, sites []site) (int, error
 	for _, s := range sites {
 		p.Sites = append(p.Sites, s.name)
 	}
-	if err := errors.Join(r.Dir.forget(), crawldir.Save(r.Dir.work(planFile), p)); err != nil {
+	if err := errors.Join(r.Dir.clearWork(), crawldir.Save(r.Dir.work(planFile), p)); err != nil {
 		return 0, err
 	}
 	var queue []string

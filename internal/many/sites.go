@@ -51,13 +51,13 @@ func readStarts(in *record.Reader) ([]record.Record, error) {
 }
 
 // group makes one crawl of the URLs that would share a host, so that no host
-// gets double the pace. Wide tells whether the crawl of that name takes in a
+// gets double the pace. hasSubdomains tells whether the crawl of that name takes in a
 // whole domain. The order of the lines does not matter.
-func group(starts []record.Record, wide func(name string) bool) []site {
+func group(starts []record.Record, hasSubdomains func(name string) bool) []site {
 	byName := map[string][]record.Record{}
 	for _, start := range starts {
 		name := dirName(domainAndPort(start.URL))
-		if !wide(name) {
+		if !hasSubdomains(name) {
 			name = dirName(weburl.Site(start.URL))
 		}
 		byName[name] = append(byName[name], start)

@@ -25,7 +25,7 @@ const longestPause = time.Minute
 
 // arrayLimit returns how many of the tasks wanted one job array may have on this cluster.
 func arrayLimit(ctx context.Context, wanted int) (int, error) {
-	config, err := ask(ctx, "scontrol", "show", "config")
+	config, err := output(ctx, "scontrol", "show", "config")
 	if err != nil {
 		return 0, fmt.Errorf("%w; run this where Slurm takes jobs, or use --engine local", err)
 	}
@@ -51,7 +51,7 @@ func (d Dir) inSlurm(ctx context.Context) (bool, error) {
 	if jobs == "" {
 		return false, nil
 	}
-	listed, err := ask(ctx, "squeue", "--all", "--noheader", "--format=%i", "--jobs="+jobs)
+	listed, err := output(ctx, "squeue", "--all", "--noheader", "--format=%i", "--jobs="+jobs)
 	if errors.Is(err, exec.ErrNotFound) || err != nil && strings.Contains(err.Error(), "Invalid job id") {
 		return false, nil // the directory has left the cluster, or Slurm has forgotten the jobs
 	}
@@ -89,7 +89,7 @@ func (d Dir) Submitted(env cli.Env) error {
 	return err
 }
 
-func ask(ctx context.Context, program string, args ...string) (string, error) {
+func output(ctx context.Context, program string, args ...string) (string, error) {
 	out, err := exec.CommandContext(ctx, program, args...).Output()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) {
 		return "", fmt.Errorf("%s failed: %s", program, lastLine(exit.Stderr))

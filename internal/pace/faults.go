@@ -1,7 +1,7 @@
 package pace
 
-// A faults tells dense failures, which are the fault of the whole
-// host, from scattered ones, which are single pages' or chance.
+// A faults tells dense failures, which are the fault of the whole host,
+// from scattered ones, which are due to single pages or to chance.
 //
 // Each failure adds to two scores, and each good answer takes a little off. The
 // quick score passes its limit at three failures in a row or five close together;
@@ -19,9 +19,9 @@ const (
 	quickLimit    = 400
 	slowLimit     = 1000
 
-	// Until a host has accepted wellKnown requests, two failures in a row are enough; until leastKnown, two close together.
-	leastKnown = 2
-	wellKnown  = 12
+	// Until a host has accepted manyAccepted requests, two failures in a row are enough; until fewAccepted, two close together.
+	fewAccepted  = 2
+	manyAccepted = 12
 )
 
 func (f *faults) good() {
@@ -32,7 +32,7 @@ func (f *faults) good() {
 // bad counts a failure of a host that has accepted so many requests since its
 // last pause, and reports whether it is one of many.
 func (f *faults) bad(accepted int64) bool {
-	early := f.quick > 0 && accepted < leastKnown || f.inRow && accepted < wellKnown
+	early := f.quick > 0 && accepted < fewAccepted || f.inRow && accepted < manyAccepted
 	f.quick += failureWeight
 	if f.inRow {
 		f.quick += inRowWeight

@@ -19,15 +19,15 @@ import (
 type Pacer struct {
 	PerHost  int
 	Delay    time.Duration
-	MaxWait  time.Duration    // the longest wait to sit through; 0 is no limit
+	MaxWait  time.Duration    // the longest acceptable wait; 0 is no limit
 	Deadline time.Time        // no request starts later; zero is no limit
 	Slots    chan struct{}    // its capacity is the most requests under way, to all hosts together
 	Store    *hoststate.Store // nil keeps each pace in memory
 	Now      func() time.Time
-	OnPause  func(Wait) // if set, told once of each pause that is sat through
+	OnPause  func(Wait) // if set, told once of each pause that is waited out
 }
 
-// A Wait is a time for which a host must be left alone. As an error, it is one too long to sit through.
+// A Wait is a time for which a host must be left alone. As an error, it is one that is too long.
 type Wait struct {
 	Host   string
 	Status int // of the refusal; 0 for a wait between two requests
@@ -175,17 +175,17 @@ func (h *Host) Queued() time.Duration {
 
 // try returns a slot, or how long to wait before trying again.
 func (h *Host) try(req Request, reserved bool) (slot *Slot, wait time.Duration, err error) {
-	var refusal error
+	var tooLong error
 	var pause *Wait
-	err = h.update(func(s *state, mine *seat, now instant) {
+	err = h.update(func(s *state, mine *process, now instant) {
 		if mine.Waiting == 0 || now > mine.Back.add(turnGrace) {
 			mine.Waiting = now
 		}
 		others, ahead := s.others(mine, now, h.pacer.running)
 		at, width := s.due(max(h.pacer.Delay, s.Delay, req.Delay), int64(h.pacer.PerHost))
-		refusal = h.tooLong(s, now, at, cmp.Or(req.MaxWait, h.pacer.MaxWait))
+		tooLong = h.tooLong(s, now, at, cmp.Or(req.MaxWait, h.pacer.MaxWait))
 		switch {
-		case refusal != nil:
+		case tooLong != nil:
 			mine.Waiting = 0
 		case at > now:
 			wait, pause = time.Duration(at-now), h.newPause(s, now)
@@ -201,7 +201,7 @@ func (h *Host) try(req Request, reserved bool) (slot *Slot, wait time.Duration, 
 	if pause != nil && h.pacer.OnPause != nil {
 		h.pacer.OnPause(*pause)
 	}
-	return slot, wait, errors.Join(err, refusal)
+	return slot, wait, errors.Join(err, tooLong)
 }
 
 func (h *Host) tooLong(s *state, now, at instant, most time.Duration) error {

@@ -30,7 +30,7 @@ type rate struct {
 	PauseUntil instant
 	Measuring  bool // answers still under way belong to the second that was refused
 
-	// Slowing down, for as long as that may be the cure.
+	// Slowing down, for as long as that may stop the refusals.
 	From, Limit time.Duration
 	Alike       int64 // runs of equal length in a row
 	Useless     bool  // slowing has not stopped the refusals; with no Gap, they were not a limiter's
@@ -114,7 +114,7 @@ func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
 	switch {
 	case r.TrialLeft > 0:
 		r.TrialLeft, r.TrialWait = 0, min(4*r.TrialWait, mostPause)
-	case r.Run == 0: // no rate of ours brought this about
+	case r.Run == 0: // nothing was accepted, so our rate is not the cause
 	case r.Gap == 0:
 		r.Gap, r.Measuring, r.Limit, r.Useless = r.halfRate(), true, 0, false
 	default:
@@ -133,9 +133,9 @@ func (r *rate) slowedInVain() bool {
 }
 
 // slowDown answers a refusal that came although requests were spaced. A quota
-// or a token bucket gives runs that do not shrink as we slow, and is cured at
-// half of what it let through, pause included. Anything else, such as other
-// visitors using the limit up, is not cured by slowing, which is then undone.
+// or a token bucket gives runs that do not shrink as we slow, and stops refusing
+// at half of what it let through, pause included. Anything else, such as other
+// visitors using the limit up, is not helped by slowing, which is then undone.
 func (r *rate) slowDown(pause time.Duration, guessed bool) {
 	run, last := r.Run, r.LastRun
 	r.LastRun, r.Alike = run, r.Alike+1

@@ -22,7 +22,7 @@ type share struct {
 }
 
 // update changes the newest state, whichever process wrote that.
-func (h *Host) update(change func(s *state, mine *seat, now instant)) error {
+func (h *Host) update(change func(s *state, mine *process, now instant)) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	store := h.pacer.Store
@@ -38,7 +38,7 @@ func (h *Host) update(change func(s *state, mine *seat, now instant)) error {
 		h.unsaved = true
 		time.AfterFunc(claimLength, func() { _ = h.Flush() }) // the next update meets the same error
 	}
-	if !h.unrestrained() {
+	if !h.unspaced() {
 		return h.save(nil)
 	}
 	return nil
@@ -54,10 +54,10 @@ func (h *Host) Flush() error {
 	return h.save(nil)
 }
 
-func (h *Host) apply(id int64, change func(s *state, mine *seat, now instant)) *seat {
+func (h *Host) apply(id int64, change func(s *state, mine *process, now instant)) *process {
 	now := h.pacer.now()
 	h.state.advance(now)
-	mine := h.state.seatOf(id)
+	mine := h.state.processOf(id)
 	if change != nil {
 		change(&h.state, mine, now)
 	}
@@ -65,19 +65,19 @@ func (h *Host) apply(id int64, change func(s *state, mine *seat, now instant)) *
 	return mine
 }
 
-func (h *Host) unrestrained() bool {
+func (h *Host) unspaced() bool {
 	s := &h.state
 	return h.pacer.Delay == 0 && s.Delay == 0 && s.Rate.Gap == 0 && s.Rate.Streak == 0
 }
 
-func (h *Host) save(change func(s *state, mine *seat, now instant)) error {
+func (h *Host) save(change func(s *state, mine *process, now instant)) error {
 	return h.pacer.Store.Update("pace", h.name, func(stored []byte) []byte {
 		if stored != nil && !bytes.Equal(stored, h.encoded) {
 			h.merge(stored)
 		}
 		s, mine := &h.state, h.apply(h.pacer.Store.ID(), change)
 		mine.Claim = 0
-		if change != nil && h.unrestrained() && s.alone(mine) {
+		if change != nil && h.unspaced() && s.alone(mine) {
 			mine.Claim = s.Updated.add(claimLength)
 		}
 		h.share = share{encoded: s.encode(h.encoded), started: s.Started, answered: s.Answered, claim: mine.Claim}
@@ -90,15 +90,15 @@ func (h *Host) merge(stored []byte) {
 	var theirs state
 	theirs.decode(stored)
 	if h.unsaved && theirs.Started == h.started && theirs.Answered == h.answered {
-		h.state.Seats = theirs.Seats
+		h.state.Processes = theirs.Processes
 	} else {
 		h.state = theirs
 	}
 }
 
-func (s *state) alone(mine *seat) bool {
-	for i := range s.Seats {
-		if other := &s.Seats[i]; other != mine && other.active(s.Updated) {
+func (s *state) alone(mine *process) bool {
+	for i := range s.Processes {
+		if other := &s.Processes[i]; other != mine && other.active(s.Updated) {
 			return false
 		}
 	}

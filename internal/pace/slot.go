@@ -19,8 +19,8 @@ type Outcome int
 const (
 	Unsent   Outcome = iota // nothing
 	Accepted                // an answer that is no refusal
-	Refused                 // 429 or 503
-	Failed                  // an answer that speaks of overload, or a lost connection
+	Refused                 // 429, 503 or another status of a limit
+	Failed                  // an answer that may mean overload, or a lost connection
 	TimedOut
 )
 
@@ -38,7 +38,7 @@ type Answer struct {
 // pauses in a row the host has asked for, with nothing accepted between them.
 func (slot *Slot) Release(a Answer) (streak int, err error) {
 	h := slot.host
-	err = h.update(func(s *state, _ *seat, now instant) {
+	err = h.update(func(s *state, _ *process, now instant) {
 		h.busy--
 		slot.learn(s, now, a)
 		streak = int(s.Rate.Streak)
@@ -90,7 +90,7 @@ func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
 	case r.Gap > 0 || r.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0:
 	case !r.Useless && s.Width.quickerThanPages(a.Latency): // a limiter refuses without making the page
 	case !a.Again && slot.host.refusals.bad(r.Run):
-	case r.Run < leastKnown:
+	case r.Run < fewAccepted:
 		r.Run = 0 // a pause, but too little is known to learn a rate from it
 	default:
 		return
@@ -101,7 +101,7 @@ func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
 // UndoRefusals takes back what the refusals of one URL taught, once they have proved
 // to be that URL's own: the slower rate, and a pause that the host did not ask for.
 func (h *Host) UndoRefusals(endPause bool) error {
-	return h.update(func(s *state, _ *seat, now instant) {
+	return h.update(func(s *state, _ *process, now instant) {
 		r := &s.Rate
 		r.Gap, r.Streak, r.Measuring = min(r.Gap, r.Confirmed), 0, false
 		r.Useless = r.Useless || r.Gap == 0

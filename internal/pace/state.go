@@ -11,7 +11,7 @@ const (
 	// A process that misses its turn by this much, stopped perhaps, loses it.
 	turnGrace = 100 * time.Millisecond
 	// Requests of a process that has been silent this long no longer count.
-	lease = 2 * time.Minute
+	silenceLimit = 2 * time.Minute
 )
 
 // An instant is wall-clock time in nanoseconds, which processes can compare.
@@ -26,15 +26,15 @@ type state struct {
 	Width width
 	Rate  rate
 
-	Updated  instant
-	Started  instant // the last request
-	Answered instant // the last answer
-	Delay    time.Duration
-	Seats    [8]seat
+	Updated   instant
+	Started   instant // the last request
+	Answered  instant // the last answer
+	Delay     time.Duration
+	Processes [8]process
 }
 
-// A seat is one process's share in a host.
-type seat struct {
+// A process is what a state holds about one process that uses the host.
+type process struct {
 	ID      int64
 	Busy    int64   // requests under way
 	Waiting instant // since when its next request has waited, else 0
@@ -43,9 +43,9 @@ type seat struct {
 	Claim   instant // until then the host is this process's alone; see share.go
 }
 
-func (s *seat) waiting(now instant) bool { return s.Waiting != 0 && now < s.Back.add(turnGrace) }
+func (p *process) waiting(now instant) bool { return p.Waiting != 0 && now < p.Back.add(turnGrace) }
 
-func (s *seat) active(now instant) bool { return s.Busy > 0 || s.Claim > now || s.waiting(now) }
+func (p *process) active(now instant) bool { return p.Busy > 0 || p.Claim > now || p.waiting(now) }
 
 func (s *state) decode(b []byte) {
 	if _, err := binary.Decode(b, binary.LittleEndian, s); err != nil {
@@ -64,43 +64,43 @@ func (s *state) advance(now instant) {
 	if back := s.Updated - now; back > 0 {
 		s.Started, s.Answered = s.Started-back, s.Answered-back
 		s.Rate.PauseUntil, s.Rate.TrialAt = s.Rate.PauseUntil-back, s.Rate.TrialAt-back
-		for i := range s.Seats {
-			seat := &s.Seats[i]
-			seat.Seen, seat.Back, seat.Claim = min(seat.Seen, now), min(seat.Back, now), 0
+		for i := range s.Processes {
+			p := &s.Processes[i]
+			p.Seen, p.Back, p.Claim = min(p.Seen, now), min(p.Back, now), 0
 		}
 	}
 	s.Updated = now
 	s.Width.N = max(s.Width.N, 1)
 }
 
-// seatOf returns a process's seat, or gives it the one that was left longest.
-func (s *state) seatOf(id int64) *seat {
-	oldest := &s.Seats[0]
-	for i := range s.Seats {
-		if s.Seats[i].ID == id {
-			return &s.Seats[i]
-		} else if s.Seats[i].Seen < oldest.Seen {
-			oldest = &s.Seats[i]
+// processOf returns a process's entry. A new process replaces the one that has been silent longest.
+func (s *state) processOf(id int64) *process {
+	oldest := &s.Processes[0]
+	for i := range s.Processes {
+		if s.Processes[i].ID == id {
+			return &s.Processes[i]
+		} else if s.Processes[i].Seen < oldest.Seen {
+			oldest = &s.Processes[i]
 		}
 	}
-	*oldest = seat{ID: id}
+	*oldest = process{ID: id}
 	return oldest
 }
 
 // others returns how many requests other processes have under way, and
 // whether one of them has waited longer than mine.
-func (s *state) others(mine *seat, now instant, running func(id int64) bool) (busy int64, ahead bool) {
-	for i := range s.Seats {
-		other := &s.Seats[i]
+func (s *state) others(mine *process, now instant, running func(id int64) bool) (busy int64, ahead bool) {
+	for i := range s.Processes {
+		other := &s.Processes[i]
 		waiting := other.waiting(now)
 		if other == mine || !other.active(now) {
 			continue
 		}
-		if !running(other.ID) || !waiting && now > other.Seen.add(lease) {
+		if !running(other.ID) || !waiting && now > other.Seen.add(silenceLimit) {
 			if other.Busy > 0 { // its last request may have reached the host only now
-				s.Answered = max(s.Answered, min(now, other.Seen.add(lease)))
+				s.Answered = max(s.Answered, min(now, other.Seen.add(silenceLimit)))
 			}
-			*other = seat{}
+			*other = process{}
 			continue
 		}
 		busy += other.Busy

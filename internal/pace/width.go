@@ -22,7 +22,7 @@ const (
 // It judges a window of answers at a time. A window that is slower than usual
 // may mean load, or only slower pages, so it narrows as an experiment: if
 // latency falls too, the width is held down for a while; if not, the slower
-// pages are the new usual and the width comes back.
+// mean becomes the usual one and the width comes back.
 type width struct {
 	N     int64
 	Usual time.Duration // mean latency without load
@@ -32,10 +32,10 @@ type width struct {
 	Sum, Least, Most time.Duration
 	Uneven           int64 // windows for which the host still counts as uneven
 
-	Before   int64         // during an experiment, the width that was slow
-	Relief   time.Duration // the mean under which the experiment shows load
-	Hold     int64         // windows to pass before widening
-	LastHold int64
+	Before    int64         // during an experiment, the width that was slow
+	LoadBelow time.Duration // the mean under which the experiment shows load
+	Hold      int64         // windows to pass before widening
+	LastHold  int64
 }
 
 func (w *width) observe(latency time.Duration, most int64) {
@@ -73,7 +73,7 @@ func (w *width) judge(mean time.Duration, most int64) {
 		w.experiment(mean)
 		return
 	}
-	if w.noisy() && w.Uneven == 0 { // following only the low means would sink the usual until chance looks like load
+	if w.noisy() && w.Uneven == 0 { // following only the low means would lower Usual until chance looks like load
 		w.Usual += (min(max(mean, scale(w.Usual, 0.85)), scale(w.Usual, 1.15)) - w.Usual) / 8
 	} else if mean <= scale(w.Usual, 1.1) {
 		w.Usual += (mean - w.Usual) / 4
@@ -106,11 +106,11 @@ func (w *width) slow(mean time.Duration) bool {
 func (w *width) experiment(mean time.Duration) {
 	w.Before = w.N
 	w.narrow((w.N + 1) / 2)
-	w.Relief = (mean + max(w.Usual, scale(mean, float64(w.N)/float64(w.Before)))) / 2
+	w.LoadBelow = (mean + max(w.Usual, scale(mean, float64(w.N)/float64(w.Before)))) / 2
 }
 
 func (w *width) conclude(mean time.Duration) {
-	if mean < w.Relief {
+	if mean < w.LoadBelow {
 		chance := w.Uneven > 0 && w.LastHold == 0
 		w.LastHold = min(max(leastHold, 2*w.LastHold), mostHold)
 		if !chance {

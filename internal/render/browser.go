@@ -13,7 +13,7 @@ import (
 	"github.com/mxschmitt/playwright-go"
 )
 
-// startLimit bounds the start of a browser or a tab. It is no page's time.
+// startLimit bounds the start of a browser or a tab. It does not count towards --render-timeout.
 const startLimit = 90 * time.Second
 
 // A Browser is a headless Chromium that cannot reach the network, loopback
@@ -93,7 +93,7 @@ func (b *Browser) runDriver(dir string) (*playwright.Playwright, error) {
 	return playwright.Run(libraryOptions(dir, w))
 }
 
-// denyAll listens as a proxy that hangs up on everyone. It takes the requests
+// denyAll listens as a proxy that closes every connection. It takes the requests
 // that a tab's interception cannot see: WebSockets, shared workers, Chromium's own.
 func denyAll(until context.Context) (address string, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -115,7 +115,7 @@ func denyAll(until context.Context) (address string, err error) {
 
 func switches(proxy string) []string {
 	return []string{
-		// No way out but the proxy.
+		// All traffic goes to the proxy.
 		"--proxy-server=http://" + proxy,
 		"--proxy-bypass-list=<-loopback>",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -123,7 +123,7 @@ func switches(proxy string) []string {
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp",
 		"--force-webrtc-ip-handling-policy=disable_non_proxied_udp", // the headless shell's name for it
 
-		// Nobody looks at the pages.
+		// Nothing is displayed.
 		"--blink-settings=imagesEnabled=false",
 		"--disable-gpu",
 		"--js-flags=--max-old-space-size=512",
@@ -145,7 +145,7 @@ var unwantedFeatures = []string{
 	"AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding",
 }
 
-// explainStart finds the line that matters in Playwright's long account of a failed launch.
+// explainStart finds the line that matters in Playwright's long message about a failed launch.
 func explainStart(err error) string {
 	text := err.Error()
 	if strings.Contains(text, "sandboxing failed") || strings.Contains(text, "No usable sandbox") {
@@ -162,7 +162,7 @@ func firstLine(text string) string {
 	return fmt.Sprintf("%.200s", line)
 }
 
-// within gives up on a call into the browser when ctx ends. Playwright's calls
+// within stops waiting for a call into the browser when ctx ends. Playwright's calls
 // take no context; the one left behind returns when its tab or browser is closed.
 func within[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	type result struct {

@@ -41,7 +41,7 @@ func (c *cache) get(ctx context.Context, key string, clock *clock, load func() (
 		return a, nil
 	}
 	a, err := load()
-	if err == nil && lasting(a.Status) {
+	if err == nil && cacheable(a.Status) {
 		c.prune()
 		_ = os.Mkdir(c.dir, 0o700)
 		_ = durable.Write(path, 0o600, func(w io.Writer) error { return gob.NewEncoder(w).Encode(a) })
@@ -49,8 +49,8 @@ func (c *cache) get(ctx context.Context, key string, clock *clock, load func() (
 	return a, err
 }
 
-// lasting tells the answers that the next page would get as well.
-func lasting(status int) bool {
+// cacheable reports whether the next page would get the same status.
+func cacheable(status int) bool {
 	return status < 400 || status == http.StatusNotFound || status == http.StatusGone
 }
 

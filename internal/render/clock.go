@@ -18,7 +18,7 @@ func startClock(limit time.Duration, expire func()) *clock {
 	return &clock{timer: time.AfterFunc(limit, expire), left: limit, since: time.Now()}
 }
 
-// pause stops the clock until release is called. A nil clock is nobody's time.
+// pause stops the clock until release is called. On a nil clock it does nothing.
 func (c *clock) pause() (release func()) {
 	if c == nil {
 		return func() {}

@@ -9,7 +9,7 @@ import (
 	"pipecrawl/internal/cookies"
 )
 
-// pageCookies keeps the client's jar the judge of where a server's cookies go. The
+// pageCookies lets the client's jar decide where a server's cookies go. The
 // browser has copies for scripts to read, but only those that scripts have set
 // are taken from its requests.
 type pageCookies struct {

@@ -14,7 +14,7 @@ import (
 const (
 	// A request to another site gets this part of --render-timeout, not counting waits for the pace.
 	elsewhereShare = 4
-	// What has let one hang is not asked again for this long.
+	// A site or URL whose request hung is not asked again for this long.
 	hungFor       = time.Minute
 	maxRemembered = 10_000
 )

@@ -18,7 +18,7 @@ import (
 )
 
 // Install sets up Playwright's driver, and a browser if the one named, or one
-// on PATH, is not to be had. It says nothing unless there is a download.
+// on PATH, is missing. It says nothing unless there is a download.
 func Install(ctx context.Context, browser string, say func(format string, args ...any)) error {
 	d, err := findDriver()
 	if err != nil {
@@ -103,7 +103,7 @@ func (d driver) rememberNode(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("no node on PATH; install Node.js %d or later", leastNode)
 	}
-	// A version manager's stand-in works only with that manager's environment.
+	// A version manager's wrapper works only with that manager's environment.
 	out, err := exec.CommandContext(ctx, node, "-p", "parseInt(process.versions.node) + ' ' + process.execPath").Output()
 	if err != nil {
 		return fmt.Errorf("%s: %w", node, err)

@@ -100,7 +100,7 @@ func (v *visit) forward(id string, r request, f *openRequest, refusal error) {
 	defer v.traffic.answered(f)
 	r.elsewhere, r.cookies = weburl.Site(r.url) != weburl.Site(v.page.URL), &v.cookies.visit
 	clock := v.clock
-	if f.poll || r.elsewhere { // polls that outrun the pace would pause it for ever, and another site may not hold a page
+	if f.poll || r.elsewhere { // polls faster than the pace would pause it for ever, and another site must not delay a page
 		clock = nil
 	}
 	a, err := answer{}, refusal

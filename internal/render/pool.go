@@ -25,7 +25,7 @@ type pool struct {
 	client *web.Client
 	idle   chan *tab
 
-	// A page's second attempt runs alone, so a page that kills browsers takes no other with it twice.
+	// A page's second attempt runs alone, so a page that crashes browsers makes no other fail twice.
 	exclusive sync.RWMutex
 
 	mu      sync.Mutex
@@ -48,7 +48,7 @@ func (p *pool) close() {
 // A pageError is a failure that goes into a page's record and ends nothing else.
 type pageError struct {
 	error
-	retry bool // it may not be the page's doing
+	retry bool // it may not be the page's fault
 }
 
 // render changes page into the record to write. After an error there is none.
@@ -105,7 +105,7 @@ func (p *pool) take(ctx context.Context) (*tab, error) {
 	}
 }
 
-// open fails for good when browser after browser cannot open an empty tab: that is no page's fault.
+// open ends the run when several browsers in a row cannot open an empty tab: that is no page's fault.
 func (p *pool) open(ctx context.Context) (t *tab, err error) {
 	for range attempts {
 		if t, err = p.blank(ctx); err != nil {

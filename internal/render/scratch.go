@@ -26,8 +26,8 @@ while read -r pid; do kill -s KILL -- "$pid"; done <"$1/pids"
 rm -rf "$1" || { sleep 1; rm -rf "$1"; }`
 
 // A scratch is the directory that holds all of one browser's files, and the
-// cleaner that ends that browser. Every browser ends this way, so the path that
-// runs after SIGKILL is the one that runs every day.
+// cleaner that ends that browser. Every browser ends this way, so SIGKILL needs no
+// code of its own.
 type scratch struct {
 	dir     string
 	lock    *os.File // tells removeStale that the directory is in use
@@ -107,7 +107,7 @@ func lockDir(dir string) (*os.File, error) {
 	return f, nil
 }
 
-// closeInheritedOnExec keeps the descriptors that this process was born with,
+// closeInheritedOnExec keeps the descriptors that this process inherited,
 // such as the crawl directory's lock, from the programs that it starts.
 func closeInheritedOnExec() {
 	open, _ := os.ReadDir("/dev/fd")

@@ -94,7 +94,7 @@ func (t *tab) close() {
 		if err := t.context.Close(); err != nil {
 			return nil, err
 		}
-		// Closing succeeds in a dead browser too, and the news of its death may be yet to come.
+		// Closing succeeds in a dead browser too, and its end may not have been reported yet.
 		session, err := t.browser.Chromium.NewBrowserCDPSession()
 		if err != nil {
 			return nil, err
@@ -106,8 +106,8 @@ func (t *tab) close() {
 	}
 }
 
-// forget clears what earlier pages have stored. watcher.js sees to sessionStorage.
-func (t *tab) forget(ctx context.Context, origin string) error {
+// clearStorage clears what earlier pages have stored. watcher.js clears sessionStorage.
+func (t *tab) clearStorage(ctx context.Context, origin string) error {
 	storage := params{"origin": origin, "storageTypes": "local_storage,indexeddb,cache_storage"}
 	if err := t.send(ctx, "Storage.clearDataForOrigin", storage, nil); err != nil {
 		return err
@@ -217,7 +217,7 @@ func (t *tab) ask(ctx context.Context, function string, argument, value any) err
 	return err
 }
 
-// replaced tells whether a call failed because one document gave way to another.
+// replaced tells whether a call failed because one document replaced another.
 func replaced(err error) bool {
 	text := err.Error()
 	return strings.Contains(text, "context was destroyed") || strings.Contains(text, "target navigated")

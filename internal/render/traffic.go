@@ -10,21 +10,21 @@ import (
 const (
 	maxRequests = 500 // of one page
 
-	// handover is how long an answered request stays open if the browser does
+	// answeredLimit is how long an answered request stays open if the browser does
 	// not say that it has taken the answer in, as with a worker's.
-	handover = time.Second
-	// arrival is how long a request that the page has reported may take to reach us.
-	arrival = 5 * time.Second
+	answeredLimit = time.Second
+	// reportedLimit is how long a request that the page has reported may take to reach us.
+	reportedLimit = 5 * time.Second
 )
 
-// stamps are the milliseconds and random numbers that scripts add to get past caches.
-var stamps = regexp.MustCompile(`\b([12]\d{12}|0\.\d{8,})\b`)
+// cacheBusters are the milliseconds and random numbers that scripts add to get past caches.
+var cacheBusters = regexp.MustCompile(`\b([12]\d{12}|0\.\d{8,})\b`)
 
-// traffic is the account of one page's requests.
+// traffic keeps track of one page's requests.
 //
 // A request is open from the moment the page's own process reports it, which
 // is in order with the answers of watcher.js, until that process has the whole
-// response. So no request slips between two looks, however slow the machine.
+// response. So no request is missed between two looks, however slow the machine.
 type traffic struct {
 	mu       sync.Mutex
 	open     map[string]*openRequest // by the browser's id
@@ -48,14 +48,14 @@ func (t *traffic) begin(id string, r request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.open[id] == nil {
-		t.add(id, r).expires = time.Now().Add(arrival)
+		t.add(id, r).expires = time.Now().Add(reportedLimit)
 	}
 }
 
 // add takes the third request of a kind for a poll. A page may go on polling
 // for ever, so a poll is not waited for.
 func (t *traffic) add(id string, r request) *openRequest {
-	kind := stamps.ReplaceAllString(r.method+" "+r.url+" "+string(r.body), "")
+	kind := cacheBusters.ReplaceAllString(r.method+" "+r.url+" "+string(r.body), "")
 	t.asked[kind]++
 	t.open[id] = &openRequest{url: r.url, poll: t.asked[kind] > 2}
 	return t.open[id]
@@ -80,7 +80,7 @@ func (t *traffic) admit(id string, r request) (f *openRequest, err error) {
 func (t *traffic) answered(f *openRequest) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	f.expires = time.Now().Add(handover)
+	f.expires = time.Now().Add(answeredLimit)
 }
 
 func (t *traffic) end(id string) {
@@ -105,13 +105,13 @@ func (t *traffic) block(url string, why error) {
 	}
 }
 
-// A tally is the traffic at one moment.
-type tally struct {
+// counts are the traffic at one moment.
+type counts struct {
 	requests, polls int // open now
 	progress        int
 }
 
-func (t *traffic) tally() (now tally) {
+func (t *traffic) counts() (now counts) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for id, f := range t.open {

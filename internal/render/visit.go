@@ -22,7 +22,7 @@ type noRecord struct{ error }
 
 func (n noRecord) Unwrap() error { return n.error }
 
-// A visit is one page's stay in a tab.
+// A visit is the rendering of one page in a tab.
 type visit struct {
 	tab     *tab
 	page    record.Record // as fetched
@@ -64,19 +64,19 @@ func (t *tab) render(ctx context.Context, page *record.Record, opts Options) err
 		err = s.run(timed)
 	}
 	if err == nil || errors.Is(err, errTimeUp) && v.running.Load() {
-		err = v.take(timed, page, s)
+		err = v.readDOM(timed, page, s)
 	}
 	if err == nil || errors.As(err, new(noRecord)) || errors.Is(err, ErrSelector) {
 		return err
 	}
-	// A page that has not begun to run may have met what the one before left behind.
+	// A page that has not begun to run may have failed because of the one before.
 	return pageError{err, t.pages > 0 && !v.running.Load()}
 }
 
-// open shows the page in a tab that remembers nothing, so that the order of pages changes no result.
+// open shows the page in a tab without stored data, so that the order of pages changes no result.
 func (v *visit) open(ctx context.Context) error {
 	if v.tab.pages > 0 {
-		if err := v.tab.forget(ctx, weburl.Origin(v.page.URL)); err != nil {
+		if err := v.tab.clearStorage(ctx, weburl.Origin(v.page.URL)); err != nil {
 			return err
 		}
 	}
@@ -93,8 +93,8 @@ func (v *visit) open(ctx context.Context) error {
 	return nil
 }
 
-// take reads the DOM into the record, in the time that is left or else in a last look.
-func (v *visit) take(timed context.Context, page *record.Record, s *waiter) error {
+// readDOM reads the DOM into the record, in the time that is left or else in a last look.
+func (v *visit) readDOM(timed context.Context, page *record.Record, s *waiter) error {
 	late := timed.Err() != nil
 	ctx, cancel := context.WithCancelCause(v.ctx)
 	defer cancel(nil)

@@ -6,13 +6,13 @@ import (
 	"time"
 )
 
-// A page that never comes to rest (a clock, a carousel, polling) is taken once
+// A page that is never quiet (a clock, a carousel, polling) is taken once
 // it has stalled: gone so long without a new link or the answer to a new request.
 const (
 	stallLimit      = 3 * time.Second
 	timerStallLimit = 6 * time.Second // while a timer is pending that has not run before
 	afterScroll     = time.Second     // what a stalled page gets to react to scrolling
-	afterMatch      = time.Second     // what a page gets to come to rest once --wait-for has matched
+	afterMatch      = time.Second     // what a page gets to become quiet once --wait-for has matched
 
 	// maxStallStep is the most that one look adds to a stall: time in which
 	// the page had no turn on the processor is no sign that it is done.
@@ -98,7 +98,7 @@ func (s *waiter) untilMatch(ctx context.Context) error {
 
 // look watches the page for a moment, and tells whether there is nothing more to wait for.
 func (s *waiter) look(ctx context.Context) (done bool, err error) {
-	start, before := time.Now(), s.traffic.tally()
+	start, before := time.Now(), s.traffic.counts()
 	var now pageState
 	if err := s.tab.ask(ctx, "look", s.waitFor, &now); err != nil {
 		return false, err
@@ -106,8 +106,8 @@ func (s *waiter) look(ctx context.Context) (done bool, err error) {
 	if now.BadSelector {
 		return false, ErrSelector
 	}
-	after := s.traffic.tally()
-	quiet := after == tally{progress: before.progress} && before == after
+	after := s.traffic.counts()
+	quiet := after == counts{progress: before.progress} && before == after
 	s.stalled += min(time.Since(start), maxStallStep)
 	if now.Links != s.last.Links || after.progress != before.progress || after.requests > 0 {
 		s.stalled = 0

@@ -1,8 +1,8 @@
 // Runs in each page before the page's own scripts. It watches what only the
-// page can see (timers, the DOM, navigation); visit.go decides when to stop.
+// page can see (timers, the DOM, navigation); wait.go decides when to stop.
 (() => {
   "use strict";
-  const QUIET = 40; // ms without a sign of life that count as quiet
+  const QUIET = 40; // ms without activity that count as quiet
   const REPORT = 250; // ms after which look() answers in any case
   const LONGEST_TIMER = 1000;
   const SCROLL_STEPS = 100; // in one call of scroll
@@ -11,7 +11,7 @@
   for (const name of ["alert", "print", "close"]) window[name] = () => {};
   window.confirm = () => false;
   window.prompt = window.open = () => null;
-  for (const name of ["back", "forward", "go"]) History.prototype[name] = () => {}; // behind us lies another page
+  for (const name of ["back", "forward", "go"]) History.prototype[name] = () => {}; // the history holds the tab's earlier pages
   if (window !== top || !location.protocol.startsWith("http")) return;
   sessionStorage.clear();
 
@@ -96,7 +96,7 @@
     }
   }
 
-  // Navigation is noted and called off: the crawl goes there in its own time.
+  // Navigation is noted and cancelled: the crawl requests that URL later.
   const bare = (url) => url.split("#")[0];
   const address = bare(location.href);
   let leftFor = "";

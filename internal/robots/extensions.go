@@ -6,10 +6,10 @@ import (
 	"github.com/temoto/robotstxt"
 )
 
-// maxDelay is the longest Crawl-delay that is taken to be meant.
+// maxDelay is the longest Crawl-delay that counts.
 const maxDelay = 365 * 24 * time.Hour
 
-// The library gets one tidied line at a time, so that a line that it refuses costs only itself.
+// The library gets one tidied line at a time, so that a line that it rejects does not affect the others.
 
 // crawlDelay reads seconds, fractions included. Anything else is no delay.
 func crawlDelay(value string) time.Duration {
@@ -18,7 +18,7 @@ func crawlDelay(value string) time.Duration {
 		return 0
 	}
 	delay := data.FindGroup("*").CrawlDelay
-	if delay < 0 || delay > maxDelay { // an overflow lands on either side, by processor
+	if delay < 0 || delay > maxDelay { // an overflow gives either sign, depending on the processor
 		return 0
 	}
 	return delay

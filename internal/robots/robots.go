@@ -28,7 +28,7 @@ type Rules struct {
 }
 
 // Parse reads the first MaxSize bytes of text for the agent with that product
-// token. A line that it cannot read costs only itself.
+// token. It skips a line that it cannot read.
 func Parse(text []byte, agent string) *Rules {
 	p := parser{agent: token(agent)}
 	for line := range strings.FieldsFuncSeq(decode(text), isLineEnd) {
@@ -68,7 +68,7 @@ func decode(text []byte) string {
 	return string(text)
 }
 
-// An audience is whom a line addresses, of the two that matter.
+// An audience says whether a line applies to the agent by name, to "*", or to both.
 type audience struct{ own, everyone bool }
 
 // A parser gathers the agent's own groups and the "*" groups in one pass.
@@ -97,7 +97,7 @@ func (p *parser) read(line string) {
 		p.addRule(line, value, false)
 	case "crawldelay":
 		p.afterDelay = true
-		p.tell(p.above, func(r *Rules) { r.Delay = max(r.Delay, crawlDelay(value)) })
+		p.addTo(p.above, func(r *Rules) { r.Delay = max(r.Delay, crawlDelay(value)) })
 	case "sitemap":
 		p.sitemaps = append(p.sitemaps, sitemapURLs(value)...)
 	}
@@ -137,11 +137,11 @@ func (p *parser) addAgent(value string) {
 func (p *parser) addRule(line, pattern string, allow bool) {
 	p.afterRule = true
 	if pattern != "" {
-		p.tell(p.group, func(r *Rules) { r.rules = append(r.rules, newRule(line, pattern, allow)) })
+		p.addTo(p.group, func(r *Rules) { r.rules = append(r.rules, newRule(line, pattern, allow)) })
 	}
 }
 
-func (p *parser) tell(to audience, add func(*Rules)) {
+func (p *parser) addTo(to audience, add func(*Rules)) {
 	if to.own {
 		add(&p.own)
 	}

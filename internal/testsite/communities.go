@@ -36,9 +36,9 @@ var (
 )
 
 // Communities returns twelve sites in three communities. Half of each site's
-// links go to domains that all twelve share. Of the rest, one in ten strays to
+// links go to domains that all twelve share. Of the rest, one in ten goes to
 // any community's domains, and the others go to those of its own. No site links
-// to another, so only their tastes show who belongs together.
+// to another, so only their outbound links show which belong together.
 func Communities() []Member {
 	var members []Member
 	for _, c := range communities {

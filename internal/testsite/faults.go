@@ -69,7 +69,7 @@ func nurserySitemap(host string, pages map[string]string) string {
 	return b.String() + "</urlset>\n"
 }
 
-// Elsewhere is an HTTP proxy that plays the rest of the web itself. It gives
+// Elsewhere is an HTTP proxy that answers for all other hosts itself. It gives
 // each of the sites its host, and answers for all the hosts that Faults links to.
 func Elsewhere(sites map[string]http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -23,7 +23,7 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// What a Replay lacks.
+// The errors for an answer that a Replay does not have, or not whole.
 var (
 	ErrAbsent = errors.New("the archive has no answer for this URL")
 	ErrCut    = errors.New("the archive has only the start of this answer")
@@ -60,7 +60,7 @@ func NewReplay(path, state string) (*Replay, error) {
 	}
 	sum := sha256.New()
 	for _, path := range r.paths {
-		info, err := inspect(path)
+		info, err := statArchive(path)
 		if err != nil {
 			return nil, err
 		}
@@ -85,8 +85,8 @@ func filesIn(dirs ...string) (paths []string, _ error) {
 	return paths, nil
 }
 
-// inspect refuses a file that does not start as an archive.
-func inspect(path string) (os.FileInfo, error) {
+// statArchive refuses a file that does not start as an archive.
+func statArchive(path string) (os.FileInfo, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -201,7 +201,7 @@ func (r *Replay) buildTable(ctx context.Context, dir string) error {
 }
 
 // rank sorts first the newest answer that says something of the page: one that
-// is no passing failure, no part of a page and no test of the host. Else any newest.
+// is no temporary failure, no part of a page and no test of the host. Else any newest.
 func (c Capture) rank(place []byte) []byte {
 	rank := []byte{1}
 	if c.check || c.cut && c.Status/100 == 2 || c.Status >= http.StatusInternalServerError || c.Status == http.StatusTooManyRequests {

@@ -108,7 +108,7 @@ func (w *Writer) closeFile() error {
 	if f == nil {
 		return nil
 	}
-	return seal(f, w.path, w.size)
+	return finishFile(f, w.path, w.size)
 }
 
 // open goes on with the newest file that has room and no other writer, so that a crawl of many levels has few files.
@@ -117,7 +117,7 @@ func (w *Writer) open() error {
 		if err := repair(w.only); err != nil {
 			return err
 		}
-		return w.take(w.only)
+		return w.openFile(w.only)
 	}
 	if err := os.MkdirAll(w.dir, 0o777); err != nil {
 		return err
@@ -128,21 +128,21 @@ func (w *Writer) open() error {
 	}
 	for _, path := range slices.Backward(paths) {
 		if info, err := os.Stat(path); err == nil && info.Size() < w.maxSize && strings.HasPrefix(info.Name(), ownPrefix) {
-			if err := w.take(path); !errors.Is(err, errInUse) {
+			if err := w.openFile(path); !errors.Is(err, errInUse) {
 				return err
 			}
 		}
 	}
 	for {
 		name := ownPrefix + strings.Replace(time.Now().UTC().Format("20060102150405.000000"), ".", "-", 1) + ownSuffix
-		if err := w.take(filepath.Join(w.dir, name)); !errors.Is(err, errInUse) {
+		if err := w.openFile(filepath.Join(w.dir, name)); !errors.Is(err, errInUse) {
 			return err
 		}
 	}
 }
 
-// take starts to append to a file, which it creates if need be. To create the name with ".open" is to claim the file.
-func (w *Writer) take(path string) error {
+// openFile starts to append to a file, which it creates if need be. To create the name with ".open" is to claim the file.
+func (w *Writer) openFile(path string) error {
 	claim, err := lock(path+openSuffix, os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return err
@@ -189,7 +189,7 @@ func lock(path string, flags int) (*os.File, error) {
 		return nil, err
 	}
 	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	opened, _ := f.Stat() // what cannot be seen is not the same
+	opened, _ := f.Stat() // after an error, SameFile is false
 	named, _ := os.Stat(path)
 	if err == syscall.EWOULDBLOCK || err == nil && !os.SameFile(opened, named) {
 		err = errInUse
@@ -201,8 +201,8 @@ func lock(path string, flags int) (*os.File, error) {
 	return f, nil
 }
 
-// seal cuts an open file to its whole records, and gives it its name.
-func seal(f *os.File, path string, size int64) error {
+// finishFile cuts an open file to its whole records, and gives it its name.
+func finishFile(f *os.File, path string, size int64) error {
 	defer f.Close()
 	if size == 0 { // only a claim, which must not replace the file that it was for
 		return os.Remove(path + openSuffix)
@@ -213,7 +213,7 @@ func seal(f *os.File, path string, size int64) error {
 	return durable.Rename(path+openSuffix, path)
 }
 
-// repair seals what a killed writer has left of a file, if anything.
+// repair finishes what a killed writer has left of a file, if anything.
 func repair(path string) error {
 	f, err := lock(path+openSuffix, 0)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errInUse) {
@@ -225,7 +225,7 @@ func repair(path string) error {
 	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, errNoRecord) { // a power cut leaves zeros
 		return errors.Join(err, f.Close())
 	}
-	return seal(f, path, end)
+	return finishFile(f, path, end)
 }
 
 // repairAll returns the paths of a directory's files in order of age, by the names that they have when whole.

@@ -33,8 +33,8 @@ func (x *exchange) attempt(ctx context.Context, s state) (*Response, error) {
 // attemptOnce waits for the pace and makes the request.
 func (x *exchange) attemptOnce(ctx context.Context, s state) (*Response, error) {
 	x.waiting(true)
-	// A refused request goes last and first by turns. Always last, it could fall
-	// in step with a host that refuses every so many, and look like the cause.
+	// A refused request goes last and first by turns. Always last, it could be
+	// refused each time by a host that refuses every nth request, and look like the cause.
 	req := pace.Request{Delay: x.delay, Withdraw: s.withdraw, First: s.Own && x.refusals > 0 && x.refusals%2 == 0}
 	if x.Optional {
 		req.MaxWait = optionalWait + x.client.opts.Delay
@@ -56,7 +56,7 @@ func (x *exchange) attemptOnce(ctx context.Context, s state) (*Response, error) 
 	x.again = x.again || failed
 	if failed && f.Refusal() {
 		f.Streak, x.refusals = streak, x.refusals+1
-	} else if x.refusals == 0 { // a refused request keeps its proxy: another would be a way round
+	} else if x.refusals == 0 { // a refused request keeps its proxy: another would evade the limit
 		x.proxy = nil
 	}
 	return resp, err
@@ -79,7 +79,7 @@ func (x *exchange) send(ctx context.Context, answer *pace.Answer) (*Response, er
 	if detail := health.Challenge(resp.Header, nil); detail != "" {
 		f = challenge(resp.Status, detail)
 	}
-	if !x.local && (f == nil || f.Final || resp.Status == http.StatusTooManyRequests) { // a proxy words its own failures as 5xx
+	if !x.local && (f == nil || f.Final || resp.Status == http.StatusTooManyRequests) { // a proxy reports its own failures as 5xx
 		x.client.network.answered(x.origin)
 	}
 	switch {
@@ -103,6 +103,7 @@ func (x *exchange) send(ctx context.Context, answer *pace.Answer) (*Response, er
 	return resp, err
 }
 
+// describe fills in what an answer means for the pace.
 func describe(answer *pace.Answer, resp *Response, f *failure) {
 	answer.Status = resp.Status
 	answer.Date, _ = http.ParseTime(resp.Header.Get("Date"))

@@ -30,10 +30,10 @@ func (x *exchange) healthRequest() health.Request {
 	return req
 }
 
-// review checks the host if failures call for that, and says where the request stands.
-func (x *exchange) review(ctx context.Context) (s state, err error) {
+// checkIfDue checks the host if failures call for that, and says where the request stands.
+func (x *exchange) checkIfDue(ctx context.Context) (s state, err error) {
 	h := &x.origin.health
-	if err := x.take(ctx, h.checking); err != nil {
+	if err := x.lock(ctx, h.checking); err != nil {
 		return s, err
 	}
 	defer func() { <-h.checking }()
@@ -121,7 +121,7 @@ func (c *Client) CheckRun(ctx context.Context, req Request, cause health.Answer,
 		return nil
 	}
 	h := &x.origin.health
-	if err := x.take(ctx, h.checking); err != nil {
+	if err := x.lock(ctx, h.checking); err != nil {
 		return err
 	}
 	defer func() { <-h.checking }()
@@ -145,7 +145,7 @@ func (c *Client) CheckRun(ctx context.Context, req Request, cause health.Answer,
 	return nil
 }
 
-// public reports whether a stranger is served the pages too, so that they say nothing of the sign-in.
+// public reports whether the pages are served without credentials too, so that they say nothing of the sign-in.
 func (x *exchange) public(ctx context.Context, pages []health.Answer) (bool, error) {
 	if len(pages) == 0 {
 		return true, nil

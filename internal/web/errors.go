@@ -14,7 +14,7 @@ import (
 	"pipecrawl/internal/transport"
 )
 
-// An Error is the final word on a URL, and belongs in its record.
+// An Error is a failure that is not retried any more, and belongs in its record.
 type Error = transport.Error
 
 // ErrPending is what every Pending is, to errors.Is.
@@ -50,11 +50,11 @@ func finalError(f *failure) error {
 func statusFailure(resp *Response) *failure {
 	f := &failure{Status: resp.Status}
 	switch resp.Status {
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable, 508, 509, 529: // shared hosts' words for a limit
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable, 508, 509, 529: // shared hosts' statuses for a limit
 		f.Word, f.NamedPause = record.ErrorThrottled, retryAfter(resp.Header) > 0
 	case http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout:
 	default:
-		if resp.Status < 520 || resp.Status > 530 { // Cloudflare's words for an origin that is down
+		if resp.Status < 520 || resp.Status > 530 { // Cloudflare's statuses for an origin that is down
 			return nil
 		}
 	}
@@ -70,7 +70,7 @@ func isPause(err error) bool {
 	return errors.As(err, new(pace.Wait)) && !errors.Is(err, pace.ErrDeadline)
 }
 
-// retryAfter returns 0 for a header that is absent or nonsense. A date counts
+// retryAfter returns 0 for a header that is absent or invalid. A date counts
 // from the host's own clock, which may differ from ours.
 func retryAfter(header http.Header) time.Duration {
 	value := strings.TrimSpace(header.Get("Retry-After"))

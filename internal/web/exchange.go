@@ -19,7 +19,7 @@ import (
 const (
 	firstBackoff = 250 * time.Millisecond
 	mostBackoff  = 30 * time.Second
-	optionalWait = 2 * time.Second // the longest pause that an Optional request sits through
+	optionalWait = 2 * time.Second // the longest pause that an Optional request waits out
 	// A refused URL is asked for this often, whatever --retries says. Other
 	// visitors can use a limit up several times running, hence the higher count.
 	leastRefusals   = 4
@@ -59,7 +59,7 @@ func (c *Client) begin(req Request) (*exchange, error) {
 
 func (x *exchange) end() { x.client.leave(x.site) }
 
-// ownRequest begins a request that the client makes for its own ends, on behalf of x.
+// ownRequest begins a request that the client makes itself, such as for robots.txt, on behalf of x.
 func (x *exchange) ownRequest(url, from string, read func(*Response) error) (*exchange, error) {
 	other, err := x.client.begin(Request{URL: url, From: from, OnWait: x.OnWait, Optional: x.Optional, Cookies: new(cookies.Visit)})
 	if err == nil {
@@ -74,8 +74,8 @@ func (x *exchange) waiting(on bool) {
 	}
 }
 
-// take locks what another request may hold through a long wait.
-func (x *exchange) take(ctx context.Context, lock chan<- struct{}) error {
+// lock takes a lock that another request may hold through a long wait.
+func (x *exchange) lock(ctx context.Context, lock chan<- struct{}) error {
 	x.waiting(true)
 	defer x.waiting(false)
 	select {
@@ -86,8 +86,8 @@ func (x *exchange) take(ctx context.Context, lock chan<- struct{}) error {
 	}
 }
 
-// persist repeats the request until it is answered, or it is known who is at fault.
-func (x *exchange) persist(ctx context.Context) (*Response, error) {
+// attemptAll repeats the request until it is answered, or it is known who is at fault.
+func (x *exchange) attemptAll(ctx context.Context) (*Response, error) {
 	if x.Optional || x.local {
 		return x.once(ctx)
 	}
@@ -95,7 +95,7 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 	var resp *Response
 	var last *failure
 	for {
-		s, err := x.review(ctx)
+		s, err := x.checkIfDue(ctx)
 		switch {
 		case err != nil:
 			return nil, err
@@ -137,7 +137,7 @@ func (x *exchange) persist(ctx context.Context) (*Response, error) {
 
 func (x *exchange) succeeded(resp *Response) error {
 	h := &x.origin.health
-	x.origin.robots.compare(resp.Status)
+	x.origin.robots.notePage(resp.Status)
 	err := h.update(func() bool { return h.Expects(x.URL) }, func() { h.Succeeded(x.URL, resp.Started) })
 	if err == nil && resp.Status/100 == 2 && x.read != nil && x.Method == "" && !x.Judges {
 		err = h.worked(health.Answer{URL: x.URL, Class: health.Served, Started: resp.Started}, false)
@@ -184,7 +184,7 @@ func (x *exchange) giveUp(resp *Response, last *failure, s state) (*Response, er
 	return resp, finalError(last)
 }
 
-// backOff waits after that many failures, but not past the deadline, where the pace says no.
+// backOff waits after that many failures, but not past the deadline, after which the pace starts no request.
 func (x *exchange) backOff(ctx context.Context, f *failure, failures int, wake <-chan struct{}) error {
 	wait := min(firstBackoff<<min(max(failures-1, 0), 16), mostBackoff)
 	if f.Refusal() {
@@ -220,7 +220,7 @@ func (x *exchange) retry(ctx context.Context, again func(f *failure, failures in
 	}
 }
 
-// pending words a wait that the pace would not sit through.
+// pending turns the pace's error for a wait that is too long into the caller's.
 func (x *exchange) pending(err error) error {
 	if err == nil {
 		return nil

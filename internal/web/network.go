@@ -13,7 +13,7 @@ import (
 // The key of the last host beyond this machine's own network that has answered, in the state.
 const networkKind, networkKey = "network", "answered"
 
-// A network is what answers have shown of the way to other hosts.
+// A network is what answers have shown of the connection to other hosts.
 type network struct {
 	checking sync.Mutex
 
@@ -49,8 +49,8 @@ func (c *Client) saveNetwork() error {
 
 // CheckNetwork returns nil if the network has worked since a request for url
 // began that got no answer, and else an error that is ErrPending. It asks for
-// knownGood if need be. Where the way to a distant host may be at fault, only
-// the answer of another distant host counts.
+// knownGood if need be. Where the route to a public host may be at fault, only
+// the answer of another public host counts.
 func (c *Client) CheckNetwork(ctx context.Context, url string, since time.Time, failed *Error, knownGood string) error {
 	c.network.checking.Lock()
 	defer c.network.checking.Unlock()

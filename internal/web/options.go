@@ -33,7 +33,7 @@ type Options struct {
 
 	// Deadline, unless zero, is the time after which no request starts.
 	Deadline time.Time
-	// Announce, if set, is told of each pause that the client sits through.
+	// Announce, if set, is told of each pause that the client waits out.
 	Announce func(format string, args ...any)
 }
 
@@ -76,7 +76,7 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	o.Transport.Register(flags)
 }
 
-// Start is New for a command, which shows pauses if a person is watching.
+// Start is New for a command, which shows pauses on a terminal.
 func Start(env cli.Env, o Options) (*Client, error) {
 	if env.Terminal() {
 		o.Announce = env.Warn

@@ -17,13 +17,13 @@ import (
 )
 
 const (
-	robotsPath      = "/robots.txt"
-	robotsRedirects = 5                // RFC 9309, 2.3.1.2
-	robotsLasts     = 24 * time.Hour   // RFC 9309, 2.4
-	robotsRecheck   = 10 * time.Minute // while the last good copy serves
-	robotsUnread    = time.Minute      // how long a failure stands for an origin that has no copy
+	robotsPath         = "/robots.txt"
+	robotsRedirects    = 5                // RFC 9309, 2.3.1.2
+	robotsLasts        = 24 * time.Hour   // RFC 9309, 2.4
+	robotsRecheck      = 10 * time.Minute // while the last good copy serves
+	robotsFailureLasts = time.Minute      // how long a failure stands for an origin that has no copy
 	// A 503 that asks for more than this is not waited out on a host that never answered.
-	robotsPatience = 10 * time.Second
+	robotsMaxPause = 10 * time.Second
 )
 
 // A robotsCopy is an origin's robots.txt. In the state it is stored as the
@@ -40,8 +40,8 @@ type robotsCopy struct {
 	doubted atomic.Bool  // pages get that error too, so the next process asks again
 }
 
-// compare notes the status of a page.
-func (r *robotsCopy) compare(status int) {
+// notePage notes the status of a page.
+func (r *robotsCopy) notePage(status int) {
 	if status/100 == 2 {
 		r.status.Store(0)
 		r.doubted.Store(false)
@@ -50,7 +50,7 @@ func (r *robotsCopy) compare(status int) {
 	}
 }
 
-// fresh distrusts a copy from the future: the clock has been set back.
+// fresh is false for a copy that expires too far ahead: the clock has been set back.
 func (r *robotsCopy) fresh() bool {
 	left := time.Until(r.expires)
 	return left > 0 && left <= 2*robotsLasts
@@ -83,7 +83,7 @@ func (x *exchange) rules(ctx context.Context) (*robots.Rules, error) {
 		return x.localRules(ctx), nil
 	}
 	r := &x.origin.robots
-	if err := x.take(ctx, r.turn); err != nil {
+	if err := x.lock(ctx, r.turn); err != nil {
 		return nil, err
 	}
 	defer func() { <-r.turn }()
@@ -145,7 +145,7 @@ func (x *exchange) refreshRobots(ctx context.Context) error {
 	default:
 		r.failure = finalError(f)
 	}
-	r.expires = time.Now().Add(robotsUnread)
+	r.expires = time.Now().Add(robotsFailureLasts)
 	h := &x.origin.health
 	return h.update(nil, func() { h.Unanswered(began) })
 }
@@ -186,7 +186,7 @@ func (x *exchange) robotsHop(ctx context.Context, url, from string) (*Response, 
 		case f.Status == http.StatusTooManyRequests && f.NamedPause:
 			return failures < leastRefusals
 		case f.Refusal():
-			return failures < leastRefusals-1 && asked <= robotsPatience
+			return failures < leastRefusals-1 && asked <= robotsMaxPause
 		case f.Word == record.ErrorTimeout:
 			return failures <= min(x.client.opts.Retries, 1)
 		}

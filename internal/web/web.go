@@ -58,7 +58,7 @@ type Request struct {
 	Once bool
 	// Later is for a caller who asks again later: it gets a failure after one attempt, unless the whole host pauses.
 	Later bool
-	// Optional makes one attempt whatever happens, waits only briefly for the pace, and is never pending for its host's sake.
+	// Optional makes one attempt whatever happens, waits only briefly for the pace, and is never pending because of its host.
 	Optional bool
 	// Judges is for a caller who tells the client itself which pages work; see Worked.
 	Judges bool
@@ -150,7 +150,7 @@ func (c *Client) Read(ctx context.Context, req Request, read func(*Response) err
 	if err := x.obeyRobots(ctx); err != nil {
 		return nil, x.pending(err)
 	}
-	resp, err := x.persist(ctx)
+	resp, err := x.attemptAll(ctx)
 	return resp, x.pending(err)
 }
 
@@ -173,7 +173,7 @@ func (c *Client) Follow(ctx context.Context, req Request) (*Response, error) {
 	return nil, &Error{Word: record.ErrorRedirectLoop, Detail: "the redirects do not end"}
 }
 
-// Sitemaps returns the Sitemap lines, as written, of the robots.txt that rules req.URL.
+// Sitemaps returns the Sitemap lines, as written, of the robots.txt that applies to req.URL.
 func (c *Client) Sitemaps(ctx context.Context, req Request) ([]string, error) {
 	x, err := c.begin(req)
 	if err != nil {

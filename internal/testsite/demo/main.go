@@ -66,7 +66,7 @@ func run(ctx context.Context, env cli.Env) error {
 	return crawl(ctx, env, script, slices.Concat([]string{"--fresh", "-d", "crawls/demo", server.URL}, options), testsite.Elsewhere(nil))
 }
 
-// crawl runs the script with a proxy that plays the rest of the web.
+// crawl runs the script with a proxy that answers for all other hosts.
 func crawl(ctx context.Context, env cli.Env, script string, args []string, web http.Handler) error {
 	proxy := httptest.NewServer(web).URL
 	cmd := exec.CommandContext(ctx, script, args...)
@@ -80,7 +80,7 @@ func crawl(ctx context.Context, env cli.Env, script string, args []string, web h
 	return cli.Exit(exit.ExitCode(), nil)
 }
 
-// divide parts the demo's own flags from those for crawl.
+// divide separates the demo's own flags from those for crawl.
 func divide(flags *pflag.FlagSet, args []string) (ours, others []string) {
 	for i := 0; i < len(args); i++ {
 		name, _, hasValue := strings.Cut(strings.TrimLeft(args[i], "-"), "=")
