@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -212,42 +211,4 @@ func (c Capture) rank(place []byte) []byte {
 		rank[i] = ^rank[i]
 	}
 	return rank
-}
-
-// Open returns the answer, whose body the caller closes.
-func (c Capture) Open() (*http.Response, error) {
-	f, err := os.Open(c.path)
-	if err != nil {
-		return nil, err
-	}
-	var resp *http.Response
-	r := newReader(f, c.offset)
-	if err = r.begin(); err == nil {
-		resp, err = r.response(c.Method)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s, at byte %d: %w", c.path, c.offset, err), f.Close())
-	}
-	body := &storedBody{Reader: resp.Body, Closer: f, cut: r.header.Get("Warc-Truncated") != ""}
-	resp.Body = body
-	if body.cut {
-		if resp.ContentLength, err = strconv.ParseInt(resp.Header.Get(sentLength), 10, 64); err != nil {
-			resp.ContentLength = -1
-		}
-	}
-	return resp, nil
-}
-
-type storedBody struct {
-	io.Reader
-	io.Closer
-	cut bool
-}
-
-func (b *storedBody) Read(p []byte) (int, error) {
-	n, err := b.Reader.Read(p)
-	if err == io.EOF && b.cut || err == io.ErrUnexpectedEOF {
-		err = ErrCut
-	}
-	return n, err
 }

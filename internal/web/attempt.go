@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"time"
 
 	"pipecrawl/internal/health"
 	"pipecrawl/internal/pace"
@@ -17,8 +18,24 @@ import (
 // maxErrorBody is how much of a failure's body a caller of Do gets.
 const maxErrorBody = 256 << 10
 
+// optionalWait is the longest pause that an Optional request waits out.
+const optionalWait = 2 * time.Second
+
 // errNeedless ends an attempt that was not made, because its answer is known by now.
 var errNeedless = errors.New("the request is no longer needed")
+
+// once makes a request that is neither repeated nor counted towards its host's health.
+func (x *exchange) once(ctx context.Context) (resp *Response, err error) {
+	if x.local {
+		resp, err = x.send(ctx, new(pace.Answer))
+	} else {
+		resp, err = x.attempt(ctx, state{})
+	}
+	if f, failed := err.(*failure); failed {
+		err = finalError(f)
+	}
+	return resp, err
+}
 
 // attempt repeats, once and uncounted, a request that the host did not take. Its error may be a *failure.
 func (x *exchange) attempt(ctx context.Context, s state) (*Response, error) {

@@ -4,26 +4,12 @@ import (
 	"context"
 	"io"
 
-	"pipecrawl/internal/pace"
 	"pipecrawl/internal/robots"
 )
 
 // Local reports whether a canonical URL is answered from a folder or an archive.
 // Such a request has no pace and one attempt, and says nothing of the real host.
 func (c *Client) Local(url string) bool { return c.transport.Local(url) }
-
-// once makes a request that is neither repeated nor counted towards its host's health.
-func (x *exchange) once(ctx context.Context) (resp *Response, err error) {
-	if x.local {
-		resp, err = x.send(ctx, new(pace.Answer))
-	} else {
-		resp, err = x.attempt(ctx, state{})
-	}
-	if f, failed := err.(*failure); failed {
-		err = finalError(f)
-	}
-	return resp, err
-}
 
 // localRules are those of the folder's or the archive's own robots.txt, if it has one.
 func (x *exchange) localRules(ctx context.Context) *robots.Rules {
