@@ -55,6 +55,7 @@ func TestScatteredFailuresDoNotSlowTheHost(t *testing.T) {
 }
 
 func TestALimiterWithoutRetryAfterPausesTheHostAtItsFirstRefusal(t *testing.T) {
+	const wayBack = 137 * time.Microsecond // requests that start before the refusal arrives do not count
 	for _, c := range []struct {
 		rate  float64
 		burst int
@@ -62,14 +63,17 @@ func TestALimiterWithoutRetryAfterPausesTheHostAtItsFirstRefusal(t *testing.T) {
 	}{{10, 20, time.Millisecond}, {10, 0, 50 * time.Millisecond}, {70, 20, 100 * time.Millisecond}} {
 		simulate(t, 3, func(t *testing.T, _ *rand.Rand) {
 			limiter := testsite.TokenBucket(taking(c.page), c.rate, c.burst)
-			crawlAll(t, limiter, 400)
+			crawlAll(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				limiter.ServeHTTP(w, r)
+				time.Sleep(wayBack)
+			}), 400)
 			visits := limiter.Visits()
 			first := slices.IndexFunc(visits, func(v testsite.Visit) bool { return v.Refused })
 			if first < 0 {
 				t.Fatalf("%+v: the limit was not reached", c)
 			}
 			for _, v := range visits[first:] {
-				if after := v.At.Sub(visits[first].At); after > 0 && after < time.Second {
+				if after := v.At.Sub(visits[first].At); after >= wayBack && after < time.Second {
 					t.Fatalf("%+v: a request came %v after the first refusal", c, after)
 				}
 			}
