@@ -1,5 +1,5 @@
-// Package credentials owns who the client says it is, and to whom it proves
-// that: secrets go only to the sites that the user named.
+// Package credentials owns the User-Agent and the user's secrets, which go
+// only to the sites that the user named.
 package credentials
 
 import (
@@ -67,6 +67,9 @@ type Trust struct {
 // Secrets reports whether the request carries the user's headers, password and cookies.
 func (t Trust) Secrets() bool { return t.Named && !t.Downgraded }
 
+// SignsIn reports whether the request carries credentials that the user gave.
+func (t Trust) SignsIn() bool { return t.SignedIn && t.Secrets() }
+
 // New checks the options and reads the files that they name.
 func New(o Options, hasCookieFile bool) (c *Credentials, err error) {
 	c = &Credentials{named: map[string]namedSite{}, signsIn: hasCookieFile}
@@ -115,12 +118,12 @@ func (c *Credentials) readHeaders(values []string) error {
 			return cli.Usagef("--header: header %d is not of the form 'Name: value'", i+1) // its text is a secret
 		}
 		c.header.Add(name, value)
-		c.signsIn = c.signsIn || !everyday(name)
+		c.signsIn = c.signsIn || !neverSignsIn(name)
 	}
 	return nil
 }
 
-func everyday(header string) bool {
+func neverSignsIn(header string) bool {
 	switch header {
 	case "User-Agent", "Referer", "From", "Host", "Cache-Control", "Dnt":
 		return true
@@ -173,19 +176,13 @@ func (c *Credentials) Trust(url string) Trust {
 	return Trust{Named: ok, Downgraded: downgraded, SignedIn: ok && (c.signsIn || named.basic != ""), basic: named.basic}
 }
 
-// SignsIn reports whether requests for a canonical URL carry credentials that the user gave.
-func (c *Credentials) SignsIn(url string) bool {
-	t := c.Trust(url)
-	return t.SignedIn && t.Secrets()
-}
-
-// Header returns a request's header: that which its maker gave, with the client's name and the secrets that it may carry.
+// Header returns a request's header: the given one, with the User-Agent and the secrets that it may carry.
 func (c *Credentials) Header(url string, t Trust, given http.Header) http.Header {
 	h := http.Header{"Accept": {accept}, "Accept-Language": {acceptLanguage}}
 	for name, values := range given {
 		h[http.CanonicalHeaderKey(name)] = values
 	}
-	h["User-Agent"] = []string{c.Agent(url)}
+	h["User-Agent"] = []string{c.agent(url)}
 	delete(h, "Accept-Encoding") // the transport knows what it can decode
 	if t.Secrets() {
 		if t.basic != "" {
@@ -196,7 +193,7 @@ func (c *Credentials) Header(url string, t Trust, given http.Header) http.Header
 	return h
 }
 
-// Agent depends on the site alone, so a host sees one name in every run.
-func (c *Credentials) Agent(url string) string {
+// agent depends on the site alone, so a host sees one name in every run.
+func (c *Credentials) agent(url string) string {
 	return c.agents[crc32.ChecksumIEEE([]byte(weburl.Site(url)))%uint32(len(c.agents))]
 }

@@ -15,8 +15,8 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// MaxSites is the most that one directory takes: their paths must fit the command line of one report.
-const MaxSites = 10_000
+// maxSites is the most that one directory takes: their paths must fit the command line of one report.
+const maxSites = 10_000
 
 // longestName leaves room, within a file name's 255 bytes, for the endings of the work files.
 const longestName = 200
@@ -51,13 +51,13 @@ func readStarts(in *record.Reader) ([]record.Record, error) {
 }
 
 // group makes one crawl of the URLs that would share a host, so that no host
-// gets double the pace. Wide tells whether the crawl of that name takes in a
+// gets double the pace. hasSubdomains tells whether the crawl of that name takes in a
 // whole domain. The order of the lines does not matter.
-func group(starts []record.Record, wide func(name string) bool) []site {
+func group(starts []record.Record, hasSubdomains func(name string) bool) []site {
 	byName := map[string][]record.Record{}
 	for _, start := range starts {
 		name := dirName(domainAndPort(start.URL))
-		if !wide(name) {
+		if !hasSubdomains(name) {
 			name = dirName(weburl.Site(start.URL))
 		}
 		byName[name] = append(byName[name], start)

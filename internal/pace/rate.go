@@ -9,6 +9,7 @@ const (
 	mostGap        = 8 * time.Second // unless refusals come at regular intervals
 	leastGap       = 2 * time.Millisecond
 	freshRun       = 300 // accepted requests after which a refusal is judged anew
+	earlyPauses    = 6   // a host that has had more keeps its gap, even if that does not help
 	leastTrialWait = time.Minute
 	trialSpeed     = 3
 	trialLength    = 3 * time.Second
@@ -29,10 +30,10 @@ type rate struct {
 	PauseUntil instant
 	Measuring  bool // answers still under way belong to the second that was refused
 
-	// Slowing down, for as long as that may be the cure.
+	// Slowing down, for as long as that may stop the refusals.
 	From, Limit time.Duration
 	Alike       int64 // runs of equal length in a row
-	Useless     bool
+	Useless     bool  // slowing has not stopped the refusals; with no Gap, they were not a limiter's
 
 	// A trial is a short burst at trialSpeed times the rate.
 	TrialAt   instant
@@ -86,7 +87,8 @@ func (r *rate) trial(now instant) {
 	case r.Gap == 0:
 	case r.TrialLeft == 1:
 		// Half of the rate that was just accepted, and soon another try.
-		if r.Gap = 2 * r.gap(); r.Gap < leastGap {
+		r.Gap = 2 * r.gap()
+		if r.Gap < leastGap {
 			r.Gap = 0
 		}
 		r.Confirmed, r.TrialLeft, r.TrialAt = r.Gap, 0, now.add(trialLength)
@@ -112,7 +114,7 @@ func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
 	switch {
 	case r.TrialLeft > 0:
 		r.TrialLeft, r.TrialWait = 0, min(4*r.TrialWait, mostPause)
-	case r.Run == 0: // no rate of ours brought this about
+	case r.Run == 0: // nothing was accepted, so our rate is not the cause
 	case r.Gap == 0:
 		r.Gap, r.Measuring, r.Limit, r.Useless = r.halfRate(), true, 0, false
 	default:
@@ -124,19 +126,27 @@ func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
 	r.Pauses, r.Streak, r.Run = r.Pauses+1, r.Streak+1, 0
 }
 
+// slowedInVain reports whether a refusal now shows that a host's first refusals did not depend on our rate.
+func (r *rate) slowedInVain() bool {
+	slowest := r.Gap > 0 && r.Limit > 0 && (r.Useless || r.Gap >= r.Limit)
+	return slowest && r.Run > 0 && r.TrialLeft == 0 && r.Pauses <= earlyPauses
+}
+
 // slowDown answers a refusal that came although requests were spaced. A quota
-// or a token bucket gives runs that do not shrink as we slow, and is cured at
-// half of what it let through, pause included. Anything else, such as other
-// visitors using the limit up, is not cured by slowing, which is then undone.
+// or a token bucket gives runs that do not shrink as we slow, and stops refusing
+// at half of what it let through, pause included. Anything else, such as other
+// visitors using the limit up, is not helped by slowing, which is then undone.
 func (r *rate) slowDown(pause time.Duration, guessed bool) {
 	run, last := r.Run, r.LastRun
-	if r.LastRun, r.Alike = run, r.Alike+1; run != last {
+	r.LastRun, r.Alike = run, r.Alike+1
+	if run != last {
 		r.Alike = 0
 	}
 	if r.Limit == 0 || run >= freshRun {
 		r.From, r.Limit, r.Useless, last = r.Gap, 2*(r.Gap+pause/time.Duration(run)), false, 0
 	}
-	if r.Useless = r.Useless || r.Gap >= r.Limit || 10*run < 7*last; r.Useless {
+	r.Useless = r.Useless || r.Gap >= r.Limit || 10*run < 7*last
+	if r.Useless {
 		r.Gap = min(r.Gap, r.From)
 		return
 	}

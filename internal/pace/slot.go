@@ -19,8 +19,8 @@ type Outcome int
 const (
 	Unsent   Outcome = iota // nothing
 	Accepted                // an answer that is no refusal
-	Refused                 // 429 or 503
-	Failed                  // an answer that speaks of overload, or a lost connection
+	Refused                 // 429, 503 or another status of a limit
+	Failed                  // an answer that may mean overload, or a lost connection
 	TimedOut
 )
 
@@ -38,7 +38,7 @@ type Answer struct {
 // pauses in a row the host has asked for, with nothing accepted between them.
 func (slot *Slot) Release(a Answer) (streak int, err error) {
 	h := slot.host
-	err = h.update(func(s *state, _ *seat, now instant) {
+	err = h.update(func(s *state, _ *process, now instant) {
 		h.busy--
 		slot.learn(s, now, a)
 		streak = int(s.Rate.Streak)
@@ -78,28 +78,35 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 	}
 }
 
-// refused pauses the host if the refusal is meant for all our requests. A 503 without
-// Retry-After is also what one page answers that is broken, or any page now and then.
+// refused pauses the host if the refusal may be meant for all our requests. A 503 without
+// Retry-After is what a limiter answers, but also a broken page, or any page now and then.
 func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
-	slowed := s.Rate.Gap > 0 || s.Rate.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0
+	r := &s.Rate
 	switch {
-	case a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0 || slowed:
-	case !a.Again && slot.host.refusals.bad(s.Rate.Run):
-	case s.Rate.Run < leastKnown:
-		s.Rate.Run = 0 // a pause, but too little is known to learn a rate from it
+	case a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0:
+	case slot.pauses == r.Pauses && r.Status == http.StatusServiceUnavailable && r.slowedInVain():
+		r.Gap, r.Confirmed, r.Useless = 0, 0, true
+		return
+	case r.Gap > 0 || r.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0:
+	case !r.Useless && s.Width.quickerThanPages(a.Latency): // a limiter refuses without making the page
+	case !a.Again && slot.host.refusals.bad(r.Run):
+	case r.Run < fewAccepted:
+		r.Run = 0 // a pause, but too little is known to learn a rate from it
 	default:
 		return
 	}
-	s.Rate.refuse(now, second, slot.pauses, a)
+	r.refuse(now, second, slot.pauses, a)
 }
 
 // UndoRefusals takes back what the refusals of one URL taught, once they have proved
 // to be that URL's own: the slower rate, and a pause that the host did not ask for.
 func (h *Host) UndoRefusals(endPause bool) error {
-	return h.update(func(s *state, _ *seat, now instant) {
-		s.Rate.Gap, s.Rate.Streak, s.Rate.Measuring = min(s.Rate.Gap, s.Rate.Confirmed), 0, false
+	return h.update(func(s *state, _ *process, now instant) {
+		r := &s.Rate
+		r.Gap, r.Streak, r.Measuring = min(r.Gap, r.Confirmed), 0, false
+		r.Useless = r.Useless || r.Gap == 0
 		if endPause {
-			s.Rate.PauseUntil = min(s.Rate.PauseUntil, now)
+			r.PauseUntil = min(r.PauseUntil, now)
 		}
 	})
 }

@@ -18,14 +18,15 @@ func startClock(limit time.Duration, expire func()) *clock {
 	return &clock{timer: time.AfterFunc(limit, expire), left: limit, since: time.Now()}
 }
 
-// pause stops the clock until release is called. A nil clock is nobody's time.
+// pause stops the clock until release is called. On a nil clock it does nothing.
 func (c *clock) pause() (release func()) {
 	if c == nil {
 		return func() {}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses++; c.pauses == 1 {
+	c.pauses++
+	if c.pauses == 1 {
 		c.timer.Stop()
 		c.left -= time.Since(c.since)
 	}
@@ -35,7 +36,8 @@ func (c *clock) pause() (release func()) {
 func (c *clock) release() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses--; c.pauses == 0 {
+	c.pauses--
+	if c.pauses == 0 {
 		c.since = time.Now()
 		c.timer.Reset(c.left)
 	}

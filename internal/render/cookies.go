@@ -9,7 +9,7 @@ import (
 	"pipecrawl/internal/cookies"
 )
 
-// pageCookies keeps the client's jar the judge of where a server's cookies go. The
+// pageCookies lets the client's jar decide where a server's cookies go. The
 // browser has copies for scripts to read, but only those that scripts have set
 // are taken from its requests.
 type pageCookies struct {
@@ -53,7 +53,8 @@ func (c *pageCookies) removeServers(request http.Header) {
 			own = append(own, pair)
 		}
 	}
-	if request.Del("Cookie"); len(own) > 0 {
+	request.Del("Cookie")
+	if len(own) > 0 {
 		request.Set("Cookie", strings.Join(own, "; "))
 	}
 }

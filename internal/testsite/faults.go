@@ -43,15 +43,13 @@ func Faults() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch path := r.URL.Path; {
 		case pages[path] != "":
-			w.Header().Set("Content-Type", "text/html; charset=utf-8")
-			_, _ = w.Write([]byte(pages[path]))
+			writeAs(w, "text/html; charset=utf-8", pages[path])
 		case redirects[path] != "":
 			http.Redirect(w, r, redirects[path], http.StatusMovedPermanently)
 		case path == "/robots.txt":
 			_, _ = fmt.Fprintf(w, "User-agent: *\nDisallow: /account\nSitemap: http://%s/sitemap.xml\n", r.Host)
 		case path == "/sitemap.xml":
-			w.Header().Set("Content-Type", "application/xml")
-			_, _ = w.Write([]byte(nurserySitemap(r.Host, pages)))
+			writeAs(w, "application/xml", nurserySitemap(r.Host, pages))
 		case path == "/plants/blue-poppy":
 			http.Error(w, "We no longer grow this.", http.StatusGone)
 		case path == "/trade":
@@ -71,7 +69,7 @@ func nurserySitemap(host string, pages map[string]string) string {
 	return b.String() + "</urlset>\n"
 }
 
-// Elsewhere is an HTTP proxy that plays the rest of the web itself. It gives
+// Elsewhere is an HTTP proxy that answers for all other hosts itself. It gives
 // each of the sites its host, and answers for all the hosts that Faults links to.
 func Elsewhere(sites map[string]http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

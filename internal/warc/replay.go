@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -23,7 +22,7 @@ import (
 	"pipecrawl/internal/weburl"
 )
 
-// What a Replay lacks.
+// The errors for an answer that a Replay does not have, or not whole.
 var (
 	ErrAbsent = errors.New("the archive has no answer for this URL")
 	ErrCut    = errors.New("the archive has only the start of this answer")
@@ -60,7 +59,7 @@ func NewReplay(path, state string) (*Replay, error) {
 	}
 	sum := sha256.New()
 	for _, path := range r.paths {
-		info, err := inspect(path)
+		info, err := statArchive(path)
 		if err != nil {
 			return nil, err
 		}
@@ -85,8 +84,8 @@ func filesIn(dirs ...string) (paths []string, _ error) {
 	return paths, nil
 }
 
-// inspect refuses a file that does not start as an archive.
-func inspect(path string) (os.FileInfo, error) {
+// statArchive refuses a file that does not start as an archive.
+func statArchive(path string) (os.FileInfo, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -171,7 +170,8 @@ func (r *Replay) buildTable(ctx context.Context, dir string) error {
 	damage := ""
 	for number, path := range r.paths {
 		end, err := scan(path, 0, func(c Capture) (err error) {
-			if c.URL, err = weburl.Parse(c.URL); err != nil || c.revisit || c.Status == http.StatusNotModified || c.Status == http.StatusPartialContent {
+			c.URL, err = weburl.Parse(c.URL)
+			if err != nil || c.revisit || c.Status == http.StatusNotModified || c.Status == http.StatusPartialContent {
 				return nil
 			}
 			place := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, uint32(number)), uint64(c.offset))
@@ -200,7 +200,7 @@ func (r *Replay) buildTable(ctx context.Context, dir string) error {
 }
 
 // rank sorts first the newest answer that says something of the page: one that
-// is no passing failure, no part of a page and no test of the host. Else any newest.
+// is no temporary failure, no part of a page and no test of the host. Else any newest.
 func (c Capture) rank(place []byte) []byte {
 	rank := []byte{1}
 	if c.check || c.cut && c.Status/100 == 2 || c.Status >= http.StatusInternalServerError || c.Status == http.StatusTooManyRequests {
@@ -211,41 +211,4 @@ func (c Capture) rank(place []byte) []byte {
 		rank[i] = ^rank[i]
 	}
 	return rank
-}
-
-// Open returns the answer, whose body the caller closes.
-func (c Capture) Open() (*http.Response, error) {
-	f, err := os.Open(c.path)
-	if err != nil {
-		return nil, err
-	}
-	var resp *http.Response
-	r := newReader(f, c.offset)
-	if err = r.begin(); err == nil {
-		resp, err = r.response(c.Method)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s, at byte %d: %w", c.path, c.offset, err), f.Close())
-	}
-	body := &storedBody{Reader: resp.Body, Closer: f, cut: r.header.Get("Warc-Truncated") != ""}
-	if resp.Body = body; body.cut {
-		if resp.ContentLength, err = strconv.ParseInt(resp.Header.Get(sentLength), 10, 64); err != nil {
-			resp.ContentLength = -1
-		}
-	}
-	return resp, nil
-}
-
-type storedBody struct {
-	io.Reader
-	io.Closer
-	cut bool
-}
-
-func (b *storedBody) Read(p []byte) (int, error) {
-	n, err := b.Reader.Read(p)
-	if err == io.EOF && b.cut || err == io.ErrUnexpectedEOF {
-		err = ErrCut
-	}
-	return n, err
 }

@@ -11,10 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
-
-	"pipecrawl/internal/durable"
 )
 
 const (
@@ -61,11 +58,15 @@ func (w *Writer) Write(x *Exchange) error {
 	defer x.Body.discard()
 	records := &Spool{dir: w.dir}
 	defer records.discard()
-	err := cmp.Or(x.Body.err, x.encode(records, w.zipped()))
+	err := x.Body.err
+	if err == nil {
+		err = x.encode(records, w.zipped())
+	}
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.err = cmp.Or(w.err, err); w.err == nil {
+	w.err = cmp.Or(w.err, err)
+	if w.err == nil {
 		w.err = w.append(records)
 	}
 	return w.err
@@ -100,10 +101,11 @@ func (w *Writer) Close() error {
 
 func (w *Writer) closeFile() error {
 	f := w.file
-	if w.file = nil; f == nil {
+	w.file = nil
+	if f == nil {
 		return nil
 	}
-	return seal(f, w.path, w.size)
+	return finishFile(f, w.path, w.size)
 }
 
 // open goes on with the newest file that has room and no other writer, so that a crawl of many levels has few files.
@@ -112,7 +114,7 @@ func (w *Writer) open() error {
 		if err := repair(w.only); err != nil {
 			return err
 		}
-		return w.take(w.only)
+		return w.openFile(w.only)
 	}
 	if err := os.MkdirAll(w.dir, 0o777); err != nil {
 		return err
@@ -123,21 +125,21 @@ func (w *Writer) open() error {
 	}
 	for _, path := range slices.Backward(paths) {
 		if info, err := os.Stat(path); err == nil && info.Size() < w.maxSize && strings.HasPrefix(info.Name(), ownPrefix) {
-			if err := w.take(path); !errors.Is(err, errInUse) {
+			if err := w.openFile(path); !errors.Is(err, errInUse) {
 				return err
 			}
 		}
 	}
 	for {
 		name := ownPrefix + strings.Replace(time.Now().UTC().Format("20060102150405.000000"), ".", "-", 1) + ownSuffix
-		if err := w.take(filepath.Join(w.dir, name)); !errors.Is(err, errInUse) {
+		if err := w.openFile(filepath.Join(w.dir, name)); !errors.Is(err, errInUse) {
 			return err
 		}
 	}
 }
 
-// take starts to append to a file, which it creates if need be. To create the name with ".open" is to claim the file.
-func (w *Writer) take(path string) error {
+// openFile starts to append to a file, which it creates if need be. To create the name with ".open" is to claim the file.
+func (w *Writer) openFile(path string) error {
 	claim, err := lock(path+openSuffix, os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return err
@@ -173,73 +175,4 @@ func appendable(f *os.File) (size int64, _ error) {
 		return 0, fmt.Errorf("%s exists, and is no WARC file", f.Name())
 	}
 	return f.Seek(0, io.SeekEnd)
-}
-
-// lock opens a file that no other process has locked or renamed meanwhile.
-func lock(path string, flags int) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|flags, 0o666)
-	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%s: %w", path, errInUse)
-	} else if err != nil {
-		return nil, err
-	}
-	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	opened, _ := f.Stat() // what cannot be seen is not the same
-	named, _ := os.Stat(path)
-	if err == syscall.EWOULDBLOCK || err == nil && !os.SameFile(opened, named) {
-		err = errInUse
-	}
-	if err != nil {
-		_ = f.Close() // nothing was written to it
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return f, nil
-}
-
-// seal cuts an open file to its whole records, and gives it its name.
-func seal(f *os.File, path string, size int64) error {
-	defer f.Close()
-	if size == 0 { // only a claim, which must not replace the file that it was for
-		return os.Remove(path + openSuffix)
-	}
-	if err := errors.Join(f.Truncate(size), f.Sync()); err != nil {
-		return err
-	}
-	return durable.Rename(path+openSuffix, path)
-}
-
-// repair seals what a killed writer has left of a file, if anything.
-func repair(path string) error {
-	f, err := lock(path+openSuffix, 0)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errInUse) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	end, err := scan(path+openSuffix, 0, func(Capture) error { return nil })
-	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, errNoRecord) { // a power cut leaves zeros
-		return errors.Join(err, f.Close())
-	}
-	return seal(f, path, end)
-}
-
-// repairAll returns the paths of a directory's files in order of age, by the names that they have when whole.
-func repairAll(dir string) (paths []string, _ error) {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		path, open := strings.CutSuffix(filepath.Join(dir, entry.Name()), openSuffix)
-		if !strings.HasSuffix(path, ownSuffix) {
-			continue
-		}
-		if open {
-			if err := repair(path); err != nil {
-				return nil, err
-			}
-		}
-		paths = append(paths, path)
-	}
-	return slices.Compact(paths), nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"time"
 
 	"pipecrawl/internal/health"
 	"pipecrawl/internal/pace"
@@ -17,8 +18,24 @@ import (
 // maxErrorBody is how much of a failure's body a caller of Do gets.
 const maxErrorBody = 256 << 10
 
+// optionalWait is the longest pause that an Optional request waits out.
+const optionalWait = 2 * time.Second
+
 // errNeedless ends an attempt that was not made, because its answer is known by now.
 var errNeedless = errors.New("the request is no longer needed")
+
+// once makes a request that is neither repeated nor counted towards its host's health.
+func (x *exchange) once(ctx context.Context) (resp *Response, err error) {
+	if x.local {
+		resp, err = x.send(ctx, new(pace.Answer))
+	} else {
+		resp, err = x.attempt(ctx, state{})
+	}
+	if f, failed := err.(*failure); failed {
+		err = finalError(f)
+	}
+	return resp, err
+}
 
 // attempt repeats, once and uncounted, a request that the host did not take. Its error may be a *failure.
 func (x *exchange) attempt(ctx context.Context, s state) (*Response, error) {
@@ -33,8 +50,8 @@ func (x *exchange) attempt(ctx context.Context, s state) (*Response, error) {
 // attemptOnce waits for the pace and makes the request.
 func (x *exchange) attemptOnce(ctx context.Context, s state) (*Response, error) {
 	x.waiting(true)
-	// A refused request goes last and first by turns. Always last, it could fall
-	// in step with a host that refuses every so many, and look like the cause.
+	// A refused request goes last and first by turns. Always last, it could be
+	// refused each time by a host that refuses every nth request, and look like the cause.
 	req := pace.Request{Delay: x.delay, Withdraw: s.withdraw, First: s.Own && x.refusals > 0 && x.refusals%2 == 0}
 	if x.Optional {
 		req.MaxWait = optionalWait + x.client.opts.Delay
@@ -56,7 +73,7 @@ func (x *exchange) attemptOnce(ctx context.Context, s state) (*Response, error) 
 	x.again = x.again || failed
 	if failed && f.Refusal() {
 		f.Streak, x.refusals = streak, x.refusals+1
-	} else if x.refusals == 0 { // a refused request keeps its proxy: another would be a way round
+	} else if x.refusals == 0 { // a refused request keeps its proxy: another would evade the limit
 		x.proxy = nil
 	}
 	return resp, err
@@ -79,7 +96,7 @@ func (x *exchange) send(ctx context.Context, answer *pace.Answer) (*Response, er
 	if detail := health.Challenge(resp.Header, nil); detail != "" {
 		f = challenge(resp.Status, detail)
 	}
-	if !x.local && (f == nil || f.Final || resp.Status == http.StatusTooManyRequests) { // a proxy words its own failures as 5xx
+	if !x.local && (f == nil || f.Final || resp.Status == http.StatusTooManyRequests) { // a proxy reports its own failures as 5xx
 		x.client.network.answered(x.origin)
 	}
 	switch {
@@ -96,12 +113,14 @@ func (x *exchange) send(ctx context.Context, answer *pace.Answer) (*Response, er
 	if err := body.Close(); err != nil { // the archive cannot be written
 		return nil, err
 	}
-	if f = cmp.Or(f, failureOf(body.Failure())); f != nil {
+	f = cmp.Or(f, failureOf(body.Failure()))
+	if f != nil {
 		return resp, f
 	}
 	return resp, err
 }
 
+// describe fills in what an answer means for the pace.
 func describe(answer *pace.Answer, resp *Response, f *failure) {
 	answer.Status = resp.Status
 	answer.Date, _ = http.ParseTime(resp.Header.Get("Date"))

@@ -30,17 +30,18 @@ func (x *exchange) healthRequest() health.Request {
 	return req
 }
 
-// review checks the host if failures call for that, and says where the request stands.
-func (x *exchange) review(ctx context.Context) (s state, err error) {
+// checkIfDue checks the host if failures call for that, and says where the request stands.
+func (x *exchange) checkIfDue(ctx context.Context) (s state, err error) {
 	h := &x.origin.health
-	if err := x.take(ctx, h.checking); err != nil {
+	if err := x.lock(ctx, h.checking); err != nil {
 		return s, err
 	}
 	defer func() { <-h.checking }()
 	var cause *failure
 	var pages []health.Answer
 	h.view(func() {
-		if cause, pages = h.DueCheck(x.healthRequest(), time.Now()); cause != nil {
+		cause, pages = h.DueCheck(x.healthRequest(), time.Now())
+		if cause != nil {
 			h.beginCheck()
 		}
 	})
@@ -73,7 +74,8 @@ func (x *exchange) check(ctx context.Context, cause health.Answer, pages []healt
 		down.SignIn = now.SignIn || now.Class == health.Moved
 	}
 	return down, x.origin.health.update(nil, func() {
-		if x.origin.health.Checked(down, time.Now()); down != nil {
+		x.origin.health.Checked(down, time.Now())
+		if down != nil {
 			x.origin.health.Postpone(cause, nil)
 		}
 	})
@@ -119,7 +121,7 @@ func (c *Client) CheckRun(ctx context.Context, req Request, cause health.Answer,
 		return nil
 	}
 	h := &x.origin.health
-	if err := x.take(ctx, h.checking); err != nil {
+	if err := x.lock(ctx, h.checking); err != nil {
 		return err
 	}
 	defer func() { <-h.checking }()
@@ -143,7 +145,7 @@ func (c *Client) CheckRun(ctx context.Context, req Request, cause health.Answer,
 	return nil
 }
 
-// public reports whether a stranger is served the pages too, so that they say nothing of the sign-in.
+// public reports whether the pages are served without credentials too, so that they say nothing of the sign-in.
 func (x *exchange) public(ctx context.Context, pages []health.Answer) (bool, error) {
 	if len(pages) == 0 {
 		return true, nil

@@ -13,7 +13,7 @@ import (
 // The key of the last host beyond this machine's own network that has answered, in the state.
 const networkKind, networkKey = "network", "answered"
 
-// A network is what answers have shown of the way to other hosts.
+// A network is what answers have shown of the connection to other hosts.
 type network struct {
 	checking sync.Mutex
 
@@ -27,7 +27,8 @@ func isFar(url string) bool { return !transport.PlainlyPrivate(weburl.Hostname(u
 func (n *network) answered(o *origin) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.near = time.Now(); o.far {
+	n.near = time.Now()
+	if o.far {
 		n.far, n.origin = n.near, o.name
 	}
 }
@@ -48,8 +49,8 @@ func (c *Client) saveNetwork() error {
 
 // CheckNetwork returns nil if the network has worked since a request for url
 // began that got no answer, and else an error that is ErrPending. It asks for
-// knownGood if need be. Where the way to a distant host may be at fault, only
-// the answer of another distant host counts.
+// knownGood if need be. Where the route to a public host may be at fault, only
+// the answer of another public host counts.
 func (c *Client) CheckNetwork(ctx context.Context, url string, since time.Time, failed *Error, knownGood string) error {
 	c.network.checking.Lock()
 	defer c.network.checking.Unlock()
@@ -69,7 +70,8 @@ func (c *Client) CheckNetwork(ctx context.Context, url string, since time.Time, 
 			return err
 		}
 		_, _, err = x.askAgain(ctx, x.URL, false)
-		if x.end(); ctx.Err() != nil || err != nil && !isPause(err) {
+		x.end()
+		if ctx.Err() != nil || err != nil && !isPause(err) {
 			return x.pending(err)
 		}
 		worked, _ = c.network.worked(since, far)
