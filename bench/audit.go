@@ -37,7 +37,8 @@ func (b *bench) audit() error {
 		}
 		dir := filepath.Join(b.scratch, c.name)
 		_, err = b.measure(contestant{command: b.crawl("--audit", "--no-report", url)})
-		if _ = server.Close(); err != nil {
+		_ = server.Close()
+		if err != nil {
 			return err
 		}
 		if err := os.Rename(filepath.Join(b.work(), "crawl"), dir); err != nil {

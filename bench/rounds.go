@@ -29,7 +29,8 @@ func (b *bench) rounds() error {
 func (b *bench) newsRounds() error {
 	url, server, err := serve("127.0.0.1", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		const tag = `"1"`
-		if w.Header().Set("Etag", tag); r.Header.Get("If-None-Match") == tag {
+		w.Header().Set("Etag", tag)
+		if r.Header.Get("If-None-Match") == tag {
 			w.WriteHeader(http.StatusNotModified)
 			return
 		}

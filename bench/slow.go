@@ -28,7 +28,8 @@ func (b *bench) slow() error {
 			contestant{name: "  wget2", code: 8, // some pages fail, and it does not ask for them again
 				command: []string{"wget2", "-q", "-r", "-l", "0", "--delete-after", fmt.Sprint("--max-threads=", width), url}},
 		)
-		if _ = server.Close(); err != nil {
+		_ = server.Close()
+		if err != nil {
 			return err
 		}
 		ideal := c.site.Ideal(width)

@@ -67,7 +67,8 @@ func (j *jar) load(stored []byte) {
 	for _, e := range saved.Cookies {
 		var ok bool
 		e.jar, e.File = j, cmp.Or(e.File, saved.File)
-		if e.cookie, ok = parse(string(e.Header)+e.Text, newTarget(e.URL), e.At); ok {
+		e.cookie, ok = parse(string(e.Header)+e.Text, newTarget(e.URL), e.At)
+		if ok {
 			j.entries = append(j.entries, e)
 		}
 	}

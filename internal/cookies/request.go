@@ -90,7 +90,8 @@ func (j *Jar) Send(header http.Header) error {
 			pairs = append(pairs, c.pair())
 		}
 	}
-	if j.sent = strings.Join(pairs, "; "); j.sent != "" {
+	j.sent = strings.Join(pairs, "; ")
+	if j.sent != "" {
 		header["Cookie"] = []string{j.sent}
 	}
 	return err

@@ -111,7 +111,8 @@ type remembered struct {
 }
 
 func (r *recent) slot(url string) *remembered {
-	if r.asked++; r.asked > 4*len(r.slots) && len(r.slots) < recentSlots { // a small level should not pay for many
+	r.asked++
+	if r.asked > 4*len(r.slots) && len(r.slots) < recentSlots { // a small level should not pay for many
 		r.slots, r.seed = make([]remembered, max(16*len(r.slots), 64)), maphash.MakeSeed()
 	}
 	return &r.slots[maphash.String(r.seed, url)&uint64(len(r.slots)-1)]

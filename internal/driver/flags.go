@@ -94,7 +94,8 @@ func (r recorder) Set(value string) (err error) {
 		r.given[r.name] = append(r.given[r.name], value)
 		return nil
 	case r.Type() == "bool":
-		if value = r.String(); value == "false" {
+		value = r.String()
+		if value == "false" {
 			return r.Set(value)
 		}
 	case r.path && (r.name != "browser" || strings.Contains(value, "/")):

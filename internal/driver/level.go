@@ -124,7 +124,8 @@ func (c *Crawl) outOfLinks() (err error) {
 	if c.at.DepthCut, err = c.depthCut(); err != nil {
 		return err
 	}
-	if c.at.Step = c.firstWanted(c.levelSteps()); c.at.Step != "" {
+	c.at.Step = c.firstWanted(c.levelSteps())
+	if c.at.Step != "" {
 		return nil
 	}
 	held, err := trap.Held(c.dir.Path(crawldir.Seen))

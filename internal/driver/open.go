@@ -34,7 +34,8 @@ func Open(r *Request) (*Crawl, *os.File, error) {
 	if err != nil {
 		return nil, nil, errors.Join(err, lock.Close())
 	}
-	if c.Run.Idle = c.at.Step == crawldir.StepDone; c.at.Step == crawldir.StepLevel {
+	c.Run.Idle = c.at.Step == crawldir.StepDone
+	if c.at.Step == crawldir.StepLevel {
 		c.Run.Level = c.level()
 	} else if c.at.Step != crawldir.StepProbe {
 		c.Run.Level = c.at.Levels

@@ -83,7 +83,8 @@ func (c *Crawl) commitOutbound() error {
 func repairChains(path string) error {
 	hops, whole := 0, 0
 	_, err := journal.Walk(path, "", func(hop *record.Record) error {
-		if hops++; !hop.Redirect() || hop.Error != "" {
+		hops++
+		if !hop.Redirect() || hop.Error != "" {
 			whole = hops
 		}
 		return nil
@@ -93,7 +94,8 @@ func repairChains(path string) error {
 	}
 	var size int64
 	err = eachLine(path, 0, func(line []byte) {
-		if whole--; whole >= 0 {
+		whole--
+		if whole >= 0 {
 			size += int64(len(line)) + 1
 		}
 	})

@@ -90,7 +90,8 @@ func (c *Crawl) plan(step string) *Plan {
 // addImplied adds what crawl's own options mean for the tools.
 func (c *Crawl) addImplied(p *Plan) {
 	o := c.options
-	if p.rendering = o.On("render") || o.On("render-all"); o.On("render-all") {
+	p.rendering = o.On("render") || o.On("render-all")
+	if o.On("render-all") {
 		p.add(toRender, "when", "always")
 	}
 	if o.On("warc") {

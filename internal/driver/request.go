@@ -105,7 +105,8 @@ func (r *Request) takeSeeds(input func([]string) *record.Reader) (err error) {
 func (r *Request) takeSecrets() (err error) {
 	for _, o := range options {
 		if values, given := r.given[o.name]; given && o.secret != "" && err == nil {
-			if r.lists[o.secret], err = cli.Expand(values); len(values) > 0 {
+			r.lists[o.secret], err = cli.Expand(values)
+			if len(values) > 0 {
 				r.given[o.name] = []string{"true"}
 			}
 		}
@@ -126,7 +127,8 @@ func (r *Request) chooseDir() error {
 	case r.Dir == "":
 		r.Dir = filepath.Join("crawls", weburl.Host(first))
 	}
-	if r.Dir = filepath.Clean(r.Dir); strings.ContainsAny(r.Dir[:1], "-@") {
+	r.Dir = filepath.Clean(r.Dir)
+	if strings.ContainsAny(r.Dir[:1], "-@") {
 		r.Dir = "./" + r.Dir // the tools would take it for a flag
 	}
 	if first != "" {

@@ -114,7 +114,8 @@ func (c *Crawl) commit() error {
 	if s.once {
 		c.at.Taken = append(c.at.Taken, s.name)
 	}
-	if c.at.Step = c.firstWanted(later); s.commit != nil {
+	c.at.Step = c.firstWanted(later)
+	if s.commit != nil {
 		if err := s.commit(); err != nil {
 			return err
 		}

@@ -73,7 +73,8 @@ func (l *linker) addCanonical(link *htmldoc.Link) {
 	if ok && l.page.Canonical == "" {
 		l.page.Canonical = url
 	}
-	if l.canonicals = appendNew(l.canonicals, url); url != l.page.Canonical || len(l.canonicals) > 1 {
+	l.canonicals = appendNew(l.canonicals, url)
+	if url != l.page.Canonical || len(l.canonicals) > 1 {
 		l.page.Canonicals = l.canonicals
 	}
 }
@@ -82,7 +83,8 @@ func (l *linker) addCanonical(link *htmldoc.Link) {
 type fragment struct{ url, name string }
 
 func (l *linker) setIDs() {
-	if l.fragments = nil; l.parser.IDs {
+	l.fragments = nil
+	if l.parser.IDs {
 		l.fragments = make(map[fragment]bool, len(l.doc.IDs))
 	}
 	for _, id := range l.doc.IDs {

@@ -130,7 +130,8 @@ func (l *linker) keepOnlyRedirect() {
 func (l *linker) truncate(excess string) {
 	detail := "the page has " + excess + "; the rest are left out"
 	l.options.Warn("%.200s: %s", l.page.URL, detail)
-	if l.page.Truncated = true; l.page.Detail == "" {
+	l.page.Truncated = true
+	if l.page.Detail == "" {
 		l.page.Detail = detail
 	}
 }
@@ -213,7 +214,8 @@ func (l *linker) appendRecords(out []byte) []byte {
 	for i := range l.targets {
 		t := &l.targets[i]
 		r.URL, r.External, r.Skip, r.Check = t.URL, t.External, t.Skip, t.Check
-		if r.Place = ""; !t.inMain && (t.External || l.options.Audit) {
+		r.Place = ""
+		if !t.inMain && (t.External || l.options.Audit) {
 			r.Place = l.doc.Place(t.link)
 		}
 		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.doc.Anchor(t.link), t.link.Rel

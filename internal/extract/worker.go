@@ -23,11 +23,13 @@ func newWorker(options *Options) *worker { return &worker{linker: linker{options
 func (w *worker) fill(r *result) {
 	page := &w.record
 	var hasURL bool
-	if hasURL, r.malformed = decode(&r.line, page); r.malformed != nil {
+	hasURL, r.malformed = decode(&r.line, page)
+	if r.malformed != nil {
 		return
 	}
 	delete(page.Headers, "set-cookie") // fetch hands it to render; no file may keep it
-	switch r.links = r.links[:0]; {
+	r.links = r.links[:0]
+	switch {
 	case !hasURL:
 		page.SetFacts(new(record.Record))
 	case page.Unchanged && w.options.Last != nil:

@@ -62,7 +62,8 @@ func (s *bodies) read(r io.Reader, expected int64) (b *body, more bool, err erro
 		n, err = r.Read(b.buf[len(b.buf):min(cap(b.buf), s.limit+1-b.spilled)])
 		b.buf = b.buf[:len(b.buf)+n]
 	}
-	if more = b.size() > s.limit; more {
+	more = b.size() > s.limit
+	if more {
 		b.buf = b.buf[:len(b.buf)-1]
 	}
 	if more || err == io.EOF {
@@ -75,7 +76,8 @@ func (s *bodies) grow(b *body, size int) bool {
 	if size <= cap(b.buf) || size > largeBody {
 		return false
 	}
-	if size = 1 << bits.Len(uint(size-1)); !s.lend(b, size) {
+	size = 1 << bits.Len(uint(size-1))
+	if !s.lend(b, size) {
 		return false
 	}
 	old := b.buf
@@ -145,7 +147,8 @@ func (s *bodies) release(b *body) {
 		return
 	}
 	s.mu.Lock()
-	if s.used -= b.lent; b.spilled > 0 {
+	s.used -= b.lent
+	if b.spilled > 0 {
 		s.free = append(s.free, b.region)
 	}
 	s.mu.Unlock()

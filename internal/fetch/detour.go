@@ -47,7 +47,8 @@ func (r *run) leadsBack(ctx context.Context, l *lane, p *page, visit *cookies.Vi
 	d.Lock()
 	back, tried := d.ledBack[target]
 	if tried || d.misses >= maxMisses {
-		if d.Unlock(); !back {
+		d.Unlock()
+		if !back {
 			return false, nil
 		}
 		return r.tryDetour(ctx, p, visit)
@@ -57,7 +58,8 @@ func (r *run) leadsBack(ctx context.Context, l *lane, p *page, visit *cookies.Vi
 	if d.ledBack == nil || len(d.ledBack) > maxKnown {
 		d.ledBack = map[string]bool{}
 	}
-	if d.ledBack[target] = back; !back {
+	d.ledBack[target] = back
+	if !back {
 		d.misses++
 	}
 	return back, err
@@ -69,10 +71,12 @@ func (r *run) tryDetour(ctx context.Context, p *page, visit *cookies.Visit) (boo
 			break
 		}
 		next, err := r.request(ctx, hop(at), ask{checkOnly: true, visit: visit})
-		if r.drop([]*page{next}); err != nil {
+		r.drop([]*page{next})
+		if err != nil {
 			return false, err
 		}
-		if at = next; at.Location == p.URL {
+		at = next
+		if at.Location == p.URL {
 			return true, nil
 		}
 	}

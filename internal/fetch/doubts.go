@@ -102,7 +102,8 @@ func (r *run) check(ctx context.Context, l *lane, midRun bool) error {
 	if err := r.client.Health(entry.URL, false, func(o *health.Origin) { hasPage, wasBad = o.HasPage(), o.BadCheck.After(began) }); err != nil {
 		return err
 	}
-	if l.doubts.Passed(time.Now(), midRun); wasBad {
+	l.doubts.Passed(time.Now(), midRun)
+	if wasBad {
 		l.doubts.OutageEnded(time.Now())
 	}
 	if !hasPage { // nothing has shown that the host ever answered otherwise
@@ -120,7 +121,8 @@ func (r *run) clear(ctx context.Context, l *lane, ended time.Time) error {
 			l.doubts.stopped = err
 			return err
 		}
-		if r.drop(sample.chain); !r.answerOf(l, sample).Like(d.Answer) {
+		r.drop(sample.chain)
+		if !r.answerOf(l, sample).Like(d.Answer) {
 			l.doubts.OutageEnded(time.Now())
 			break
 		}

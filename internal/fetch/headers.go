@@ -41,7 +41,8 @@ func (p *page) describe(resp *web.Response) {
 		to = weburl.Redact(to)
 	}
 	to = fmt.Sprintf("%.200s", to)
-	if p.keepHeader("Location", to); p.Location == "" {
+	p.keepHeader("Location", to)
+	if p.Location == "" {
 		p.Detail = "the redirect leads to " + to + ", which is no web URL"
 	}
 }

@@ -32,7 +32,8 @@ func (r *run) obtain(ctx context.Context, entry record.Record, how ask) (*page, 
 	if err != nil || p.Status != http.StatusNotModified {
 		return p, err
 	}
-	if r.drop([]*page{p}); !sameSteering(old.Headers, p.Headers) {
+	r.drop([]*page{p})
+	if !sameSteering(old.Headers, p.Headers) {
 		return r.request(ctx, entry, how)
 	}
 	old.At, old.MS = p.At, p.MS

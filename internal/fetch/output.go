@@ -100,7 +100,8 @@ func (r *run) attachBody(p *page) error {
 // write needs the lock.
 func (o *output) write(ctx context.Context, lines []byte) error {
 	for wait := 100 * time.Microsecond; o.limitUnread && o.crowded(); wait = min(2*wait, 10*time.Millisecond) {
-		if time.Sleep(wait); ctx.Err() != nil {
+		time.Sleep(wait)
+		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}

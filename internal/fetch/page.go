@@ -53,7 +53,8 @@ type ask struct {
 func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page, error) {
 	p, began, attempts := &page{Record: entry}, time.Now(), 0
 	req := web.Request{URL: entry.URL, From: entry.From, Later: r.Defer != "", Judges: true, Header: how.header, Cookies: how.visit, OnStart: func() {
-		if began, attempts = time.Now(), attempts+1; how.started != nil {
+		began, attempts = time.Now(), attempts+1
+		if how.started != nil {
 			how.started()
 		}
 	}}
@@ -114,7 +115,8 @@ func (r *run) classify(p *page, keep bool) {
 	// Files are often served while the application is down. And without --defer, the client has found out whose fault a failure is.
 	file := p.OK() && p.Error == "" && (p.Kind == record.KindAsset || p.Type != "" && !isText(p.Type))
 	judged := r.Defer == "" && (p.failure != nil || p.attempts > 1 && p.mayPass()) && p.Error != record.ErrorChallenge
-	if p.answer = health.Classify(p.URL, p.Status, p.Location, p.Error, text); file || judged || p.local || p.attempts == 0 {
+	p.answer = health.Classify(p.URL, p.Status, p.Location, p.Error, text)
+	if file || judged || p.local || p.attempts == 0 {
 		p.answer.Class = health.Neutral
 	}
 	if !keep || p.Error == record.ErrorChallenge {
@@ -127,7 +129,8 @@ func (r *run) readBody(p *page, resp *web.Response) (err error) {
 	if xml := p.Type == "application/xml" || p.Type == "text/xml"; xml || p.Type == "" {
 		sniffed := bufio.NewReader(text)
 		head, _ := sniffed.Peek(sniffed.Size()) // the client knows of a failure
-		switch text = sniffed; {
+		text = sniffed
+		switch {
 		case xml && isXHTML(head):
 			p.Type = "application/xhtml+xml"
 		case !xml && len(head) > 0:
@@ -139,7 +142,8 @@ func (r *run) readBody(p *page, resp *web.Response) (err error) {
 	}
 	var more bool
 	p.body, more, err = r.bodies.read(text, resp.Length)
-	if p.Bytes, p.Truncated = p.body.size(), more || err != nil; more {
+	p.Bytes, p.Truncated = p.body.size(), more || err != nil
+	if more {
 		p.Detail = fmt.Sprintf("only the first %d bytes of the body are kept; --max-body allows more", p.Bytes)
 	}
 	return err

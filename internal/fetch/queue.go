@@ -29,7 +29,8 @@ func (s *scratch) writeAt(b []byte, offset int64) error {
 }
 
 func (s *scratch) close() {
-	if s.once.Do(func() { s.err = errors.New("fetch has ended") }); s.file != nil {
+	s.once.Do(func() { s.err = errors.New("fetch has ended") })
+	if s.file != nil {
 		_ = s.file.Close() // nothing in it is wanted
 	}
 }
@@ -80,7 +81,8 @@ func (q *queue) pop(spool *scratch) ([]byte, error) {
 			q.head = q.head[searched+i+1:]
 			return line, nil
 		}
-		if searched = len(q.head); q.blocks == 0 {
+		searched = len(q.head)
+		if q.blocks == 0 {
 			q.head, q.tail = append(q.head, q.tail...), q.tail[:0]
 			continue
 		}

@@ -33,7 +33,8 @@ func (r *run) unrecorded(in *record.Reader, visit func(*record.Record) error) (e
 	none := recorded+deferred == 0
 	var line []byte
 	err = in.Each(func(rec *record.Record) error {
-		if r.client.Note(rec); none {
+		r.client.Note(rec)
+		if none {
 			return visit(rec)
 		}
 		entry := rec.Frontier()

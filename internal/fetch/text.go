@@ -24,7 +24,8 @@ func isData(media string) bool {
 // when the record is written.
 func decode(raw []byte, media, label string, room int) (text []byte, name string, cut bool) {
 	encoding, name := htmldoc.Charset(raw, media, label)
-	if text = raw; name != "utf-8" {
+	text = raw
+	if name != "utf-8" {
 		text = make([]byte, min(3*len(raw)+utf8.UTFMax, room))
 		n, _, err := encoding.NewDecoder().Transform(text, raw, true) // it replaces what it cannot read
 		text, cut = text[:n], err != nil

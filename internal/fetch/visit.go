@@ -54,7 +54,8 @@ func (r *run) follow(ctx context.Context, l *lane, next record.Record, started f
 		back := slices.IndexFunc(chain, func(earlier *page) bool { return earlier.URL == p.Location })
 		bounce := back >= 0 && bounces < maxBounces && slices.ContainsFunc(chain[back:], func(p *page) bool { return p.newCookie })
 		if err == nil && p.Location != "" && back < 0 && !r.Follow && bounces == 0 {
-			if bounce, err = r.leadsBack(ctx, l, p, how.visit); bounce {
+			bounce, err = r.leadsBack(ctx, l, p, how.visit)
+			if bounce {
 				back = 0
 			}
 		}
@@ -100,7 +101,8 @@ func (r *run) drop(pages []*page) {
 // finish writes a task's records, or defers its URL if that is allowed and its failure may pass.
 func (r *run) finish(ctx context.Context, t *task) error {
 	defer r.drop(t.chain)
-	if r.tally.done.Add(1); t.last().Status >= 400 || t.last().Error != "" {
+	r.tally.done.Add(1)
+	if t.last().Status >= 400 || t.last().Error != "" {
 		r.tally.failed.Add(1)
 	}
 	if r.defers(t) {

@@ -63,7 +63,8 @@ func Classify(requested string, status int, location, word string, body []byte) 
 	case location != "":
 		a.redirect(location)
 	case status/100 == 2 || status == http.StatusNotModified:
-		if a.Class = Served; namesSignIn(requested) {
+		a.Class = Served
+		if namesSignIn(requested) {
 			a.Class = Moved
 		}
 		if body != nil && len(body) <= MaxCompared {
@@ -127,7 +128,8 @@ func countLinks(body []byte) (n int) {
 		if !found || len(after) < 2 {
 			break
 		}
-		if body = after; after[0]|0x20 == 'a' && after[1] <= ' ' {
+		body = after
+		if after[0]|0x20 == 'a' && after[1] <= ' ' {
 			n++
 		}
 	}

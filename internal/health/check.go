@@ -48,7 +48,8 @@ func (o *Origin) DueCheck(req Request, now time.Time) (cause *Failure, pages []A
 	}
 	cause, o.alarm = o.alarm, nil
 	if f := o.Failing[req.URL]; cause == nil && f != nil && !f.own && f.Failures >= f.Attempts-1 && o.State(req, now).MayPend {
-		if cause = f.last; cause == nil {
+		cause = f.last
+		if cause == nil {
 			cause = &Failure{Word: f.Word, Status: f.Status, Detail: req.URL + " keeps failing"}
 		}
 		if req.Later && !cause.Final && !cause.Refusal() {
@@ -85,7 +86,8 @@ func (o *Origin) Checked(down *Failure, now time.Time) {
 		f.own = true
 	}
 	if down == nil {
-		if o.recovered(); o.Unchecked != nil {
+		o.recovered()
+		if o.Unchecked != nil {
 			o.Unchecked.Worked = true
 		}
 		return

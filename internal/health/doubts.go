@@ -111,10 +111,12 @@ func (ds *Doubts[T]) Cause() (cause *Doubt[T], n int) {
 		if !d.Suspect() || !d.worked.IsZero() {
 			continue
 		}
-		if n++; n == 1 {
+		n++
+		if n == 1 {
 			cause, counts = d, map[string]int{}
 		}
-		if counts[d.Kind]++; counts[d.Kind] > counts[cause.Kind] || d.InDoubt() && !cause.InDoubt() {
+		counts[d.Kind]++
+		if counts[d.Kind] > counts[cause.Kind] || d.InDoubt() && !cause.InDoubt() {
 			cause = d
 		}
 	}

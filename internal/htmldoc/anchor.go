@@ -16,7 +16,8 @@ func (s *scanner) plainAnchor(start, end int, text span) bool {
 		return false
 	}
 	var ok bool
-	if link.Href, ok = s.plainHref(start); ok && s.addHyperlink(link) {
+	link.Href, ok = s.plainHref(start)
+	if ok && s.addHyperlink(link) {
 		s.linkTexts = append(s.linkTexts, text)
 	}
 	return true

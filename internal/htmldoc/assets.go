@@ -39,7 +39,8 @@ func (p *Parser) addAsset(src, alt string) {
 // space and may hold commas, and its descriptors run to the next comma.
 func (p *Parser) addSrcset(srcset, alt string) {
 	for {
-		if srcset = strings.TrimLeft(srcset, spaces+","); srcset == "" {
+		srcset = strings.TrimLeft(srcset, spaces+",")
+		if srcset == "" {
 			return
 		}
 		end := strings.IndexAny(srcset, spaces)
@@ -47,7 +48,8 @@ func (p *Parser) addSrcset(srcset, alt string) {
 			end = len(srcset)
 		}
 		src := srcset[:end]
-		if srcset = srcset[end:]; !strings.HasSuffix(src, ",") {
+		srcset = srcset[end:]
+		if !strings.HasSuffix(src, ",") {
 			_, srcset, _ = strings.Cut(srcset, ",")
 		}
 		p.addAsset(strings.TrimRight(src, ","), alt)

@@ -67,7 +67,8 @@ func ownLabel(label string) string {
 func metaCharset(body string) string {
 	var t tag
 	for at, inHead := 0, true; at < len(body); {
-		if at = indexFrom(body, at, '<') + 1; at >= len(body) || !inHead && at > 1024 {
+		at = indexFrom(body, at, '<') + 1
+		if at >= len(body) || !inHead && at > 1024 {
 			break
 		}
 		if strings.HasPrefix(body[at:], "!--") {
@@ -76,7 +77,8 @@ func metaCharset(body string) string {
 		} else if !isLetter(body[at]) {
 			continue
 		}
-		if at = t.read(body, at); at > len(body) {
+		at = t.read(body, at)
+		if at > len(body) {
 			break
 		}
 		switch t.name {

@@ -75,7 +75,8 @@ func (p *Parser) readMainWords(limit int) int {
 			if len(links) > 0 && links[0].start < part.end {
 				link = links[0]
 			}
-			if c.words = appendWords(c.words, view(p.visible[:link.start]), at, limit); len(c.words) == limit {
+			c.words = appendWords(c.words, view(p.visible[:link.start]), at, limit)
+			if len(c.words) == limit {
 				return c.words[limit-1].end
 			}
 			at = link.end
@@ -104,7 +105,8 @@ func (c *core) readEchoes(pageURL string) (wholePath span) {
 	for _, written := range []string{unescape(path), path} {
 		start := len(c.echoes)
 		c.echoes = appendWords(c.echoes, written, 0, readWords)
-		if wholePath = (span{start, len(c.echoes)}); c.has(wholePath) {
+		wholePath = span{start, len(c.echoes)}
+		if c.has(wholePath) {
 			path = ""
 			break
 		}
@@ -122,7 +124,8 @@ func (c *core) readEchoes(pageURL string) (wholePath span) {
 
 func (c *core) addPart(text string) {
 	start := len(c.echoes)
-	if c.echoes = appendWords(c.echoes, text, 0, 3*readWords); len(c.echoes) > start {
+	c.echoes = appendWords(c.echoes, text, 0, 3*readWords)
+	if len(c.echoes) > start {
 		c.parts = append(c.parts, span{start, len(c.echoes)})
 	}
 }

@@ -201,7 +201,8 @@ func (p *Parser) text(text string) {
 // a heading apart where a browser starts a new line or cell.
 func (p *Parser) markTag(name string) {
 	s := &p.state
-	if p.visible = append(p.visible, tagMark); (s.anchor || s.inH1) && partsWords(name) {
+	p.visible = append(p.visible, tagMark)
+	if (s.anchor || s.inH1) && partsWords(name) {
 		p.visible = append(p.visible, ' ')
 		p.doc.texts = append(p.doc.texts, ' ')
 	}

@@ -25,7 +25,8 @@ func (p *Parser) finish(page *record.Record) {
 	p.findMain()
 	p.measure.take(p.joinMain())
 	d.Words, d.MainHash, d.Passages = p.measure.words, hash(p.measure.packed), p.measure.passages()
-	if d.Hash = d.MainHash; len(p.boundaries) > 0 {
+	d.Hash = d.MainHash
+	if len(p.boundaries) > 0 {
 		p.visible = p.visible.padded()
 		p.measure.pack(p.visible)
 		d.Hash = hash(p.measure.packed)
@@ -75,7 +76,8 @@ func (p *Parser) image(t *tag) {
 		p.doc.Links[s.anchorAt].alt = alt
 	}
 	source := cmp.Or(t.get("data-src"), t.get("src"), t.get("srcset")) // the first is that of a script which loads images late
-	if s.h1Alt = cmp.Or(s.h1Alt, alt); s.noscript || isBlank(source) || isPixel(t) {
+	s.h1Alt = cmp.Or(s.h1Alt, alt)
+	if s.noscript || isBlank(source) || isPixel(t) {
 		return
 	}
 	if len(p.images) < MaxLinks {

@@ -68,7 +68,8 @@ func cutParameter(s string) (name, value, rest string) {
 	if !strings.HasPrefix(rest, "=") {
 		return name, "", rest
 	}
-	if rest = strings.TrimLeft(rest[1:], spaces); !strings.HasPrefix(rest, `"`) {
+	rest = strings.TrimLeft(rest[1:], spaces)
+	if !strings.HasPrefix(rest, `"`) {
 		value, rest = cutBefore(rest, ";,\n")
 		return name, strings.Trim(value, spaces+"'"), rest
 	}

@@ -14,7 +14,8 @@ func (p *Parser) openAnchor(t *tag) {
 	if s.anchor && href == p.doc.Links[s.anchorAt].Href { // DocBook nests two, and the inner one has the text
 		s.labelled = true
 	}
-	if p.closeAnchor(); ok {
+	p.closeAnchor()
+	if ok {
 		s.anchorAt, s.anchorTextAt, s.labelled = len(p.doc.Links), len(p.visible), false
 		s.anchor = p.addHyperlink(Link{Href: href, Kind: record.KindA, Rel: relOf(t.get("rel")), start: len(p.doc.texts)})
 	}
@@ -72,7 +73,8 @@ func (p *Parser) addRefresh(content string, inHeader bool) {
 
 // addRelated takes a <link> or one link of a Link header, whose kind its relation decides.
 func (p *Parser) addRelated(link Link, media, lang string) {
-	if link.Kind = kindOf(link.Rel); link.Kind == "" || isBlank(link.Href) {
+	link.Kind = kindOf(link.Rel)
+	if link.Kind == "" || isBlank(link.Href) {
 		return
 	}
 	if link.Kind == record.KindAlternate {

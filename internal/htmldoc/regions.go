@@ -87,7 +87,8 @@ func (p *Parser) startRegion(t *tag) {
 
 func (p *Parser) endRegion(name string) {
 	if open := &p.state.open; name == open.element {
-		if open.depth--; open.depth == 0 {
+		open.depth--
+		if open.depth == 0 {
 			p.enter(openRegion{})
 		}
 	}

@@ -74,7 +74,8 @@ func indexFrom(s string, at int, c byte) int {
 func (s *scanner) characters(at, end int) int {
 	for at < end {
 		next := indexFrom(s.body[:end], at, '&')
-		if s.text(s.body[at:next]); next == end {
+		s.text(s.body[at:next])
+		if next == end {
 			break
 		}
 		at = s.reference(next, end)
@@ -121,13 +122,15 @@ func endOfComment(body string, start int) int {
 }
 
 func (s *scanner) startTag(at int) int {
-	if at = s.tag.read(s.body, at); at > len(s.body) {
+	at = s.tag.read(s.body, at)
+	if at > len(s.body) {
 		return at
 	}
 	if s.body[at-2] == '/' && !s.tag.selfClosing && s.closesItself() {
 		return declined // whether <a b=c/> closes itself, the tokenizer decides
 	}
-	if s.start(); s.state.raw != "" {
+	s.start()
+	if s.state.raw != "" {
 		return s.rawText(at)
 	}
 	return at
@@ -138,7 +141,8 @@ func (s *scanner) endTag(at int) int {
 		s.end("a")
 		return at + len("a>")
 	}
-	if at = s.tag.read(s.body, at); at <= len(s.body) {
+	at = s.tag.read(s.body, at)
+	if at <= len(s.body) {
 		s.end(s.tag.name)
 	}
 	return at
@@ -189,10 +193,12 @@ func lowerASCII(s string) string {
 }
 
 func readValue(body string, at int) (string, int) {
-	if at = skipSpaces(body, at); at == len(body) || body[at] != '=' {
+	at = skipSpaces(body, at)
+	if at == len(body) || body[at] != '=' {
 		return "", at
 	}
-	if at = skipSpaces(body, at+1); at < len(body) && (body[at] == '"' || body[at] == '\'') {
+	at = skipSpaces(body, at+1)
+	if at < len(body) && (body[at] == '"' || body[at] == '\'') {
 		end := indexFrom(body, at+1, body[at])
 		return body[at+1 : end], end + 1
 	}

@@ -117,7 +117,8 @@ func (s *scanner) pass(body []byte, at int) int {
 			}
 		}
 		textAt += bits.OnesCount64(visible)
-		if starts &= sure; starts != 0 {
+		starts &= sure
+		if starts != 0 {
 			tagAt = at + bits.Len64(starts) - 1
 		}
 		if doubts != 0 {

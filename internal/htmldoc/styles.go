@@ -30,7 +30,8 @@ func (p *Parser) readStyles(css string) {
 			switch {
 			case calls && strings.EqualFold(name, "url"):
 				href, n := cssURL(css[at+1:])
-				if at, importing = at+1+n, false; !naming {
+				at, importing = at+1+n, false
+				if !naming {
 					p.addAsset(href, "")
 				}
 			case calls && (strings.EqualFold(name, "image-set") || strings.EqualFold(name, "-webkit-image-set")):
@@ -44,7 +45,8 @@ func (p *Parser) readStyles(css string) {
 			case '(':
 				depth++
 			case ')':
-				if depth = max(depth-1, 0); depth < imageSet {
+				depth = max(depth-1, 0)
+				if depth < imageSet {
 					imageSet = -1
 				}
 			case ';', '{', '}':
@@ -64,7 +66,8 @@ func cssURL(s string) (string, int) {
 	at := skipSpaces(s, 0)
 	if at == len(s) || s[at] != '"' && s[at] != '\'' {
 		href, n := cssText(s[at:], ")")
-		if href = strings.TrimRight(href, spaces); strings.ContainsAny(s[at:at+n], `("'`) {
+		href = strings.TrimRight(href, spaces)
+		if strings.ContainsAny(s[at:at+n], `("'`) {
 			href = "" // a browser drops it
 		}
 		return href, at + n
@@ -90,7 +93,8 @@ func cssText(s, stops string) (string, int) {
 				continue
 			}
 			r, _ := strconv.ParseInt(escape[:n], 16, 32)
-			if text, at = append(text, string(rune(r))...), at+n; strings.HasPrefix(s[at+1:], " ") {
+			text, at = append(text, string(rune(r))...), at+n
+			if strings.HasPrefix(s[at+1:], " ") {
 				at++
 			}
 		}

@@ -80,7 +80,8 @@ func (p *Parser) tokenize(body string) bool {
 				p.tag.add(attribute{string(name), string(value)})
 			}
 			// Not raw for us: noframes, which we read as a browser without frames does.
-			if p.start(); p.state.raw == "" {
+			p.start()
+			if p.state.raw == "" {
 				z.NextIsNotRawText()
 			}
 		}

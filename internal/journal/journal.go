@@ -47,7 +47,8 @@ func Walk(pages, links string, visit func(*record.Record) error) (Extent, error)
 
 	var page record.Record
 	for pageLines.next() && page.Decode(bytes.TrimSpace(pageLines.line)) == nil {
-		if whole.Unlinked = links != "" && !linkLines.pass(page.Links); whole.Unlinked {
+		whole.Unlinked = links != "" && !linkLines.pass(page.Links)
+		if whole.Unlinked {
 			break
 		}
 		if visit != nil {

@@ -108,7 +108,8 @@ func (w *Writer) Write(pages, links []byte) error {
 		}
 	}
 	_, err := w.pages.Write(pages)
-	if w.unsynced += len(pages) + len(links); w.unsynced > syncSize && len(w.full) == 0 {
+	w.unsynced += len(pages) + len(links)
+	if w.unsynced > syncSize && len(w.full) == 0 {
 		w.unsynced = 0
 		w.full <- struct{}{}
 	}

@@ -36,7 +36,8 @@ func isDate(s string) bool {
 func parseTime(s string) (time.Time, bool) {
 	for i := 0; i < len(timeLayouts) && s != ""; i++ {
 		t, err := time.ParseInLocation(timeLayouts[i], s, time.UTC)
-		if t = t.UTC(); err == nil && t.Year() > 0 && t.Year() < 10000 {
+		t = t.UTC()
+		if err == nil && t.Year() > 0 && t.Year() < 10000 {
 			return t.Truncate(time.Second), true
 		}
 	}

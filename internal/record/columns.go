@@ -51,7 +51,8 @@ func (s *source) findTable(warn func(string, ...any)) error {
 	lines := 0
 	for size, first := 0, true; lines < sampleLines && size < sampleBytes && s.hold(lines); lines++ {
 		text := bytes.TrimSpace(s.held[lines].text)
-		switch size += len(text); {
+		size += len(text)
+		switch {
 		case bytes.HasPrefix(text, []byte("PK\x03\x04")):
 			return fmt.Errorf("%s is a spreadsheet or a zip file; save its URLs as CSV", s.name)
 		case len(text) == 0 || text[0] == '#':
@@ -66,7 +67,8 @@ func (s *source) findTable(warn func(string, ...any)) error {
 		var rows []row
 		for i := 0; i < lines; {
 			r, n := s.readRow(i, delimiter)
-			if i += n; !r.isBlank() && !r.isComment() {
+			i += n
+			if !r.isBlank() && !r.isComment() {
 				rows = append(rows, r)
 			}
 		}

@@ -87,7 +87,8 @@ func (r *Record) decodeFast(line []byte) bool {
 	rest, body, hasBody := cutBody(line[1 : len(line)-1])
 	if hasBody {
 		var n int
-		if r.Body, n = appendUnquoted(r.Body, body); n != len(body) {
+		r.Body, n = appendUnquoted(r.Body, body)
+		if n != len(body) {
 			return false
 		}
 	}

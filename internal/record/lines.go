@@ -121,7 +121,8 @@ func (s *source) next() (Line, error) {
 func (s *source) hold(i int) bool {
 	for i >= len(s.held) && s.heldErr == nil {
 		var raw rawLine
-		if raw, s.heldErr = s.read(); s.heldErr == nil {
+		raw, s.heldErr = s.read()
+		if s.heldErr == nil {
 			s.held = append(s.held, rawLine{bytes.Clone(raw.text), raw.number})
 		}
 	}
@@ -142,7 +143,8 @@ func (s *source) take() (raw rawLine, err error) {
 
 func (s *source) read() (rawLine, error) {
 	text, err := s.pending, error(nil)
-	if s.pending = nil; len(text) == 0 {
+	s.pending = nil
+	if len(text) == 0 {
 		text, err = s.readLine()
 	}
 	if !bytes.HasPrefix(text, []byte("{")) {

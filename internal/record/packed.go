@@ -70,7 +70,8 @@ func (p Packed) Append(b, url []byte) []byte {
 
 // WritePacked adds a record that is in packed form.
 func (w *Writer) WritePacked(url []byte, p Packed) error {
-	if w.buf = p.Append(w.buf, url); len(w.buf) >= 64<<10 {
+	w.buf = p.Append(w.buf, url)
+	if len(w.buf) >= 64<<10 {
 		return w.Flush()
 	}
 	return w.err

@@ -35,7 +35,8 @@ func appendQuoted(b, s []byte) []byte {
 		written, read := simd.Escape(b[len(b):cap(b)], s)
 		b, s = b[:len(b)+written], s[read:]
 		n, _ := simd.Ordinary(s)
-		if b = append(b, s[:n]...); n == len(s) {
+		b = append(b, s[:n]...)
+		if n == len(s) {
 			return append(b, '"')
 		}
 		b, s = appendEscape(b, s[n]), s[n+1:]
@@ -54,7 +55,8 @@ func Fit(text []byte, room int) []byte {
 		for least := end - (utf8.UTFMax - 1); end > least && end < len(text) && !utf8.RuneStart(text[end]); {
 			end--
 		}
-		if quoted = appendQuoted(quoted[:0], text[kept:end]); len(quoted)-len(`""`) > room {
+		quoted = appendQuoted(quoted[:0], text[kept:end])
+		if len(quoted)-len(`""`) > room {
 			step /= 2
 		} else {
 			kept, room = end, room-(len(quoted)-len(`""`))
@@ -106,7 +108,8 @@ func unescape(s []byte) (rune, int) {
 		return r, longestEscape
 	}
 	low, _ := codeUnit(s[longestEscape:])
-	if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, low)
+	if r == utf8.RuneError {
 		return r, longestEscape
 	}
 	return r, 2 * longestEscape

@@ -53,13 +53,15 @@ func (r *rule) matches(target string) bool {
 			return rest == ""
 		}
 		last := len(floating) - 1
-		if rest, ok = strings.CutSuffix(rest, floating[last]); !ok {
+		rest, ok = strings.CutSuffix(rest, floating[last])
+		if !ok {
 			return false
 		}
 		floating = floating[:last]
 	}
 	for _, literal := range floating {
-		if _, rest, ok = strings.Cut(rest, literal); !ok {
+		_, rest, ok = strings.Cut(rest, literal)
+		if !ok {
 			return false
 		}
 	}

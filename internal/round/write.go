@@ -165,7 +165,8 @@ func (w *writer) tally(page *record.Record) {
 	case Verdict(page) == verdict.Dead:
 		w.Dead++
 	case verdict.Listed(page):
-		if w.Pages++; page.HTML() {
+		w.Pages++
+		if page.HTML() {
 			w.HTML++
 		}
 		if page.NoIndex {

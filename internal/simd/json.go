@@ -23,7 +23,8 @@ func Ordinary(s []byte) (n int, ascii bool) {
 	var seen uint64
 	for ; n+8 <= len(s); n += 8 {
 		word := wordAt(s, n)
-		if seen |= word; specials(word) != 0 {
+		seen |= word
+		if specials(word) != 0 {
 			return n + bits.TrailingZeros64(specials(word))/8, seen&highs == 0
 		}
 	}
@@ -59,7 +60,8 @@ func escapePortable(dst, src []byte) (written, read int) {
 		for m := specialsOf((*block)(s[:])); ; m &= m - 1 {
 			next := bits.TrailingZeros64(m)
 			move((*block)(d[to:]), (*block)(s[from:]))
-			if to += next - from; m == 0 {
+			to += next - from
+			if m == 0 {
 				break
 			}
 			if Escapes[s[next]] == 0 {

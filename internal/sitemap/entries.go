@@ -70,7 +70,8 @@ func (r *reader) list(from, site string, ours bool, each func(func(entry) error)
 	if err := l.alternates.Each(func(loc, _ []byte) error { return l.write(entry{loc: string(loc)}, relAlternate) }); err != nil {
 		return nil, err
 	}
-	if l.result.Final = !l.result.failed(); !l.result.Final {
+	l.result.Final = !l.result.failed()
+	if !l.result.Final {
 		return l.result, nil
 	}
 	return l.result, r.progress.commit(l.result)
@@ -81,7 +82,8 @@ func (l *lister) add(e entry) error {
 		return l.addChild(child{Loc: e.loc})
 	}
 	for _, loc := range e.alternates {
-		if l.broken = l.alternates.Add([]byte(loc), nil); l.broken != nil {
+		l.broken = l.alternates.Add([]byte(loc), nil)
+		if l.broken != nil {
 			return l.broken
 		}
 	}
@@ -90,7 +92,8 @@ func (l *lister) add(e entry) error {
 }
 
 func (l *lister) addChild(c child) error {
-	if l.childBytes += len(c.Loc); l.childBytes > maxChildBytes || len(l.result.Children) == maxTreeFiles {
+	l.childBytes += len(c.Loc)
+	if l.childBytes > maxChildBytes || len(l.result.Children) == maxTreeFiles {
 		return fmt.Errorf("the index is over the limit of %d sitemaps or %d MiB of their URLs", maxTreeFiles, maxChildBytes>>20)
 	}
 	l.result.Children = append(l.result.Children, c)

@@ -123,7 +123,8 @@ type gaps struct {
 }
 
 func (g *gaps) add(url, why string) {
-	if g.count++; g.count == 1 {
+	g.count++
+	if g.count == 1 {
 		g.example = fmt.Sprintf("%.200s (%.200s)", url, why)
 	}
 }

@@ -127,7 +127,8 @@ type limited struct {
 
 func (l *limited) Read(p []byte) (n int, _ error) {
 	if l.err == nil {
-		if n, l.err = l.r.Read(p[:min(len(p), l.left+1)]); n > l.left {
+		n, l.err = l.r.Read(p[:min(len(p), l.left+1)])
+		if n > l.left {
 			n, l.err = l.left, errTooLarge
 		}
 		l.left -= n
@@ -151,7 +152,8 @@ func parseList(text io.Reader, visit func(entry) error) error {
 	result := errNotSitemap
 	for lines.Scan() {
 		if line := bytes.TrimSpace(lines.Bytes()); absoluteURL.Match(line) {
-			if result = visit(entry{loc: string(line)}); result != nil {
+			result = visit(entry{loc: string(line)})
+			if result != nil {
 				return result
 			}
 		}

@@ -99,7 +99,8 @@ func copyPublic(from, to place, name string) error {
 // checkSize refuses a sitemap that is broken and, unless forced, one that has lost too much.
 func checkSize(from, to place, force bool, warn Warn) error {
 	fresh, old := counter{dir: from.dir}, counter{dir: to.dir}
-	if fresh.count(from.path()); fresh.err != nil {
+	fresh.count(from.path())
+	if fresh.err != nil {
 		return fmt.Errorf("%w; run `sitemap write` again", fresh.err)
 	}
 	if force {
@@ -139,7 +140,8 @@ func (c *counter) count(path string) {
 	var children []string
 	err := parseFile(path, func(e entry) error {
 		if !e.child {
-			if c.urls++; c.visit != nil {
+			c.urls++
+			if c.visit != nil {
 				c.visit(e.loc)
 			}
 		} else if child := c.find(e.loc); child != "" {

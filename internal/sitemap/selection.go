@@ -133,7 +133,8 @@ func (s *selection) judge(rec *record.Record) (p page, err error) {
 		p = page{class: classOwn}
 	}
 	// A page's Lastmod is not used: it may come from a sitemap that we wrote long ago.
-	if p.lastmod = lastmod.Credible(rec); !verdict.Requested(rec) {
+	p.lastmod = lastmod.Credible(rec)
+	if !verdict.Requested(rec) {
 		p.lastmod = lastmod.Normal(rec.Lastmod)
 	}
 	p.spelling = spellingOf(rec)

@@ -104,7 +104,8 @@ func (s *selection) rank(spellings, ranked *sortedset.Sorter) error {
 				rivals[fields[1]] = &rival{spelling: string(key), unlisted: fields[0]}
 			}
 		}
-		if lastValue = lastValue[:0]; len(rivals) < maxRivals {
+		lastValue = lastValue[:0]
+		if len(rivals) < maxRivals {
 			return nil
 		}
 		defer clear(rivals)

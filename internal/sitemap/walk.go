@@ -108,7 +108,8 @@ func (w *walk) declared(ctx context.Context, root web.Request) (found bool, _ er
 		if err != nil {
 			return found, err
 		}
-		if found, empty = found || below.read, empty+1; below.pages > 0 {
+		found, empty = found || below.read, empty+1
+		if below.pages > 0 {
 			empty = 0
 		}
 	}
@@ -189,7 +190,8 @@ func (t *tree) child(ctx context.Context, c child, from string, depth int) (yiel
 	}
 	below, err := t.visit(ctx, web.Request{URL: url, From: from}, c.Guess, depth)
 	if f := (*failure)(nil); errors.As(err, &f) {
-		if err = nil; !c.Guess {
+		err = nil
+		if !c.Guess {
 			named := *f
 			named.From = from
 			t.report(url, &named, false)
@@ -217,7 +219,8 @@ func (t *tree) descend(ctx context.Context, res *result, depth int) (yield, erro
 		if err != nil {
 			return total, err
 		}
-		if total.pages, empty = total.pages+below.pages, empty+t.files-before; below.pages > 0 {
+		total.pages, empty = total.pages+below.pages, empty+t.files-before
+		if below.pages > 0 {
 			empty = 0
 		}
 	}

@@ -92,7 +92,8 @@ func (w *writer) count(origin string) {
 		w.origin, w.pages = origin, 0
 	}
 	w.total++
-	if w.pages++; w.pages > w.mainPages {
+	w.pages++
+	if w.pages > w.mainPages {
 		w.mainOrigin, w.mainPages = origin, w.pages
 	}
 }

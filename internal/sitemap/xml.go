@@ -156,7 +156,8 @@ func (p *xmlParser) startLoc() {
 func (p *xmlParser) alternate() (href, language string) {
 	for more := true; more; {
 		var key, value []byte
-		switch key, value, more = p.tokens.TagAttr(); string(key) {
+		key, value, more = p.tokens.TagAttr()
+		switch string(key) {
 		case "href":
 			href = string(bytes.TrimSpace(value[:min(len(value), maxField)]))
 		case "hreflang":
@@ -187,7 +188,8 @@ func (p *xmlParser) addText(raw []byte) {
 	if len(p.text) == 0 {
 		text = bytes.TrimSpace(text)
 	}
-	if text = text[:min(len(text), maxField)]; !isCDATA && bytes.IndexByte(text, '&') >= 0 {
+	text = text[:min(len(text), maxField)]
+	if !isCDATA && bytes.IndexByte(text, '&') >= 0 {
 		text = reference.ReplaceAllFunc(text, unescape)
 	}
 	p.text = append(p.text, text...)

@@ -29,7 +29,8 @@ func readAhead(source Cursor) Cursor {
 func (a *ahead) fill(s *stretch) {
 	s.data, s.ends = s.data[:0], append(s.ends[:0], 0)
 	for len(s.data)+len(s.ends) < aheadBytes && !s.last {
-		if s.last = !a.source.Next(); s.last {
+		s.last = !a.source.Next()
+		if s.last {
 			s.err = a.source.Err()
 			break
 		}
@@ -47,7 +48,8 @@ func (a *ahead) Next() bool {
 			return false
 		}
 		spent := a.current
-		if a.current = <-a.coming; !a.current.last {
+		a.current = <-a.coming
+		if !a.current.last {
 			go a.fill(spent)
 		}
 	}

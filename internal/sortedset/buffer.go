@@ -74,7 +74,8 @@ func (b *buffer) reset() { b.used, b.slots = 0, nil }
 func (b *buffer) free() error {
 	memory := b.memory
 	b.reset()
-	if b.memory = nil; memory == nil {
+	b.memory = nil
+	if memory == nil {
 		return nil
 	}
 	return syscall.Munmap(memory)
@@ -92,7 +93,8 @@ type bufferCursor struct {
 // fetching them side by side is several times faster than one by one.
 func (c *bufferCursor) Next() bool {
 	const group = 32
-	if c.at++; c.at%group == 0 && c.at < len(c.slots) {
+	c.at++
+	if c.at%group == 0 && c.at < len(c.slots) {
 		for _, s := range c.slots[c.at:min(c.at+group, len(c.slots))] {
 			c.touched += c.memory[s.at] + c.memory[s.at+s.width+3]
 		}

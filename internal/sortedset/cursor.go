@@ -72,7 +72,8 @@ func (h *head) before(other *head) bool {
 }
 
 func (m *merger) advance(h *head) {
-	if h.ended = !h.Next(); !h.ended {
+	h.ended = !h.Next()
+	if !h.ended {
 		h.key = h.Key()
 	} else if m.err == nil {
 		m.err = h.Err()

@@ -159,7 +159,8 @@ func (c *runCursor) seek(key []byte, onward bool) bool {
 	}
 	for c.pending || c.blockReader.Next() {
 		order := bytes.Compare(c.key, key)
-		if c.pending = order >= 0; c.pending {
+		c.pending = order >= 0
+		if c.pending {
 			return order == 0
 		}
 	}

@@ -48,7 +48,8 @@ func (w *runWriter) add(key, value []byte) error {
 		w.first = append(w.first[:0], key[:shared(key, w.block.last)+1]...)
 	}
 	w.started = true
-	if w.block.add(key, value); len(w.block.data) < runBlockSize {
+	w.block.add(key, value)
+	if len(w.block.data) < runBlockSize {
 		return nil
 	}
 	return w.endBlock()
@@ -69,7 +70,8 @@ func (w *runWriter) endBlock() error {
 }
 
 func (w *runWriter) writeFrame(block []byte) error {
-	if w.plain += len(block); w.plain <= inlineSize {
+	w.plain += len(block)
+	if w.plain <= inlineSize {
 		w.frame = append(append(w.frame[:0], framePlain), block...)
 	} else if e, err := encoder(); err == nil {
 		w.frame = e.EncodeAll(block, append(w.frame[:0], frameZstd))
@@ -83,7 +85,8 @@ func (w *runWriter) writeFrame(block []byte) error {
 func (w *runWriter) write(data []byte) (err error) {
 	w.run.Size += int64(len(data))
 	if w.file == nil {
-		if w.run.Inline = append(w.run.Inline, data...); w.plain <= inlineSize {
+		w.run.Inline = append(w.run.Inline, data...)
+		if w.plain <= inlineSize {
 			return nil
 		}
 		if w.file, w.run.Name, err = w.create(); err != nil {

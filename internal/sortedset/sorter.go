@@ -66,7 +66,8 @@ func (s *Sorter) spill(b *buffer) error {
 
 func (s *Sorter) wait() error {
 	spilled := s.spilled
-	if s.spilled = nil; spilled == nil {
+	s.spilled = nil
+	if spilled == nil {
 		return nil
 	}
 	return <-spilled

@@ -40,7 +40,8 @@ func (f *spillFile) add(c Cursor) (err error) {
 	}
 	start := f.size
 	for err == nil && c.Next() {
-		if f.block.add(c.Key(), c.Value()); len(f.block.data) >= spillBlockSize {
+		f.block.add(c.Key(), c.Value())
+		if len(f.block.data) >= spillBlockSize {
 			err = f.flush()
 		}
 	}
@@ -72,7 +73,8 @@ func (f *spillFile) reduce(most int) error {
 			}
 		}
 		err := f.close()
-		if *f = next; err != nil {
+		*f = next
+		if err != nil {
 			return err
 		}
 	}
@@ -89,7 +91,8 @@ func (f *spillFile) merged(parts []extent) Cursor {
 
 func (f *spillFile) close() error {
 	file := f.file
-	if f.file = nil; file == nil {
+	f.file = nil
+	if file == nil {
 		return nil
 	}
 	return file.Close()

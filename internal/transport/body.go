@@ -54,7 +54,8 @@ func (w *wire) Read(p []byte) (n int, err error) {
 			w.left += time.Duration(n)*time.Second/streamRate - time.Since(began)
 		}()
 	}
-	if n, err = w.raw.Read(p); n > 0 {
+	n, err = w.raw.Read(p)
+	if n > 0 {
 		w.last = time.Now()
 	}
 	if w.copy != nil {
@@ -187,7 +188,8 @@ func (g gzipMembers) Read(p []byte) (int, error) {
 // codings returns those of a Content-Encoding that mean something. Browsers pass over the rest, such as "none".
 func codings(header []string) (known []string) {
 	for coding := range strings.SplitSeq(strings.ToLower(strings.Join(header, ",")), ",") {
-		switch coding = strings.TrimSpace(coding); coding {
+		coding = strings.TrimSpace(coding)
+		switch coding {
 		case "gzip", "x-gzip", "deflate", "br", "zstd":
 			known = append(known, coding)
 		}

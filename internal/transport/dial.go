@@ -68,7 +68,8 @@ var (
 )
 
 func isPrivate(addr netip.Addr) bool {
-	if addr = addr.Unmap(); nat64.Contains(addr) {
+	addr = addr.Unmap()
+	if nat64.Contains(addr) {
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}
 	return !addr.IsGlobalUnicast() || addr.IsPrivate() || thisNetwork.Contains(addr) || carrierNAT.Contains(addr)

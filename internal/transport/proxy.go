@@ -54,7 +54,8 @@ func newProxies(values []string) (*proxies, error) {
 }
 
 func parseProxy(text string) (*url.URL, bool) {
-	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+	text = strings.TrimSpace(text)
+	if !strings.Contains(text, "://") {
 		text = "http://" + text
 	}
 	u, err := url.Parse(text)
@@ -69,7 +70,8 @@ func (p *proxies) choose(target *url.URL) (*url.URL, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for range len(p.list) + 1 {
-		if p.next = (p.next + 1) % len(p.list); p.alive(p.list[p.next]) {
+		p.next = (p.next + 1) % len(p.list)
+		if p.alive(p.list[p.next]) {
 			break
 		}
 	}

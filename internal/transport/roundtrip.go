@@ -106,7 +106,8 @@ func (t *Transport) overNetwork(ctx context.Context, req Request) (*Response, er
 			detail := weburl.Hostname(req.URL) + " is a private address, linked from a public site; --allow-private permits that"
 			return nil, &Error{Word: record.ErrorPrivate, Detail: detail, Final: true}
 		case strings.Contains(err.Error(), syscall.EMFILE.Error()): // the resolver keeps only the text of its cause
-			if fileWaits++; fileWaits > maxFileWaits {
+			fileWaits++
+			if fileWaits > maxFileWaits {
 				return nil, fmt.Errorf("cannot connect to %s: %w", host, syscall.EMFILE)
 			}
 			t.closeIdle()
@@ -189,7 +190,8 @@ func (t *Transport) send(ctx context.Context, req *Request, via *pools, got *pro
 		err = proxyStatus(raw.StatusCode)
 	}
 	if err != nil {
-		if err = cmp.Or(context.Cause(b.ctx), err); err == errTimeout && !got.dialled.Load() && !got.connected() {
+		err = cmp.Or(context.Cause(b.ctx), err)
+		if err == errTimeout && !got.dialled.Load() && !got.connected() {
 			err = dialError{err}
 		}
 		b.timer.Stop()

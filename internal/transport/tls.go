@@ -92,7 +92,8 @@ func (t *Transport) fetchIssuers(ctx context.Context, req *Request, sent []*x509
 			} else if answer.location != "" {
 				urls = slices.Concat(urls[:1], []string{answer.location}, urls[1:])
 			}
-			if certs = append(certs, answer.certs...); t.verify(weburl.Hostname(req.URL), certs) == nil {
+			certs = append(certs, answer.certs...)
+			if t.verify(weburl.Hostname(req.URL), certs) == nil {
 				return certs[len(sent):], nil
 			}
 		}

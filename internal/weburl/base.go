@@ -107,7 +107,8 @@ func encodeQuery(ref string, charset encoding.Encoding) string {
 			n = len(query)
 		}
 		run := query[:n]
-		if query = query[n:]; !ascii {
+		query = query[n:]
+		if !ascii {
 			run = encodeText(run, charset)
 		}
 		encoded = append(encoded, run...)

@@ -50,7 +50,8 @@ func loops(segments []string) bool {
 			if segments[j] != segment || isNumber(segment) {
 				continue
 			}
-			if repeats++; repeats == trapRepeats || cycles(segments[i:], j-i) {
+			repeats++
+			if repeats == trapRepeats || cycles(segments[i:], j-i) {
 				return true
 			}
 		}
@@ -73,7 +74,8 @@ func repeatsParameter(query string) bool {
 	counts := map[string]int{}
 	for pair := range strings.SplitSeq(query, "&") {
 		// An empty field of a form is sent as often as the form has it.
-		if counts[pair]++; counts[pair] == trapRepeats && !strings.HasSuffix(pair, "=") {
+		counts[pair]++
+		if counts[pair] == trapRepeats && !strings.HasSuffix(pair, "=") {
 			return true
 		}
 	}

@@ -21,7 +21,8 @@ func Target(url string) string {
 func split(url string) (host, target string) {
 	rest, ok := strings.CutPrefix(url, "https://")
 	if !ok {
-		if rest, ok = strings.CutPrefix(url, "http://"); !ok {
+		rest, ok = strings.CutPrefix(url, "http://")
+		if !ok {
 			_, rest, _ = strings.Cut(url, "://")
 		}
 	}

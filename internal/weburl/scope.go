@@ -185,7 +185,8 @@ func (s *Scope) Link(url string, depth int) Link {
 	}
 	// These words are record's Skip constants; that package imports this one.
 	link := Link{URL: s.strip.from(url)}
-	switch url = link.URL; {
+	url = link.URL
+	switch {
 	case !followed:
 		link.Skip = "other-host"
 	case s.restOutbound && !s.IsUnder(url):

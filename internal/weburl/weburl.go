@@ -79,7 +79,8 @@ func parseStandard(base, ref string) (*whatwg.Url, error) {
 	var hidden string
 	hideSigns := func(_ *whatwg.Url, written string) string {
 		host := unescape(written)
-		if hidden = ""; !isASCII(host) || !strings.ContainsAny(host, "-+") {
+		hidden = ""
+		if !isASCII(host) || !strings.ContainsAny(host, "-+") {
 			return written
 		}
 		hidden = strings.ToLower(host)

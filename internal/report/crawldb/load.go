@@ -71,7 +71,8 @@ func (db *DB) load(ctx context.Context, l *loader, useTables func(*report.Crawl,
 }
 
 func (l *loader) close() {
-	if l.outbound.Close(); l.tables != nil {
+	l.outbound.Close()
+	if l.tables != nil {
 		l.tables.Close()
 	}
 }

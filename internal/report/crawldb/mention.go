@@ -75,7 +75,8 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 	defer l.template.end()
 	mention := func(level int, link *record.Record) error {
 		for link.From != from || place < 0 {
-			if place++; place == len(l.numbers) {
+			place++
+			if place == len(l.numbers) {
 				return fmt.Errorf("%s holds links of %q, which is not among its pages; crawl again with --fresh",
 					l.crawl.Level(level, crawldir.Links), link.From)
 			} else if ctx.Err() != nil {

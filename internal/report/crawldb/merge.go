@@ -109,7 +109,8 @@ func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
 	if source == u.source {
 		return nil // a page has one link to a URL
 	}
-	if u.source = source; source != u.id {
+	u.source = source
+	if source != u.id {
 		u.inlinks++
 	}
 	kind, anchor, rel, skip := f.next(), f.next(), f.next(), f.next()

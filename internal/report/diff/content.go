@@ -44,7 +44,8 @@ func passages(p *record.Record) (all []string) {
 func features(p *record.Record) map[string]float64 {
 	all := map[string]float64{}
 	add := func(kind, text string, weight float64) {
-		if text = strings.ToLower(strings.Join(strings.Fields(text), " ")); text != "" {
+		text = strings.ToLower(strings.Join(strings.Fields(text), " "))
+		if text != "" {
 			all[kind+text] = weight
 		}
 	}

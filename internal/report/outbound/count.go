@@ -88,7 +88,8 @@ func (c *Counter) Add(number uint32) {
 
 // EndURL returns how many pages link to the current URL, and the first of them.
 func (c *Counter) EndURL() (pages int, first uint32) {
-	if pages, c.references = c.references, 0; pages > 0 {
+	pages, c.references = c.references, 0
+	if pages > 0 {
 		c.urls++
 		c.domain.URLs++
 		c.domain.References += pages
