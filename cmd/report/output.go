@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"io"
-	"os"
 
 	"pipecrawl/internal/cli"
 	"pipecrawl/internal/durable"
@@ -27,13 +26,5 @@ func output(env cli.Env, path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(env.Stdout)
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		device, err := os.OpenFile(path, os.O_WRONLY, 0) // such as /dev/null, which must not be replaced
-		if err != nil {
-			return err
-		}
-		defer func() { _ = device.Close() }() // nothing is buffered
-		return write(device)
-	}
-	return durable.Write(path, 0o666, write)
+	return durable.WriteOutput(path, write)
 }

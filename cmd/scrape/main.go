@@ -55,10 +55,7 @@ func run(ctx context.Context, env cli.Env) error {
 	if *out == "" {
 		return write(env.Stdout)
 	}
-	if info, err := os.Stat(*out); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a file; leave out --out to write to standard output", *out)
-	}
-	return durable.Write(*out, 0o666, write)
+	return durable.WriteOutput(*out, write)
 }
 
 // bodyFiles replaces each crawl directory by the files that hold its bodies.

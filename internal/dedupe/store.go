@@ -88,15 +88,9 @@ func writeHeld(path string, gate *trap.Gate) error {
 		}
 		return out.Flush()
 	}
-	switch info, err := os.Lstat(path); {
-	case errors.Is(err, fs.ErrNotExist) && gate.NewlyHeld(func(*record.Record) error { return errSome }) == nil:
+	_, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) && gate.NewlyHeld(func(*record.Record) error { return errSome }) == nil {
 		return nil
-	case err == nil && !info.Mode().IsRegular(): // /dev/null, a pipe or a link must not be renamed over
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
-		if err != nil {
-			return err
-		}
-		return errors.Join(fill(f), f.Close())
 	}
-	return durable.Write(path, 0o666, fill)
+	return durable.WriteOutput(path, fill)
 }

@@ -119,6 +119,19 @@ func Write(path string, perm fs.FileMode, fill func(io.Writer) error) error {
 	return f.Commit()
 }
 
+// WriteOutput is Write for a path that the user named. A device, a pipe or a
+// link, such as /dev/stdout, is written to and keeps its place.
+func WriteOutput(path string, fill func(io.Writer) error) error {
+	if info, err := os.Lstat(path); err != nil || info.Mode().IsRegular() {
+		return Write(path, 0o666, fill)
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return err
+	}
+	return errors.Join(fill(f), f.Close())
+}
+
 // WriteFile replaces path with data.
 func WriteFile(path string, data []byte, perm fs.FileMode) error {
 	return Write(path, perm, func(w io.Writer) error {

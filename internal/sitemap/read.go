@@ -114,7 +114,10 @@ func (r *reader) complete(out io.Writer) error {
 		rec := record.Record{URL: url, From: f.From, Status: f.Status, Error: f.Word, Detail: f.Detail}
 		lines = rec.Append(lines)
 	}
-	return durable.WriteFile(r.Unread, lines, 0o666)
+	return durable.WriteOutput(r.Unread, func(w io.Writer) error {
+		_, err := w.Write(lines)
+		return err
+	})
 }
 
 // fileName matches what is a file even if none exists: sitemap.xml is not https://sitemap.xml/.

@@ -1,9 +1,6 @@
 package audit
 
 import (
-	"net/url"
-	"os"
-	"path/filepath"
 	"time"
 
 	"pipecrawl/internal/crawldir"
@@ -21,11 +18,11 @@ func (r *run) readLast() error {
 	if err != nil {
 		return err
 	}
-	path, err := filepath.Abs(rounds[0].Path(crawldir.Database))
-	if _, missing := os.Stat(path); err != nil || missing != nil {
-		return err
+	path := rounds[0].Path(crawldir.Database)
+	if crawldir.Stored(path) == "" {
+		return nil
 	}
-	if err := r.exec("ATTACH ? AS last", "file://"+(&url.URL{Path: path}).EscapedPath()+"?mode=ro&immutable=1"); err != nil {
+	if err := r.exec("ATTACH ? AS last", crawldb.ReadOnly(path)); err != nil {
 		return err
 	}
 	// A round without a report leaves the database of an earlier one.

@@ -63,6 +63,9 @@ func Write(ctx context.Context, path string, crawls []*report.Crawl, extras Extr
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a file; name one for the database", path)
 	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target // the link keeps its place
+	}
 	f, err := durable.Create(path, 0o666)
 	if err != nil {
 		return err
@@ -93,8 +96,7 @@ func With(ctx context.Context, c *report.Crawl, use func(*DB) error) error {
 func open(ctx context.Context, c *report.Crawl) (*DB, error) {
 	tempDir := report.TempDir(c.Path())
 	if want := fingerprint(c); want != "" {
-		// A crawl.db is replaced, never changed, so it needs no locks.
-		if db, err := connect(ctx, fileURI(c.Path(crawldir.Database))+"?mode=ro&immutable=1", tempDir); err == nil {
+		if db, err := connect(ctx, ReadOnly(c.Path(crawldir.Database)), tempDir); err == nil {
 			var got string
 			if db.Row(ctx, "SELECT group_concat(fingerprint) FROM crawls", &got) == nil && got == want {
 				return db, nil
@@ -121,6 +123,9 @@ func fingerprint(c *report.Crawl) string {
 	})
 	return fmt.Sprintln(version, c.Started.UnixNano(), c.Outcome, c.Ended(), c.Levels, c.Before+c.Size, c.Batch, c.SitemapsRead, checked, c.HasLeftOut(), leftOut.Sum32())
 }
+
+// ReadOnly returns the name by which SQLite reads a crawl.db. That file is replaced, never changed, so it needs no locks.
+func ReadOnly(path string) string { return fileURI(path) + "?mode=ro&immutable=1" }
 
 func fileURI(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
