@@ -24,8 +24,8 @@ type Reader struct {
 }
 
 // Open reads the files named, else stdin, for which "-" also stands. A
-// malformed line goes to skip, with its file and number; if skip is nil, such
-// a line is an error. Of a table, the column of URLs is read.
+// malformed line goes to skip, with its file and number; if skip is nil, the
+// input is a crawl's, and such a line is damage. Of a table, the column of URLs is read.
 func Open(files []string, stdin io.Reader, skip func(error)) *Reader {
 	if len(files) == 0 {
 		files = []string{"-"}
@@ -123,11 +123,10 @@ func (r *Reader) Line() (Line, error) {
 
 // Malformed reports a line that cannot be used. It returns nil if the reader goes on past such lines.
 func (r *Reader) Malformed(line Line, cause error) error {
-	err := fmt.Errorf("%s:%d: %w", line.File, line.Number, cause)
 	if r.skip == nil {
-		return err
+		return fmt.Errorf("%s:%d is damaged (%w); restore the file, or crawl again with --fresh", line.File, line.Number, cause)
 	}
-	r.skip(fmt.Errorf("%w; line skipped", err))
+	r.skip(fmt.Errorf("%s:%d: %w; line skipped", line.File, line.Number, cause))
 	return nil
 }
 

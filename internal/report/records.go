@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"hash/maphash"
 	"io"
 
@@ -39,7 +38,7 @@ func (c *Crawl) each(name string, next func(*record.Reader) (record.Line, error)
 				return err
 			}
 			if err := rec.Decode(line.Text); err != nil {
-				return fmt.Errorf("%s:%d is damaged (%w); restore the file, or crawl again with --fresh", line.File, line.Number, err)
+				return r.Malformed(line, err)
 			}
 			if err := visit(level, &rec); err != nil {
 				return err
