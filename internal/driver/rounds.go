@@ -13,6 +13,7 @@ import (
 	"pipecrawl/internal/durable"
 	"pipecrawl/internal/hoststate"
 	"pipecrawl/internal/round"
+	"pipecrawl/internal/sortedset"
 )
 
 const defaultRoundsKept = 8
@@ -61,7 +62,7 @@ func (c *Crawl) setAside(saved crawldir.Options) error {
 		return err
 	}
 	err := c.dir.CheckLevels(c.at)
-	if err == nil && crawldir.Stored(c.dir.Path(crawldir.RoundSnapshot)) == "" { // format 1 has none
+	if note, _ := sortedset.ReadNote(c.dir.Path(crawldir.RoundSnapshot)); err == nil && note == nil { // format 1 has none
 		err = c.writeSnapshot(saved)
 	}
 	if err != nil {

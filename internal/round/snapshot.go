@@ -52,10 +52,18 @@ func open(dir crawldir.Dir, path string) (*Snapshot, error) {
 	if err != nil || len(set.Note) == 0 {
 		return nil, err
 	}
+	s, err := newSnapshot(dir, set)
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged (%w); restore it, or remove it", path, err)
+	}
+	return s, nil
+}
+
+func newSnapshot(dir crawldir.Dir, set *sortedset.Set) (*Snapshot, error) {
 	s := &Snapshot{Dir: dir, set: set, finder: set.Finder()}
 	if err := json.Unmarshal(set.Note, &s.Totals); err != nil {
 		set.Close()
-		return nil, fmt.Errorf("%s is damaged (%w); restore it, or remove it", path, err)
+		return nil, err
 	}
 	return s, nil
 }

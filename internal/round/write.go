@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"os"
 	"time"
 
 	"pipecrawl/internal/crawldir"
@@ -33,8 +32,13 @@ func Write(crawl *crawldir.Snapshot, scope string) error {
 		return err
 	}
 	defer earlier.Close()
+	batch, err := sortedset.Begin(context.Background(), crawl.Path(crawldir.RoundSnapshot), "snapshot")
+	if err != nil {
+		return err
+	}
+	defer batch.Close()
 	w := writer{Totals: Totals{Scope: scope}, earlier: earlier}
-	return w.write(crawl, crawl.Path(crawldir.RoundSnapshot), string(crawl.Dir))
+	return w.write(crawl, batch, string(crawl.Dir))
 }
 
 // Read returns the snapshot of a finished crawl. One of format 1 has none on disk, so it is made for the occasion.
@@ -42,15 +46,11 @@ func Read(crawl *crawldir.Snapshot) (*Snapshot, error) {
 	if s, err := Open(crawl.Dir); s != nil || err != nil {
 		return s, err
 	}
-	temp, err := os.MkdirTemp("", "pipecrawl-")
+	set, err := sortedset.Temporary(func(batch *sortedset.Batch) error { return new(writer).write(crawl, batch, "") })
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(temp) }() // an open set needs no names
-	if err := new(writer).write(crawl, temp, ""); err != nil {
-		return nil, err
-	}
-	return open(crawl.Dir, temp)
+	return newSnapshot(crawl.Dir, set)
 }
 
 type writer struct {
@@ -61,7 +61,7 @@ type writer struct {
 	value   []byte
 }
 
-func (w *writer) write(crawl *crawldir.Snapshot, path, tempDir string) error {
+func (w *writer) write(crawl *crawldir.Snapshot, batch *sortedset.Batch, tempDir string) error {
 	w.Finished, w.Cut = crawl.Finished, crawl.Outcome == crawldir.MaxPages || crawl.DepthCut
 	if len(crawl.Sites) > 0 {
 		w.Start = crawl.Sites[0]
@@ -71,11 +71,6 @@ func (w *writer) write(crawl *crawldir.Snapshot, path, tempDir string) error {
 	if err := w.gather(crawl); err != nil {
 		return err
 	}
-	batch, err := sortedset.Begin(context.Background(), path, "snapshot")
-	if err != nil {
-		return err
-	}
-	defer batch.Close()
 	if err := w.merge(batch); err != nil {
 		return err
 	}

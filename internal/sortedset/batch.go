@@ -39,6 +39,24 @@ type Batch struct {
 	added     runWriter
 }
 
+// Temporary returns a set of what fill adds and commits. Its files have no names, and last until Close.
+func Temporary(fill func(*Batch) error) (*Set, error) {
+	dir, err := os.MkdirTemp("", "pipecrawl-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }() // an open set needs no names
+	b, err := Begin(context.Background(), dir, "")
+	if err != nil {
+		return nil, err
+	}
+	defer b.Close()
+	if err := fill(b); err != nil {
+		return nil, err
+	}
+	return Open(dir, "")
+}
+
 // Begin waits for the lock of a set, which it creates if need be. If name is
 // that of the newest batch, this one will take its place.
 func Begin(ctx context.Context, dir, name string) (*Batch, error) {

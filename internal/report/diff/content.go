@@ -3,9 +3,7 @@ package diff
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -161,24 +159,11 @@ func indexFeatures(pages *round.Snapshot) (*sortedset.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	temp, err := os.MkdirTemp("", "pipecrawl-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(temp) }() // an open set needs no names
-	if err := storeRare(sorter, temp); err != nil {
-		return nil, err
-	}
-	return sortedset.Open(temp, "")
+	return sortedset.Temporary(func(batch *sortedset.Batch) error { return storeRare(sorter, batch) })
 }
 
-// storeRare writes the set of those features that few pages have.
-func storeRare(sorted *sortedset.Sorter, dir string) error {
-	batch, err := sortedset.Begin(context.Background(), dir, "")
-	if err != nil {
-		return err
-	}
-	defer batch.Close()
+// storeRare commits those features that few pages have.
+func storeRare(sorted *sortedset.Sorter, batch *sortedset.Batch) error {
 	var feature, last string
 	var lines []string
 	flush := func() error {
@@ -187,7 +172,7 @@ func storeRare(sorted *sortedset.Sorter, dir string) error {
 		}
 		return batch.Add([]byte(feature), []byte(strings.Join(lines, "")))
 	}
-	err = sorted.Each(func(key, value []byte) (err error) {
+	err := sorted.Each(func(key, value []byte) (err error) {
 		if string(key) != feature {
 			err = flush()
 			feature, last, lines = string(key), "", lines[:0]
