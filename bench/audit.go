@@ -9,7 +9,7 @@ import (
 
 // folder needs lychee on PATH. It exits 2 when it finds broken links.
 func (b *bench) folder() error {
-	root, err := filepath.EvalSymlinks("/usr/share/doc/openjdk-17-doc/api")
+	root, err := filepath.EvalSymlinks(javaManual)
 	if err != nil {
 		return err
 	}
@@ -25,12 +25,11 @@ func (b *bench) folder() error {
 
 // audit crawls the news site and a tenth of it, and then measures the audit alone, with the database that it builds.
 func (b *bench) audit() error {
-	const articles = 143_058
 	var memory []int64
 	for _, c := range []struct {
 		name string
 		site testsite.Newsroom
-	}{{"a tenth", articles / 10}, {"whole", articles}} {
+	}{{"a tenth", newsArticles / 10}, {"whole", newsArticles}} {
 		url, server, err := serve("127.0.0.1", c.site)
 		if err != nil {
 			return err

@@ -13,7 +13,7 @@ import (
 // extract reads the Java manual's pages from a file, on one core and on two.
 func (b *bench) extract() error {
 	pages := filepath.Join(b.scratch, "pages.jsonl")
-	if err := writePages(pages, "/usr/share/doc/openjdk-17-jre-headless/api"); err != nil {
+	if err := writePages(pages, javaManual+"/"); err != nil {
 		return err
 	}
 	on := func(name, cores string, args ...string) contestant {
@@ -38,7 +38,7 @@ func writePages(path, root string) error {
 		if err != nil || !strings.HasSuffix(name, ".html") {
 			return err
 		}
-		page := record.Record{URL: "http://manual.test" + strings.TrimPrefix(name, root), Status: 200, Type: "text/html"}
+		page := record.Record{URL: "http://manual.test/" + strings.TrimPrefix(name, root), Status: 200, Type: "text/html"}
 		if page.Body, err = os.ReadFile(name); err == nil {
 			_, err = w.Write(page.Append(nil))
 		}

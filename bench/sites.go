@@ -18,8 +18,8 @@ const (
 	newsArticles = 143_058
 )
 
-func wget2(start string) []string {
-	return []string{"wget2", "-q", "-r", "-l", "0", "--delete-after", "--follow-tags=a/href", "--max-threads=4", start}
+func wget2(threads int, start string) []string {
+	return []string{"wget2", "-q", "-r", "-l", "0", "--delete-after", "--follow-tags=a/href", fmt.Sprint("--max-threads=", threads), start}
 }
 
 func (b *bench) manual() error {
@@ -49,7 +49,7 @@ func (b *bench) manual() error {
 	}
 	contestants := []contestant{
 		{name: "pipecrawl --no-report", command: b.crawl("--no-report", start), check: samePages},
-		{name: "wget2", code: 8, check: samePages, command: wget2(start)}, // 8: some links are dead
+		{name: "wget2", code: 8, check: samePages, command: wget2(4, start)}, // 8: some links are dead
 	}
 	if b.colly {
 		contestants = append(contestants, contestant{name: "Colly", command: []string{b.root + "/.cache/colly", start}, check: samePages})
@@ -89,7 +89,7 @@ func (b *bench) news() error {
 			return errors.Join(hasLines("crawl/urls.txt", c.site.Pages())(dir), hasLines("crawl/external.csv", 1+int(c.site)*testsite.Citations)(dir))
 		}})
 	}
-	contestants = append(contestants, contestant{name: "wget2", command: wget2(whole)})
+	contestants = append(contestants, contestant{name: "wget2", command: wget2(4, whole)})
 	m, err := b.race(contestants...)
 	if err != nil {
 		return err

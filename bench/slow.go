@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"net/http"
 
 	"pipecrawl/internal/testsite"
@@ -25,8 +24,7 @@ func (b *bench) slow() error {
 		}
 		m, err := b.race(
 			contestant{name: c.name, command: b.crawl(url), check: hasLines("crawl/urls.txt", c.site.Working())},
-			contestant{name: "  wget2", code: 8, // some pages fail, and it does not ask for them again
-				command: []string{"wget2", "-q", "-r", "-l", "0", "--delete-after", fmt.Sprint("--max-threads=", width), url}},
+			contestant{name: "  wget2", code: 8, command: wget2(width, url)}, // some pages fail, and it does not ask for them again
 		)
 		_ = server.Close()
 		if err != nil {

@@ -26,7 +26,7 @@ func (c *Crawl) markDone() error {
 }
 
 // afterDone names what each run does with a finished crawl. Publishing is not
-// a saved step: doing it again changes nothing, and a refusal stands until it is mended.
+// a saved step: doing it again changes nothing, and a refusal stands until its cause is fixed.
 func (c *Crawl) afterDone(finished string) (string, error) {
 	if finished == stepSummary && c.Run.Idle {
 		c.say("this crawl finished on %s, so nothing was requested; to crawl anew: crawl --again -d %s",

@@ -97,14 +97,14 @@ func (c *Crawl) Next(finished string) (*Plan, error) {
 
 // limit gives a step that makes requests its share of the run, if any is left.
 func (c *Crawl) limit(plan *Plan) bool {
-	left, any := c.Run.left()
+	left, hasTime := c.Run.left()
 	wait := left
 	if plan.step == crawldir.StepOutbound || c.Run.Step && left == 0 {
 		wait = stepWait // another site's long pause counts as a refusal
 	}
 	plan.add(toFetch|toRead|toArchive, "max-time", left)
 	plan.add(toClients, "max-wait", wait)
-	return any && !(c.Run.Step && plan.step == crawldir.StepLevel && c.level() > c.Run.Level)
+	return hasTime && !(c.Run.Step && plan.step == crawldir.StepLevel && c.level() > c.Run.Level)
 }
 
 // commit takes over what the current step wrote, and saves the position after it.

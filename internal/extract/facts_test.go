@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/verdict"
 	"pipecrawl/internal/weburl"
 )
 
@@ -122,7 +123,7 @@ func TestOnlyRedirects(t *testing.T) {
 	options := defaults(t)
 	options.OnlyRedirects = true
 	input := pageOf(origin+"/", "<a href=x>").Append(nil)
-	for _, depth := range []int{0, maxHops} {
+	for _, depth := range []int{0, verdict.MostHops} {
 		input = (&record.Record{URL: origin + "/r", Depth: depth, Status: 302, Location: "http://other.test/?utm_source=x"}).Append(input)
 	}
 	got := ""

@@ -11,6 +11,7 @@ import (
 
 	"pipecrawl/internal/htmldoc"
 	"pipecrawl/internal/record"
+	"pipecrawl/internal/verdict"
 	"pipecrawl/internal/weburl"
 )
 
@@ -19,8 +20,6 @@ const (
 	maxLinkBytes = 48 << 20
 	// keptOfLong is how much of a link beyond weburl.MaxLength goes into its record.
 	keptOfLong = 4096
-	// maxHops is how many redirects in a row --only-redirects follows, as browsers do.
-	maxHops = 20
 )
 
 // A linker finds the targets of one page after another, in the same memory.
@@ -121,7 +120,7 @@ func (l *linker) keepOnlyRedirect() {
 		return
 	}
 	t := target{Link: weburl.Link{URL: url}, link: l.redirect()}
-	if l.page.Depth >= maxHops {
+	if l.page.Depth >= verdict.MostHops {
 		t.Skip = record.SkipDepth
 	}
 	l.keep(t)

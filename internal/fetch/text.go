@@ -20,7 +20,7 @@ func isData(media string) bool {
 }
 
 // decode returns a body in UTF-8, the name of its charset, and whether it was
-// cut to fit room. What is not valid in a body that is UTF-8 already is mended
+// cut to fit room. What is not valid in a body that is UTF-8 already is replaced
 // when the record is written.
 func decode(raw []byte, media, label string, room int) (text []byte, name string, cut bool) {
 	encoding, name := htmldoc.Charset(raw, media, label)
