@@ -17,6 +17,8 @@ func (b *bench) slow() error {
 		{"3% random 502s", &testsite.Slow{Pages: pages, Random: http.StatusBadGateway, Share: 0.03}},
 		{"1% always 500 or 503", &testsite.Slow{Pages: pages, Broken: true}},
 		{"2% random 503s", &testsite.Slow{Pages: pages, Random: http.StatusServiceUnavailable, Share: 0.02}},
+		{"1% always, at once", &testsite.Slow{Pages: pages, Broken: true, Quick: true}},
+		{"2% 503s, at once", &testsite.Slow{Pages: pages, Random: http.StatusServiceUnavailable, Share: 0.02, Quick: true}},
 	} {
 		url, server, err := serve("127.0.0.1", c.site)
 		if err != nil {

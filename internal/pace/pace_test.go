@@ -77,3 +77,15 @@ func TestTheStoredFormatIsUnchanged(t *testing.T) {
 		t.Errorf("a pace takes %d bytes; a change to it needs a new version in hoststate", size)
 	}
 }
+
+func TestAnAnswerDuringThePauseDoesNotLowerTheLearnedRate(t *testing.T) {
+	var r rate
+	for range 10 {
+		r.accept(0, 100, 0)
+	}
+	r.refuse(0, 101, 0, Answer{Status: 429})
+	r.accept(0, 102, 0)
+	if r.Gap != 200*time.Millisecond {
+		t.Errorf("after ten accepted in a second, the gap is %v", r.Gap)
+	}
+}

@@ -33,7 +33,7 @@ type rate struct {
 	// Slowing down, for as long as that may stop the refusals.
 	From, Limit time.Duration
 	Alike       int64 // runs of equal length in a row
-	Useless     bool  // slowing has not stopped the refusals; with no Gap, they were not a limiter's
+	Useless     bool  // slowing has not stopped the refusals
 
 	// A trial is a short burst at trialSpeed times the rate.
 	TrialAt   instant
@@ -59,7 +59,7 @@ func (r *rate) accept(now instant, second, pauses int64) {
 	}
 	if pauses != r.Pauses {
 		if r.Measuring {
-			r.Gap = r.halfRate()
+			r.Gap = min(r.Gap, r.halfRate()) // a later second, which the pause emptied, says nothing of the rate
 		}
 		return
 	}

@@ -78,22 +78,21 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 	}
 }
 
-// refused pauses the host if the refusal may be meant for all our requests. A 503 without
+// refused pauses the host if the refusal is meant for all our requests. A 503 without
 // Retry-After is what a limiter answers, but also a broken page, or any page now and then.
 func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
 	r := &s.Rate
 	switch {
 	case a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0:
 	case slot.pauses == r.Pauses && r.Status == http.StatusServiceUnavailable && r.slowedInVain():
-		r.Gap, r.Confirmed, r.Useless = 0, 0, true
+		r.Gap, r.Confirmed = 0, 0
 		return
 	case r.Gap > 0 || r.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0:
-	case !r.Useless && s.Width.quickerThanPages(a.Latency): // a limiter refuses without making the page
 	case !a.Again && slot.host.refusals.bad(r.Run):
-	case r.Run < fewAccepted:
-		r.Run = 0 // a pause, but too little is known to learn a rate from it
-	default:
+	case r.Run >= fewAccepted:
 		return
+	case r.Pauses == 0:
+		r.Run = 0 // a pause, but too little is known to learn a rate from it
 	}
 	r.refuse(now, second, slot.pauses, a)
 }
@@ -104,7 +103,6 @@ func (h *Host) UndoRefusals(endPause bool) error {
 	return h.update(func(s *state, _ *process, now instant) {
 		r := &s.Rate
 		r.Gap, r.Streak, r.Measuring = min(r.Gap, r.Confirmed), 0, false
-		r.Useless = r.Useless || r.Gap == 0
 		if endPause {
 			r.PauseUntil = min(r.PauseUntil, now)
 		}

@@ -88,11 +88,6 @@ func (w *width) judge(mean time.Duration, most int64) {
 	}
 }
 
-// quickerThanPages reports whether an answer came too soon for the host to have made a page.
-func (w *width) quickerThanPages(latency time.Duration) bool {
-	return latency < max(cmp.Or(w.Usual, w.Least)/3, slack)
-}
-
 func (w *width) noisy() bool { return w.Most > scale(w.Least, 1.5)+slack }
 
 // slow tells a queue from uneven pages: a queue delays the quickest answer too.

@@ -16,6 +16,7 @@ type Slow struct {
 	Random int // the status of Share of all answers, by chance
 	Share  float64
 	Broken bool // one page in a hundred always answers 500 or 503
+	Quick  bool // failures are answered at once
 
 	mu     sync.Mutex
 	random *rand.Rand
@@ -46,11 +47,14 @@ func (s *Slow) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	takes, unlucky := 50*time.Millisecond+time.Duration(s.random.Int64N(int64(100*time.Millisecond))), s.random.Float64() < s.Share
 	s.mu.Unlock()
-	time.Sleep(takes)
+	unlucky, broken := unlucky && n > 0, s.Broken && n%100 == 99
+	if !s.Quick || !unlucky && !broken {
+		time.Sleep(takes)
+	}
 	switch {
-	case unlucky && n > 0:
+	case unlucky:
 		w.WriteHeader(s.Random)
-	case s.Broken && n%100 == 99:
+	case broken:
 		w.WriteHeader([]int{http.StatusInternalServerError, http.StatusServiceUnavailable}[n/100%2])
 	default:
 		var hrefs []string

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -32,7 +31,10 @@ func TestStatusesOfALimitOrAnOutageAreRetried(t *testing.T) {
 
 // The time is simulated, so this measures the pace and not the machine.
 func TestScatteredFailuresDoNotSlowTheHost(t *testing.T) {
-	for _, code := range []int{502, 503} {
+	for _, c := range []struct {
+		code  int
+		quick bool
+	}{{502, false}, {503, false}, {503, true}} {
 		var took []time.Duration
 		simulate(t, 5, func(t *testing.T, random *rand.Rand) {
 			var mu sync.Mutex
@@ -41,66 +43,59 @@ func TestScatteredFailuresDoNotSlowTheHost(t *testing.T) {
 				mu.Lock()
 				takes, fails := 50+random.IntN(100), random.IntN(50) == 0
 				mu.Unlock()
-				time.Sleep(time.Duration(takes) * time.Millisecond)
-				if n, _ := strconv.Atoi(r.URL.Path[1:]); fails && n > 12 {
-					w.WriteHeader(code)
+				n, _ := strconv.Atoi(r.URL.Path[1:])
+				if fails && n > 12 {
+					w.WriteHeader(c.code)
+					if c.quick {
+						return
+					}
 				}
+				time.Sleep(time.Duration(takes) * time.Millisecond)
 			}), 800)
 			took = append(took, time.Since(began))
 		})
-		if slices.Sort(took); took[1] > 16*time.Second { // chance can still slow a run or two
-			t.Errorf("%d: took %v, where eight at once need 10 s", code, took)
+		slices.Sort(took)
+		if took[2] > 14*time.Second { // chance can still slow a run or two
+			t.Errorf("%+v: took %v, where eight at once need 10 s", c, took)
 		}
 	}
 }
 
-func TestALimiterWithoutRetryAfterPausesTheHostAtItsFirstRefusal(t *testing.T) {
-	const wayBack = 137 * time.Microsecond // requests that start before the refusal arrives do not count
+func TestALimiterWithoutRetryAfterSoonSlowsTheHost(t *testing.T) {
 	for _, c := range []struct {
 		rate  float64
 		burst int
 		page  time.Duration
-	}{{10, 20, time.Millisecond}, {10, 0, 50 * time.Millisecond}, {70, 20, 100 * time.Millisecond}} {
+	}{{10, 20, time.Millisecond}, {10, 0, time.Millisecond}, {10, 0, 50 * time.Millisecond}, {70, 20, 100 * time.Millisecond}} {
 		simulate(t, 3, func(t *testing.T, _ *rand.Rand) {
 			limiter := testsite.TokenBucket(taking(c.page), c.rate, c.burst)
-			crawlAll(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				limiter.ServeHTTP(w, r)
-				time.Sleep(wayBack)
-			}), 400)
-			visits := limiter.Visits()
-			first := slices.IndexFunc(visits, func(v testsite.Visit) bool { return v.Refused })
-			if first < 0 {
-				t.Fatalf("%+v: the limit was not reached", c)
-			}
-			for _, v := range visits[first:] {
-				if after := v.At.Sub(visits[first].At); after >= wayBack && after < time.Second {
-					t.Fatalf("%+v: a request came %v after the first refusal", c, after)
-				}
+			crawlAll(t, limiter, 500)
+			got := conductAt(limiter, time.Second)
+			t.Logf("%+v: %+v", c, got)
+			if got.early == 0 || got.early > 4 || got.during > 0 || got.rate >= c.rate {
+				t.Error("want 1 to 4 pauses, none broken, and a rate below the limit")
 			}
 		})
 	}
 }
 
-func TestQuick503sThatSlowingDoesNotStopEndTheSlowing(t *testing.T) {
-	for name, fails := range map[string]func(request int64, path string) bool{
-		"every 50th answer": func(request int64, _ string) bool { return request%50 == 0 },
-		"broken pages":      func(_ int64, path string) bool { return strings.HasSuffix(path, "99") },
-	} {
-		simulate(t, 1, func(t *testing.T, _ *rand.Rand) {
-			var requests atomic.Int64
-			began := time.Now()
-			crawl(serve(t, pages("", func(w http.ResponseWriter, r *http.Request) {
-				if fails(requests.Add(1), r.URL.Path) {
-					w.WriteHeader(http.StatusServiceUnavailable)
-				} else {
-					time.Sleep(100 * time.Millisecond)
-				}
-			})).client(t, nil), 2000)
-			if took := time.Since(began); took > 45*time.Second {
-				t.Errorf("%s: took %v, where eight at once need 25 s", name, took)
+func Test503sThatSlowingDoesNotStopEndTheSlowing(t *testing.T) {
+	simulate(t, 1, func(t *testing.T, _ *rand.Rand) {
+		var requests atomic.Int64
+		began := time.Now()
+		crawlAll(t, pages("", func(w http.ResponseWriter, _ *http.Request) {
+			n := requests.Add(1)
+			if n%50 == 0 || n > 100 && n < 104 { // dense once, by chance
+				w.WriteHeader(http.StatusServiceUnavailable)
+			} else {
+				time.Sleep(100 * time.Millisecond)
 			}
-		})
-	}
+		}), 2000)
+		took := time.Since(began)
+		if took > 45*time.Second {
+			t.Errorf("took %v, where eight at once need 25 s", took)
+		}
+	})
 }
 
 func TestProcessesKeepEachOthersFailures(t *testing.T) {
