@@ -67,10 +67,10 @@ func TestWhatANewRoundAsksFor(t *testing.T) {
 
 func TestRetryFailedAsksOnlyForWhatFailed(t *testing.T) {
 	t.Parallel()
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	pages := testsite.Pages{"/fine": testsite.Page("Fine"), "/gone": testsite.Page("Back", "/behind"), "/behind": testsite.Page("Behind")}
 	serve := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/gone" && !mended.Load() {
+		if r.URL.Path == "/gone" && !fixed.Load() {
 			http.NotFound(w, r)
 			return
 		}
@@ -84,7 +84,7 @@ func TestRetryFailedAsksOnlyForWhatFailed(t *testing.T) {
 	server := testsite.Serve(t, mux)
 	dir := crawled(t, "--check-external", server.URL)
 	before := server.Counts()
-	mended.Store(true)
+	fixed.Store(true)
 	crawl(t, dir, "--retry-failed").exits(0)
 	if got, asked := server.Counts(), other.Counts(); got["/fine"] != before["/fine"] || got["/behind"] != 1 || asked["/fine"] != 1 || asked["/gone"] != 2 {
 		t.Errorf("the site had %v, the other %v", got, asked)

@@ -20,12 +20,12 @@ func flakySite(t *testing.T) *testsite.Server {
 		"/": testsite.Page("Home", "/a", "/broken", "/flaky"), "/a": testsite.Page("A", "/b"), "/b": testsite.Page("B", "/c"),
 		"/c": testsite.Page("C", "/d"), "/d": testsite.Page("D"), "/flaky": testsite.Page("Flaky", "/behind"), "/behind": testsite.Page("Behind"),
 	}
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	return testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/c" {
-			mended.Store(true)
+			fixed.Store(true)
 		}
-		if r.URL.Path == "/broken" || r.URL.Path == "/flaky" && !mended.Load() {
+		if r.URL.Path == "/broken" || r.URL.Path == "/flaky" && !fixed.Load() {
 			w.WriteHeader(http.StatusInternalServerError)
 			return
 		}

@@ -81,8 +81,8 @@ func TestDiffOfTwoRounds(t *testing.T) {
 		"a redirect to the home page": {changes: version{"/beech": "301 /"}, want: []string{"misdirected /beech"}},
 		"a new name without a redirect": {
 			changes: version{"/": topic("home", "/ash", "/fagus", "/typo"), "/fagus": topic("beech")}, want: []string{"removed /beech /fagus", "added /fagus"}},
-		"a mended link and a new dead one": {changes: version{"/": topic("home", "/ash", "/beech", "/slip")}, want: []string{"fixed /typo", "broken /slip"}},
-		"a dead link gets its page":        {changes: version{"/typo": topic("typo")}, want: []string{"fixed /typo", "added /typo"}},
+		"a fixed link and a new dead one": {changes: version{"/": topic("home", "/ash", "/beech", "/slip")}, want: []string{"fixed /typo", "broken /slip"}},
+		"a dead link gets its page":       {changes: version{"/typo": topic("typo")}, want: []string{"fixed /typo", "added /typo"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

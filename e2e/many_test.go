@@ -73,10 +73,10 @@ func filesWith(t *testing.T, dir, text string) (files []string) {
 }
 
 func TestManyGoesOnPastAFailedSite(t *testing.T) {
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	good := testsite.Serve(t, testsite.NewMaze(40, 1))
 	bad := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/" && !mended.Load() {
+		if r.URL.Path == "/" && !fixed.Load() {
 			w.WriteHeader(http.StatusForbidden)
 			return
 		}
@@ -89,7 +89,7 @@ func TestManyGoesOnPastAFailedSite(t *testing.T) {
 	sameResult(t, siteDir(dir, good.URL), crawled(t, good.URL))
 
 	before := good.Requests()
-	mended.Store(true)
+	fixed.Store(true)
 	crawlMany(t, dir, sites).exits(0).says(good.Listener.Addr().String(), bad.Listener.Addr().String())
 	if good.Requests() != before {
 		t.Errorf("the finished site got %d more requests", good.Requests()-before)

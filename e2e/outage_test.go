@@ -196,10 +196,10 @@ func TestAURLThatFailsForAWhileGetsASecondChance(t *testing.T) {
 	t.Parallel()
 	chain := testsite.Chain(5)
 	chain["/"], chain["/flaky"], chain["/behind"] = testsite.Page("Start", "/page/1", "/flaky", "/broken"), testsite.Page("Flaky", "/behind"), testsite.Page("Behind", "/")
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		mended.CompareAndSwap(false, r.URL.Path == "/page/4")
-		if r.URL.Path == "/broken" || r.URL.Path == "/flaky" && !mended.Load() {
+		fixed.CompareAndSwap(false, r.URL.Path == "/page/4")
+		if r.URL.Path == "/broken" || r.URL.Path == "/flaky" && !fixed.Load() {
 			w.WriteHeader(http.StatusInternalServerError)
 			return
 		}
