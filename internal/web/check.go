@@ -97,7 +97,10 @@ func (x *exchange) askAgain(ctx context.Context, url string, anonymous bool) (no
 	defer again.end()
 	again.isCheck, again.trust.Downgraded = true, again.trust.Downgraded || anonymous
 	_, err = again.retry(ctx, func(f *failure, failures int) bool {
-		return failures < min(x.client.opts.Retries, 3) && !f.Final && !f.Paused() && f.Word != record.ErrorTimeout
+		if f.Refusal() { // a limiter refuses a check as it does any request
+			return max(failures, f.Streak) < leastRefusals
+		}
+		return failures < min(x.client.opts.Retries, 3) && !f.Final && f.Word != record.ErrorTimeout
 	})
 	if f, failed := err.(*failure); failed {
 		return now, f, nil

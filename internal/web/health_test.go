@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -119,6 +120,34 @@ func TestAHostThatRefusesEverythingIsPending(t *testing.T) {
 				t.Errorf("%d: %v after %d requests", code, got, len(n.requests()))
 			}
 		})
+	}
+}
+
+func TestACheckWaitsForALimiter(t *testing.T) {
+	for _, limit := range []struct {
+		code       int
+		retryAfter string
+	}{{429, "2"}, {429, ""}, {503, "2"}, {503, ""}} {
+		for lasts, down := range map[time.Duration]bool{2 * time.Second: false, time.Hour: true} {
+			synctest.Test(t, func(t *testing.T) {
+				var refusing atomic.Bool
+				n := serve(t, pages("", func(w http.ResponseWriter, _ *http.Request) {
+					if refusing.Load() {
+						w.Header().Set("Retry-After", limit.retryAfter)
+						w.WriteHeader(limit.code)
+					}
+				}))
+				c := n.client(t, nil)
+				crawl(c, 5)
+				before := len(n.requests())
+				refusing.Store(true)
+				defer time.AfterFunc(lasts, func() { refusing.Store(false) }).Stop()
+				err := c.CheckHost(t.Context(), web.Request{URL: "http://site.test/"})
+				if requests := len(n.requests()) - before; errors.Is(err, web.ErrPending) != down || requests > 4 {
+					t.Errorf("%v for %v: %v after %d requests", limit, lasts, err, requests)
+				}
+			})
+		}
 	}
 }
 
