@@ -4,7 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // folder needs lychee on PATH. It exits 2 when it finds broken links.

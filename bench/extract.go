@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 )
 
 // extract reads the Java manual's pages from a file, on one core and on two.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 )
 
 const usage = `bench - measure pipecrawl and its peers

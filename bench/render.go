@@ -1,6 +1,6 @@
 package main
 
-import "pipecrawl/internal/testsite"
+import "pipecrawl/internal/dev/testsite"
 
 func (b *bench) render() error {
 	const pages = 1000

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // rounds measures a second round in which nothing has changed, against the first.

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/dev/testsite"
+	"pipecrawl/internal/store/crawldir"
 )
 
 func (b *bench) scrape() error {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 const (

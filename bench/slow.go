@@ -3,7 +3,7 @@ package main
 import (
 	"net/http"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // slow crawls a site whose pages take 50 to 150 ms, clean and with the faults of real sites.

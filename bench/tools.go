@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
+	"pipecrawl/internal/store/durable"
 )
 
 func (b *bench) dedupe() error {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // A taggedSite gives every answer of a site the same ETag, and counts the pages that it sends in full.

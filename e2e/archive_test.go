@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // archivedFiles is a site of so many pages, with assets, a large download, a redirect and a dead link.

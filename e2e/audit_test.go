@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 	"pipecrawl/internal/report/audit"
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
 )
 
 func reportAudit(t *testing.T, args ...string) *run {

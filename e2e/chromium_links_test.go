@@ -12,8 +12,8 @@ import (
 
 	"github.com/mxschmitt/playwright-go"
 
-	"pipecrawl/internal/render"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
+	"pipecrawl/internal/stage/render"
 )
 
 // An oddPage is an answer that a browser reads, and that a crawler may read wrongly.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func TestStartPageCookiesReachLaterLevels(t *testing.T) {

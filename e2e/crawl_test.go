@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func TestEveryURLOnceAtItsLeastDepth(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // flakySite has /flaky answer 500 until /c has been requested, two levels further down, and /broken always.

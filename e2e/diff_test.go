@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // A version is a site given as each path's answer: a page, "STATUS", or "STATUS LOCATION".

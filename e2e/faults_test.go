@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func TestServerGoesAwayAndComesBack(t *testing.T) {

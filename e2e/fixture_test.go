@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // fixtureSite is http://fixture.test/, as the fixtures saw it. Neither may ever change.

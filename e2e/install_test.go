@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 var installed = []string{"crawl", "crawl-many", "crawldir", "dedupe", "extract", "fetch", "render", "report", "scrape", "sitemap"}

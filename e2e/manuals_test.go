@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func TestDebianManuals(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func crawlMany(t *testing.T, dir string, args ...string) *run {

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 var outageSeeds = flag.Int("outages", 12, "how many random outages to crawl through")

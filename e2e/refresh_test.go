@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func TestRoundsFromOneCronLine(t *testing.T) {

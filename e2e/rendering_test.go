@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/render"
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
+	"pipecrawl/internal/stage/render"
 )
 
 func needRender(t testing.TB) {

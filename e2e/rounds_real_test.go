@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 	"pipecrawl/internal/report/diff"
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
 )
 
 const postgresManual = "/usr/share/doc/postgresql-doc-15/html"

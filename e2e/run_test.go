@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // A run is one invocation of a command, in a process group of its own.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func TestCrawlDelayHoldsAcrossSteps(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 const tokyo = "/%E6%9D%B1%E4%BA%AC?q=%93%8C%8B%9E"

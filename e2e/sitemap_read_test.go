@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func urlset(locs ...string) string {

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 const arraySize = 8

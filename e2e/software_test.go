@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 const articles = 30

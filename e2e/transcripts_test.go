@@ -11,8 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // TestTranscripts gives each testdata/*.txtar servers of its own:

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 var locations = regexp.MustCompile(`<loc>http://[^/]+(.*?)</loc>`)

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"pipecrawl/internal/testbin"
+	"pipecrawl/internal/dev/testbin"
 )
 
 // readWithWarcio prints each record's URL, status, headers and decoded body.

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/warc"
-	"pipecrawl/internal/warc/styles"
-	"pipecrawl/internal/web"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/client/warc"
+	"pipecrawl/internal/client/warc/styles"
+	"pipecrawl/internal/client/web"
 )
 
 // archive completes the archive that --warc names, and indexes it.

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 )
 
 // handoverFile is the descriptor on which a script passes its arguments, and gets the lock back.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"os/exec"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/many"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/driver/many"
 )
 
 const manyUsage = `crawl-many - crawl many sites, on one machine or a Slurm cluster, and compare them

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/driver"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const crawlUsage = `crawl - list every URL of a site, and everything that it links to

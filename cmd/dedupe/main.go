@@ -4,8 +4,8 @@ package main
 import (
 	"context"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/dedupe"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/stage/dedupe"
 )
 
 const usage = `dedupe - pass on the URLs that have not been seen before

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"pipecrawl/internal/testbin"
+	"pipecrawl/internal/dev/testbin"
 )
 
 func TestTranscripts(t *testing.T) { testbin.Transcripts(t, nil) }

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"runtime/debug"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/extract"
-	"pipecrawl/internal/round"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/stage/extract"
 )
 
 const usage = `extract - write the links that pages hold

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/testbin"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/dev/testbin"
 )
 
 func TestTranscripts(t *testing.T) { testbin.Transcripts(t, nil) }

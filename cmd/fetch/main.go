@@ -15,10 +15,10 @@ import (
 
 	"golang.org/x/term"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/fetch"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/web"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/client/web"
+	"pipecrawl/internal/stage/fetch"
 )
 
 const usage = `fetch - request URLs politely, and write a page record for each

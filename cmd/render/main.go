@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/render"
-	"pipecrawl/internal/web"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/client/web"
+	"pipecrawl/internal/stage/render"
 )
 
 const usage = `render - run the scripts of pages that are built by JavaScript

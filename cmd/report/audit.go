@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/folder"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/client/folder"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"

@@ -8,13 +8,13 @@ import (
 	"regexp"
 	"slices"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/report/summary"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const brokenUsage = `report broken - list broken links, each with the page that holds it

@@ -11,8 +11,8 @@ import (
 
 	"github.com/mxschmitt/playwright-go"
 
-	"pipecrawl/internal/render"
-	"pipecrawl/internal/testbin"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/stage/render"
 )
 
 // browse opens a report, which must load nothing and log nothing until the test ends.

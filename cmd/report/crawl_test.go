@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"pipecrawl/internal/testbin"
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // run runs a tool, and returns its standard output and exit code.

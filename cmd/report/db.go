@@ -3,13 +3,13 @@ package main
 import (
 	"context"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/report/outbound"
-	"pipecrawl/internal/sitemap"
+	"pipecrawl/internal/result/outbound"
+	"pipecrawl/internal/stage/sitemap"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const dbUsage = `report db - put crawls into an SQLite database

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/diff"
-	"pipecrawl/internal/round"
+	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const diffUsage = `report diff - what changed between two rounds, or two crawls

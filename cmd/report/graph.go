@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/graph"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/report/graph"
 )
 
 const graphUsage = `report graph - write which site links to which domain

@@ -5,9 +5,9 @@ import (
 	"io"
 	"path/filepath"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report/htmlreport"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const htmlUsage = `report html - write a report in one file that opens offline

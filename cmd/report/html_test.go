@@ -11,7 +11,7 @@ import (
 
 	"github.com/mxschmitt/playwright-go"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func contains(t *testing.T, what, text string, wanted ...string) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // open reads the flags, and the crawls that the arguments name after the first few.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"io"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/table"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/table"
 )
 
 const listUsage = `report list - write a row for each URL of crawl --list

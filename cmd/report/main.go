@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 )
 
 const usage = `report - answer questions about one crawl or many

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"io"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/durable"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/store/durable"
 )
 
 func outFlag(env cli.Env, otherwise string) *string {

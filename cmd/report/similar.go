@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/graph"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/report/graph"
 )
 
 const similarUsage = `report similar - list the sites and domains nearest to one

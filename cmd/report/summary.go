@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report/summary"
 )
 

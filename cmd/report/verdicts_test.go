@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pipecrawl/internal/testsite"
+	"pipecrawl/internal/dev/testsite"
 )
 
 func summaryOf(t *testing.T, dir string) (figures map[string]any) {

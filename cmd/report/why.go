@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/report/why"
 )

@@ -8,10 +8,10 @@ import (
 	"os"
 	"slices"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/scrape"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/stage/scrape"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
 )
 
 const usage = `scrape - take fields, text or Markdown from pages

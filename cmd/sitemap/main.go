@@ -2,7 +2,7 @@
 package main
 
 import (
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 )
 
 const usage = `sitemap - read, write and publish sitemaps

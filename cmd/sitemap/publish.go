@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/sitemap"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/stage/sitemap"
 )
 
 const publishUsage = `sitemap publish - put a written sitemap into a web root

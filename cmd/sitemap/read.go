@@ -6,12 +6,12 @@ import (
 	"errors"
 	"time"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/fetch"
-	"pipecrawl/internal/sitemap"
-	"pipecrawl/internal/web"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/client/web"
+	"pipecrawl/internal/stage/fetch"
+	"pipecrawl/internal/stage/sitemap"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const readUsage = `sitemap read - list the entries of a site's sitemaps as frontier records

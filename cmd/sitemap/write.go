@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/sitemap"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/stage/sitemap"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const writeUsage = `sitemap write - turn pages or URLs into urls.txt and sitemap.xml

@@ -5,10 +5,10 @@ import (
 	"io"
 	"os"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
+	"pipecrawl/internal/store/sortedset"
 )
 
 // takeDeferred makes the new level's frontier of the deferred URLs, sorted, and then of what dedupe wrote.

@@ -1,9 +1,9 @@
 package driver
 
 import (
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/sortedset"
 )
 
 const sortMemory = 16 << 20

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"time"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
 )
 
 // The steps that are never saved as a position. The script begins as if it had finished one called "start".

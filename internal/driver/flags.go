@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/dedupe"
-	"pipecrawl/internal/extract"
-	"pipecrawl/internal/render/renderflags"
-	"pipecrawl/internal/scrape/fields"
-	"pipecrawl/internal/sitemap"
-	"pipecrawl/internal/web"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/client/web"
+	"pipecrawl/internal/stage/dedupe"
+	"pipecrawl/internal/stage/extract"
+	"pipecrawl/internal/stage/render/renderflags"
+	"pipecrawl/internal/stage/scrape/fields"
+	"pipecrawl/internal/stage/sitemap"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // credentials is saved, as a switch, when a start URL has some.

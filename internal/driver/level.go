@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/journal"
-	"pipecrawl/internal/trap"
+	"pipecrawl/internal/stage/dedupe/trap"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
+	"pipecrawl/internal/store/journal"
 )
 
 func (c *Crawl) level() int { return max(c.at.Levels-1, 0) }

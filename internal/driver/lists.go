@@ -10,8 +10,8 @@ import (
 	"os"
 	"strings"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
 )
 
 // writeInput writes what the coming step reads.

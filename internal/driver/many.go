@@ -3,8 +3,8 @@ package driver
 import (
 	"maps"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // For returns a checked request's options for another directory and other start URLs.

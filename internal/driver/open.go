@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
 )
 
 // Open locks the request's directory and saves its options there. The lock

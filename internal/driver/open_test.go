@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/dedupe"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/stage/dedupe"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const home = "http://site.test/"

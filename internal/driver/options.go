@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // An option is a flag of crawl that is saved with the crawl.

@@ -4,10 +4,10 @@ import (
 	"io"
 	"time"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/journal"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
+	"pipecrawl/internal/store/journal"
 )
 
 // WriteOutbound writes the links that --check-external requests.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // A tool is a set of the commands that the script runs.

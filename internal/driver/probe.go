@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/extract"
-	"pipecrawl/internal/health"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/client/health"
+	"pipecrawl/internal/stage/extract"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // mostRefreshes is how many pages that only refresh to another site a start URL may lead through.

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/web"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/client/web"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // refusePath says what was meant by a start URL that names a file or a folder.

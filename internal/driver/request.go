@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // Check completes the request once its flags are parsed, and refuses what no

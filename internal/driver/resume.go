@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/cookies"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/client/cookies"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
+	"pipecrawl/internal/store/sortedset"
 )
 
 // apply moves the position before it saves the options: a kill between the

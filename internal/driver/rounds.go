@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/hoststate"
-	"pipecrawl/internal/round"
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/client/hoststate"
+	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
+	"pipecrawl/internal/store/sortedset"
 )
 
 const defaultRoundsKept = 8

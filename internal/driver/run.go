@@ -9,8 +9,8 @@ import (
 	"os"
 	"time"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/folder"
+	"pipecrawl/internal/client/folder"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // runVariable carries a Run from `crawldir open`, through the script, to the other verbs.

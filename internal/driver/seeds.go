@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/store/durable"
 )
 
 // seeds is the list of --seeds in canonical form. It is read once, before the

@@ -3,10 +3,10 @@ package driver
 import (
 	"io"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
 )
 
 // wantsSitemaps is false where --max-depth cut links off: the sitemaps would

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // A step is a case of the script, with what the driver does before and after it.

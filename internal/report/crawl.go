@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/trap"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/stage/dedupe/trap"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // A Crawl is a crawl directory as it stood at one moment.

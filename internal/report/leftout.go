@@ -9,9 +9,9 @@ import (
 	"os"
 	"slices"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // HasLeftOut reports whether this round has written its sitemap, and left-out.csv beside it.

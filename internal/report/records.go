@@ -4,7 +4,7 @@ import (
 	"hash/maphash"
 	"io"
 
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 )
 
 // A Key is a hash of a URL. It is valid only within one process.

@@ -16,9 +16,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/store/sortedset"
 )
 
 const baselineTable = "CREATE TEMP TABLE baseline (name TEXT, url TEXT, target TEXT, PRIMARY KEY (name, url, target)) WITHOUT ROWID"

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/sortedset"
-	"pipecrawl/internal/verdict"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/sortedset"
 )
 
 // Fragments are checked by a merge of two sorted sets, both keyed by the URL that is linked to:

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/text/width"
 	"modernc.org/sqlite"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/verdict"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/verdict"
 )
 
 // The functions that the queries call. Each takes texts, and NULL as "".

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"net/http"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // counts say how much of the site the crawl saw.

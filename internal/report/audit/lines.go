@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/weburl"
 )
 
 // lines finds the lines of things in an HTML file, a style sheet or a sitemap.

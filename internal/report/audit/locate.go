@@ -9,10 +9,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"pipecrawl/internal/htmldoc"
+	"pipecrawl/internal/page/htmldoc"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/store/sortedset"
 )
 
 // Locate gives the findings of a crawl of a folder their files and lines. It

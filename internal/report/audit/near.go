@@ -7,10 +7,10 @@ import (
 	"encoding/binary"
 	"os"
 
-	"pipecrawl/internal/durable"
-	"pipecrawl/internal/minhash"
+	"pipecrawl/internal/page/minhash"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/store/durable"
+	"pipecrawl/internal/store/sortedset"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"bufio"
 	"strconv"
 
-	"pipecrawl/internal/table"
+	"pipecrawl/internal/store/table"
 )
 
 type jsonLines struct {

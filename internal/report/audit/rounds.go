@@ -3,8 +3,8 @@ package audit
 import (
 	"time"
 
-	"pipecrawl/internal/crawldir"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // readLast copies the last round's findings from the database that the crawl

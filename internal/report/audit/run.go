@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"strings"
 
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/verdict"
-	"pipecrawl/internal/weburl"
 )
 
 //go:embed tables.sql

@@ -8,8 +8,8 @@ import (
 	"path"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/weburl"
 )
 
 type object = map[string]any

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
 )
 

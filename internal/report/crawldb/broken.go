@@ -3,7 +3,7 @@ package crawldb
 import (
 	"context"
 
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 )
 
 // Broken calls visit with a record for each broken URL and page or sitemap that

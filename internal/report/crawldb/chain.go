@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/weburl"
 )
 
 // A Stop is a URL on a chain of links, with the link that led to it.

@@ -24,10 +24,10 @@ import (
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/durable"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/report/outbound"
+	"pipecrawl/internal/result/outbound"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/durable"
 )
 
 // version is the schema's, kept in PRAGMA user_version. A database is derived

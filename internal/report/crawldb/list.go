@@ -5,8 +5,8 @@ import (
 	"database/sql/driver"
 	"strconv"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
 )
 
 // ListHeader names the cells that List gives.

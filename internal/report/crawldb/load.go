@@ -7,13 +7,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pipecrawl/internal/graph"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/report/outbound"
-	"pipecrawl/internal/sortedset"
-	"pipecrawl/internal/verdict"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/report/graph"
+	"pipecrawl/internal/result/outbound"
+	"pipecrawl/internal/store/sortedset"
 )
 
 const (

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strconv"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/sortedset"
-	"pipecrawl/internal/verdict"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/sortedset"
 )
 
 // A mention is anything that a crawl says about a URL, as an entry for the sort:

@@ -8,8 +8,8 @@ import (
 	"errors"
 	"strconv"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
 )
 
 // A merger turns the sorted mentions into rows.

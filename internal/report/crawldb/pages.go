@@ -6,10 +6,10 @@ import (
 	"errors"
 	"strings"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/sortedset"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/sortedset"
 )
 
 // loadPages numbers the pages in order of URL, so that the database does not

@@ -3,9 +3,9 @@ package crawldb
 import (
 	"context"
 
-	"pipecrawl/internal/graph"
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/report/graph"
 )
 
 // Site returns a crawl's part of the domain graph: at most so many of its

@@ -4,7 +4,7 @@ import (
 	"hash/maphash"
 	"maps"
 
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/round"
-	"pipecrawl/internal/sortedset"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/store/sortedset"
 )
 
 // Under a new theme a page keeps some of its features: its longest passages,

@@ -7,10 +7,10 @@ package diff
 import (
 	"encoding/json"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/round"
-	"pipecrawl/internal/sortedset"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/store/sortedset"
 )
 
 const sortMemory = 8 << 20

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/page/verdict"
 )
 
 // The values of Change.

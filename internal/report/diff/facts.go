@@ -1,6 +1,6 @@
 package diff
 
-import "pipecrawl/internal/record"
+import "pipecrawl/internal/base/record"
 
 // A fact is a field of a page that is compared.
 type fact struct {

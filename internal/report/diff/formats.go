@@ -5,9 +5,9 @@ import (
 	"io"
 	"strconv"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/table"
+	"pipecrawl/internal/store/table"
 )
 
 // A Format writes one difference after another.

@@ -1,8 +1,8 @@
 package diff
 
 import (
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
 )
 
 // compareNew finds what is new about a URL that was no page.

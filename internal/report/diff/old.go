@@ -1,8 +1,8 @@
 package diff
 
 import (
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
 )
 
 // compareEarlier takes the newest record that the earlier rounds have of a URL.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/weburl"
 )
 
 // Redirects are the values of --redirects. Each writes a rule for every suggestion.

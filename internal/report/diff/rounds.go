@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/round"
+	"pipecrawl/internal/result/round"
 )
 
 // Recent compares a crawl's round, once that has ended, with the one before it. Without those two it returns nil.

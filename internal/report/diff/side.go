@@ -3,10 +3,10 @@ package diff
 import (
 	"strings"
 
-	"pipecrawl/internal/record"
-	"pipecrawl/internal/round"
-	"pipecrawl/internal/verdict"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/result/round"
 )
 
 const mostSources = 1 << 14 // that a side remembers

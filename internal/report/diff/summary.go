@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/round"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/result/round"
 )
 
 // What is counted beside the changes.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strconv"
 
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/verdict"
 )
 
 // A chart is horizontal bars.

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"html/template"
 
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/weburl"
 )
 
 const (

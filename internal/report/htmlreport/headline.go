@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/summary"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // Headline is the verdict on the site, in a sentence.

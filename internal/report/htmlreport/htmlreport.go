@@ -14,7 +14,7 @@ import (
 	"io"
 	"strings"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
 )

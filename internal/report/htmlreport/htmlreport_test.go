@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/graph"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/report/graph"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // wordyCrawl writes a crawl of 300 pages with 1,800 broken links, whose URLs are long and swell when escaped.

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/graph"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/report/graph"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // A comparison is the report on several crawls.

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r2"
 
-	"pipecrawl/internal/graph"
+	"pipecrawl/internal/report/graph"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"html/template"
 	"strconv"
 
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/verdict"
 )
 
 // mostLinkedRows is the longest table of URLs that has links, which double a row's size.

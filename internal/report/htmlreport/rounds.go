@@ -7,7 +7,7 @@ import (
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/diff"
-	"pipecrawl/internal/round"
+	"pipecrawl/internal/result/round"
 )
 
 const mostRounds = 24 // in a chart

@@ -3,7 +3,7 @@ package htmlreport
 import (
 	"cmp"
 
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 )

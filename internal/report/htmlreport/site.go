@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/report/summary"
-	"pipecrawl/internal/weburl"
 )
 
 // A site is what the report says of one crawl.

@@ -1,9 +1,9 @@
 package summary
 
 import (
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/verdict"
 )
 
 // deadURLs finds the URLs of the site that `report broken` lists, without the

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"pipecrawl/internal/trap"
+	"pipecrawl/internal/stage/dedupe/trap"
 )
 
 // heldURLs is how many URLs the held patterns have.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // WriteJSON writes each summary as one flat object on one line.

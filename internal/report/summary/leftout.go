@@ -3,9 +3,9 @@ package summary
 import (
 	"fmt"
 
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // readLeftOut counts the reasons, and finds the canonical that most of those pages name.

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"pipecrawl/internal/health"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/client/health"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/verdict"
-	"pipecrawl/internal/weburl"
 )
 
 // A limit is a reason why the crawl, or its sitemap, has fewer pages than the site may have.

@@ -3,10 +3,10 @@ package summary
 import (
 	"slices"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/report/outbound"
+	"pipecrawl/internal/result/outbound"
+	"pipecrawl/internal/store/crawldir"
 )
 
 const topDomains = 10

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strconv"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // Verdict says that the crawl is complete, or why it is not.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
 )
 
 // A text is rows of a label and its lines. Whatever goes into a line loses its control codes.

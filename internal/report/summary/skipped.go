@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"slices"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/sortedset"
+	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/sortedset"
 )
 
 const (

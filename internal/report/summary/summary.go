@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"slices"
 
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/diff"
-	"pipecrawl/internal/trap"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/stage/dedupe/trap"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // A Summary holds the figures of one crawl.

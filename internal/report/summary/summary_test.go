@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"pipecrawl/internal/report/outbound"
+	"pipecrawl/internal/result/outbound"
 )
 
 func TestTopDomains(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"pipecrawl/internal/cli"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/verdict"
 )
 
 // WriteTable compares crawls, a row each, and then says how to go on with those that are not complete, and what else needs a look.

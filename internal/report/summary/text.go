@@ -6,10 +6,10 @@ import (
 	"os"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/verdict"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // WriteText writes the summary for a person, with colour if that is asked for.

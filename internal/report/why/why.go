@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"strings"
 
-	"pipecrawl/internal/cli"
-	"pipecrawl/internal/crawldir"
-	"pipecrawl/internal/record"
+	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
-	"pipecrawl/internal/trap"
-	"pipecrawl/internal/verdict"
-	"pipecrawl/internal/weburl"
+	"pipecrawl/internal/stage/dedupe/trap"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // An Explanation is the lines that explain a URL.

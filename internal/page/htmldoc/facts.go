@@ -1,0 +1,142 @@
+package htmldoc
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"pipecrawl/internal/base/record"
+)
+
+// An image is an <img> that a visitor sees.
+type image struct {
+	source string
+	region
+}
+
+// finish sets the facts that need the whole page.
+func (p *Parser) finish(page *record.Record) {
+	p.closeAnchor()
+	p.closeH1()
+	d := &p.doc.Facts
+	d.Counted, d.Title = true, tidy(string(p.state.title), maxFact)
+
+	p.findMain()
+	p.measure.take(p.joinMain())
+	d.Words, d.MainHash, d.Passages = p.measure.words, hash(p.measure.packed), p.measure.passages()
+	d.Hash = d.MainHash
+	if len(p.boundaries) > 0 {
+		p.visible = p.visible.padded()
+		p.measure.pack(p.visible)
+		d.Hash = hash(p.measure.packed)
+	}
+	d.NeedsJS = !page.Rendered && p.state.signs.needJS(len(p.measure.packed), d.Words)
+	d.CoreHash = p.coreHash(page.URL)
+}
+
+// MainText returns that of the page last parsed, with a space for each tag. It is valid until the next call of a method.
+func (p *Parser) MainText() []byte { return p.joinMain().spaced() }
+
+func (p *Parser) meta(t *tag) {
+	content := t.get("content")
+	switch strings.ToLower(strings.TrimSpace(t.get("name"))) {
+	case "description":
+		p.doc.Facts.Description = cmp.Or(p.doc.Facts.Description, tidy(content, maxFact))
+	case "robots", agent:
+		p.obey(content)
+	case "viewport":
+		p.doc.Facts.Viewport = true
+	}
+	if strings.EqualFold(strings.TrimSpace(t.get("http-equiv")), "refresh") {
+		p.addRefresh(content, false)
+	}
+}
+
+func (p *Parser) openH1() {
+	p.closeH1()
+	p.doc.Facts.H1Count++
+	p.state.inH1, p.state.h1At, p.state.h1Alt = true, len(p.visible), ""
+}
+
+func (p *Parser) closeH1() {
+	s := &p.state
+	if !s.inH1 {
+		return
+	}
+	text := tidy(view(visibleText(bytes.ReplaceAll(p.visible[s.h1At:], []byte{tagMark}, nil)).spaced()), maxFact)
+	p.doc.Facts.H1 = cmp.Or(p.doc.Facts.H1, text, tidy(s.h1Alt, maxFact))
+	s.inH1, s.signs.headedMain = false, s.signs.headedMain || text != "" && s.open.region == mainRegion
+}
+
+func (p *Parser) image(t *tag) {
+	s := &p.state
+	alt, hasAlt := t.lookup("alt")
+	if s.anchor && p.doc.Links[s.anchorAt].alt == "" {
+		p.doc.Links[s.anchorAt].alt = alt
+	}
+	source := cmp.Or(t.get("data-src"), t.get("src"), t.get("srcset")) // the first is that of a script which loads images late
+	s.h1Alt = cmp.Or(s.h1Alt, alt)
+	if s.noscript || isBlank(source) || isPixel(t) {
+		return
+	}
+	if len(p.images) < MaxLinks {
+		p.images = append(p.images, image{source, s.open.region})
+	}
+	if !hasAlt && !isLabelled(t) && !isHidden(t) && !isDecoration(t) && len(p.doc.NoAlt) < MaxLinks {
+		if !t.has("src") && !t.has("data-src") {
+			source, _ = cutBefore(strings.TrimLeft(source, spaces), spaces)
+		}
+		p.doc.NoAlt = append(p.doc.NoAlt, source)
+	}
+}
+
+// isPixel recognises an image that only counts visitors.
+func isPixel(t *tag) bool {
+	width, height := t.get("width"), t.get("height")
+	return (width == "0" || width == "1") && (height == "" || height == "0" || height == "1")
+}
+
+func isLabelled(t *tag) bool {
+	return !isBlank(t.get("aria-label")) || !isBlank(t.get("aria-labelledby")) || !isBlank(t.get("title"))
+}
+
+func isHidden(t *tag) bool { return t.has("hidden") || strings.EqualFold(t.get("aria-hidden"), "true") }
+
+func isDecoration(t *tag) bool {
+	role := strings.ToLower(t.get("role"))
+	return role == "presentation" || role == "none"
+}
+
+func (p *Parser) addIDs(t *tag) {
+	p.addID(t.get("id"))
+	if t.name == "a" {
+		p.addID(t.get("name"))
+	}
+}
+
+func (p *Parser) addID(id string) {
+	if id == "" {
+		return
+	}
+	if len(p.doc.IDs) == MaxLinks {
+		p.doc.TooManyIDs = true
+		return
+	}
+	p.doc.IDs = append(p.doc.IDs, id)
+}
+
+// checkJSONLD allows the comment or CDATA marks that old templates put around any script.
+func (p *Parser) checkJSONLD(text string) {
+	for _, marks := range [][2]string{{"<!--", "-->"}, {"//<![CDATA[", "//]]>"}, {"/*<![CDATA[*/", "/*]]>*/"}, {"<![CDATA[", "]]>"}} {
+		if inner, ok := strings.CutPrefix(strings.TrimSpace(text), marks[0]); ok {
+			text = strings.TrimSuffix(inner, marks[1])
+		}
+	}
+	if p.doc.Facts.JSONLDError != "" || isBlank(text) {
+		return
+	}
+	if err := json.Unmarshal([]byte(strings.ReplaceAll(text, "\r", "\n")), new(json.RawMessage)); err != nil {
+		p.doc.Facts.JSONLDError = err.Error()
+	}
+}

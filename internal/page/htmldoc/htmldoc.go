@@ -1,0 +1,143 @@
+// Package htmldoc owns what a page says about itself and where it links to,
+// in its markup and in its headers.
+//
+// It follows the tokens of a page and builds no tree, so a page of any shape
+// costs time and memory in proportion to its size.
+package htmldoc
+
+import (
+	"slices"
+	"unsafe"
+
+	"pipecrawl/internal/base/record"
+)
+
+// MaxLinks is the most links that are read from one page, repeated ones included.
+const MaxLinks = 250_000
+
+// A Link is a reference as the page writes it.
+type Link struct {
+	Href     string
+	Kind     string // one of record's kinds
+	Rel      string // in lower case
+	InHeader bool   // then neither the page's base nor its charset applies
+	Data     bool   // an alternate that is for programs, such as oEmbed
+	Unnamed  bool   // an anchor that has neither text nor a label; set under Audit
+
+	region     region
+	alt        string
+	start, end int    // of its text in Document.texts
+	markup     string // in their place, of an anchor that was skimmed
+}
+
+// An Alternate is a version of the page in a language.
+type Alternate struct {
+	Lang string
+	Link
+}
+
+// A Document is what a page holds.
+type Document struct {
+	Links   []Link // in the order of the page, headers first
+	TooMany bool   // links beyond MaxLinks were left out
+	Base    string // of the first <base> that has an href
+
+	// Facts are those that name no URL.
+	Facts record.Record
+
+	// What the others are made from, as the page writes it.
+	Refresh    *Link // that takes a browser elsewhere at once
+	Alternates []Alternate
+	NoAlt      []string // the sources of images that lack an alt
+	IDs        []string // that a fragment can name
+	TooManyIDs bool     // those beyond MaxLinks were left out
+
+	hasMain bool
+	texts   []byte
+}
+
+// A Parser reads one page after another in the same memory. The zero value is ready.
+type Parser struct {
+	Assets bool // also list images, scripts, styles and media
+	Styles bool // also list what style sheets load
+	IDs    bool // list the ids
+	Audit  bool // check JSON-LD, and find unnamed anchors
+
+	doc     Document
+	state   state
+	tag     tag
+	stretch stretch
+
+	visible, main        visibleText
+	boundaries           []boundary
+	mainParts, linkTexts []span // of visible
+	images               []image
+	measure              measure
+	core                 core
+}
+
+// Parse reads a page. The result is valid until the next call, and for as long
+// as the page's Body is unchanged.
+//
+// Only a page that answered 2xx has links: those of an error page would lead
+// from one missing page to the next. Nor has a page that is only checked,
+// unless it is a style sheet.
+func (p *Parser) Parse(page *record.Record) *Document {
+	if !p.read(page, p.scan) {
+		p.read(page, p.tokenize)
+	}
+	return &p.doc
+}
+
+func (p *Parser) read(page *record.Record, lex func(body string) bool) bool {
+	p.doc = Document{Links: p.doc.Links[:0], IDs: p.doc.IDs[:0], texts: p.doc.texts[:0]}
+	p.state = state{xml: page.Type == "application/xhtml+xml"}
+	p.visible, p.boundaries, p.linkTexts, p.images = p.visible[:0], p.boundaries[:0], p.linkTexts[:0], p.images[:0]
+	if page.Status != 0 && !page.OK() {
+		return true
+	}
+	if p.Styles && page.Type == "text/css" {
+		p.readStyles(view(page.Body))
+	}
+	if page.CheckedOnly() {
+		return true
+	}
+	p.readHeaders(page.Headers)
+	if !page.HTML() {
+		return true
+	}
+	if !lex(view(page.Body)) {
+		return false
+	}
+	p.finish(page)
+	return true
+}
+
+// Anchor returns the text of one of the document's links, or else that of its image.
+func (d *Document) Anchor(link *Link) string {
+	start, end := link.start, link.end
+	if link.markup != "" {
+		start, d.texts = len(d.texts), appendSkimmed(d.texts, link.markup)
+		end = len(d.texts)
+	}
+	if text := tidy(view(d.texts[start:end]), maxAnchor); text != "" {
+		return text
+	}
+	return tidy(link.alt, maxAnchor)
+}
+
+func (p *Parser) add(link Link) bool {
+	if len(p.doc.Links) == MaxLinks {
+		p.doc.TooMany = true
+		return false
+	}
+	if links := p.doc.Links; len(links) == cap(links) { // append would grow a long list in many small steps
+		p.doc.Links = slices.Grow(links, min(len(links), MaxLinks-len(links)))
+	}
+	link.region = p.state.open.region
+	p.doc.Links = append(p.doc.Links, link)
+	return true
+}
+
+// view gives bytes as a string, without a copy.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -1,0 +1,115 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/htmldoc"
+	"pipecrawl/internal/page/minhash"
+)
+
+// maxListed is the most URLs in a list of a page's faults.
+const maxListed = 50
+
+// setFacts gives the page what its document says, in place of what an earlier run gave it.
+// The facts that name URLs are made here and in addAll, since they need the base and the scope.
+func (l *linker) setFacts() {
+	page, doc := l.page, l.doc
+	page.SetFacts(&doc.Facts)
+	if l.options.Audit && page.Counted {
+		page.Sketch = minhash.Of(l.parser.MainText())
+	}
+	if doc.Refresh != nil {
+		if url, ok := l.absolute(doc.Refresh); ok && url != page.URL {
+			page.Refresh = url
+		}
+	}
+	for i := 0; i < len(doc.NoAlt) && len(page.NoAlt) < maxListed; i++ {
+		url := "data:"
+		if !strings.HasPrefix(doc.NoAlt[i], url) {
+			url, _ = l.absolute(&htmldoc.Link{Href: doc.NoAlt[i]})
+		}
+		page.NoAlt = appendNew(page.NoAlt, url)
+	}
+	l.setHreflang()
+	l.setIDs()
+}
+
+// absolute returns a link's URL as its record has it, or else as it was written.
+func (l *linker) absolute(link *htmldoc.Link) (url string, ok bool) {
+	url, err := l.baseOf(link).Resolve(link.Href)
+	if err != nil {
+		return asWritten(link), false
+	}
+	return l.scope.Link(url, 0).URL, true
+}
+
+func appendNew(list []string, s string) []string {
+	if len(list) == maxListed || slices.Contains(list, s) {
+		return list
+	}
+	return append(list, s)
+}
+
+func (l *linker) setHreflang() {
+	if len(l.doc.Alternates) > 0 {
+		l.page.Hreflang = map[string]string{}
+	}
+	for _, alternate := range l.doc.Alternates {
+		url, _ := l.absolute(&alternate.Link)
+		l.page.Hreflang[alternate.Lang] = strings.Join(appendNew(lines(l.page.Hreflang[alternate.Lang]), url), "\n")
+	}
+}
+
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+}
+
+// addCanonical lists them all only if the first that is usable does not tell all.
+func (l *linker) addCanonical(link *htmldoc.Link) {
+	url, ok := l.absolute(link)
+	if ok && l.page.Canonical == "" {
+		l.page.Canonical = url
+	}
+	l.canonicals = appendNew(l.canonicals, url)
+	if url != l.page.Canonical || len(l.canonicals) > 1 {
+		l.page.Canonicals = l.canonicals
+	}
+}
+
+// A fragment is one that a page's links name. One without a URL is an id of the page.
+type fragment struct{ url, name string }
+
+func (l *linker) setIDs() {
+	l.fragments = nil
+	if l.parser.IDs {
+		l.fragments = make(map[fragment]bool, len(l.doc.IDs))
+	}
+	for _, id := range l.doc.IDs {
+		if key := (fragment{name: id}); !l.fragments[key] {
+			l.fragments[key], l.page.IDs = true, append(l.page.IDs, id)
+			l.size += len(id)
+		}
+	}
+}
+
+// addFragment lists the fragment of a link to url, unless that is an id of the page itself.
+func (l *linker) addFragment(url string, link *htmldoc.Link) {
+	_, name, _ := strings.Cut(link.Href, "#")
+	key := fragment{url, strings.TrimRight(name, " \t\n\f\r")}
+	if key.name == "" || len(key.name) > weburl.MaxLength || url == l.page.URL && l.fragments[fragment{name: key.name}] || l.fragments[key] {
+		return
+	}
+	l.fragments[key], l.page.Fragments = true, append(l.page.Fragments, url+"#"+key.name)
+	l.size += len(url) + len(key.name)
+}
+
+// Refresh returns the URL to which a page sends a browser at once, or "".
+func Refresh(page *record.Record) string {
+	scope, _ := (&weburl.ScopeOptions{KeepParams: true}).Scope(nil) // fails only on patterns and sites
+	read := *page
+	(&linker{options: &Options{Scope: scope, Warn: func(string, ...any) {}}}).read(&read, nil)
+	return read.Refresh
+}

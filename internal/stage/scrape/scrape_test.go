@@ -1,0 +1,82 @@
+package scrape
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/stage/scrape/fields"
+)
+
+func scrapeBody(body string) content {
+	page := record.Record{URL: "https://example.test/docs/page", Body: []byte(body)}
+	return newScraper(fields.Options{Text: true, Markdown: true}).scrape(&page)
+}
+
+func TestMarkdownOfDocumentation(t *testing.T) {
+	c := scrapeBody(`<base href=/v2/><div class=sidebar>Sidebar</div><main><nav>Contents</nav><aside>Advert</aside>
+<section><h1>Usage<a href=#usage>¶</a></h1><ul><li><a href="a b.html#top">One</a><li><img src=i.png alt=Two></ul>
+<pre><code class=language-go>if a {
+	b()
+}</code></pre><button>Copy</button><a href=" Java&#9;Script:run()"></a>
+<table><tr><th>Name<th>Kinds<tr><td><p>a|b<td><ul><li>x<li>y</ul></table><aside>A note</aside></section></main>`)
+	for _, want := range []string{
+		"# Usage\n", "- [One](https://example.test/v2/a%20b.html#top)\n- ![Two](https://example.test/v2/i.png)",
+		"```go\nif a {\n\tb()\n}\n```", "| Name | Kinds |\n|---|---|\n| a\\|b | ", "A note",
+	} {
+		if !strings.Contains(c.markdown, want) {
+			t.Errorf("no %q in:\n%s", want, c.markdown)
+		}
+	}
+	if want := "Usage\nOne\nif a {\n\tb()\n}\nName\tKinds\na|b\nx\ny\nA note"; c.text != want {
+		t.Errorf("text %q", c.text)
+	}
+	for _, around := range []string{"Sidebar", "Contents", "Advert", "Copy", "run"} {
+		if strings.Contains(c.markdown, around) {
+			t.Errorf("%q is in:\n%s", around, c.markdown)
+		}
+	}
+}
+
+func TestArticleLosesWhatSurroundsIt(t *testing.T) {
+	story := "<h1>The flood of the year</h1><div class=story>" + strings.Repeat("<p>The river rose, slowly at first, and by evening it had reached the square.", 12) +
+		"</div><div class=comments><a href=/login>Sign in to comment</a></div>"
+	for _, body := range []string{story, `<meta property=og:type content=article><main>` + story} {
+		c := scrapeBody("<title>The flood of the year</title>" + body)
+		if !strings.Contains(c.markdown, "# The flood") || strings.Count(c.text, "The river") != 12 || strings.Contains(c.text, "Sign in") {
+			t.Errorf("got:\n%s", c.markdown)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	for body, want := range map[string]string{
+		strings.Repeat("<div>", maxDepth):  errorTooDeep,
+		strings.Repeat("<div>", 100_000):   errorTooDeep,
+		strings.Repeat("<p>", maxTags+1):   errorTooLarge,
+		strings.Repeat("word ", maxBody/4): errorTooLarge,
+	} {
+		if line := scrapeBody(body).line(fields.Options{Text: true}); !bytes.Contains(line, []byte(`"error":"`+want)) {
+			t.Errorf("%.20s: %.200s", body, line)
+		}
+	}
+	c := scrapeBody("<main><table>" + strings.Repeat("<tr><td colspan=1000 rowspan=1000>a<td colspan=999999999>b", 20))
+	if c.fault != nil || len(c.markdown) > 10*maxSpanned {
+		t.Errorf("spans gave %d bytes, %v", len(c.markdown), c.fault)
+	}
+}
+
+func TestOrderIsKept(t *testing.T) {
+	var in, want, out bytes.Buffer
+	for n := range 300 {
+		page := record.Record{URL: fmt.Sprint("https://example.test/", 300-n), Status: 200, Type: "text/html"}
+		page.Body = []byte(fmt.Sprint("<title>", n, "</title>", strings.Repeat("<p>", n%7*500)))
+		in.Write(page.Append(nil))
+		fmt.Fprintf(&want, `{"url":%q,"title":"%d"}`+"\n", page.URL, n)
+	}
+	if err := Run(t.Context(), record.Open(nil, &in, nil), &out, Options{Warn: t.Errorf}); err != nil || out.String() != want.String() {
+		t.Errorf("%v:\n%.500s", err, &out)
+	}
+}

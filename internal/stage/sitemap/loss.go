@@ -1,0 +1,164 @@
+package sitemap
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/store/crawldir"
+)
+
+// A sitemap of a site that could not all be read may lose this much of the one in place.
+const (
+	maxLostURLs    = 5
+	maxLostPercent = 2
+)
+
+func many(urls, of int) bool { return urls > maxLostURLs && 100*urls > maxLostPercent*of }
+
+const retryAdvice = "crawl again with --retry-failed once the site works, or use --force"
+
+// crawlAt returns the crawl whose sitemap lies at p, or nil if that was written from a list.
+func crawlAt(p place) (*crawldir.Snapshot, error) {
+	if _, err := os.Stat(p.beside(crawldir.Levels)); err != nil {
+		return nil, nil
+	}
+	crawl, err := crawldir.Read(p.dir)
+	if err != nil {
+		return nil, err
+	}
+	return crawl, nil
+}
+
+// checkFirst stands in for checkLoss where there is no sitemap to compare with. If
+// the site's other sitemaps led to many pages that no link does, so may one that failed.
+func checkFirst(from place, urls int) error {
+	crawl, err := crawlAt(from)
+	if crawl == nil {
+		return err
+	}
+	var unread gaps
+	err = crawl.Unread(func(sitemap *record.Record) error {
+		if failed(sitemap) {
+			unread.add(sitemap.URL, sitemap.Detail)
+		}
+		return nil
+	})
+	if err != nil || unread.count == 0 {
+		return err
+	}
+	orphans := 0
+	err = crawl.Records(crawldir.Pages, func(page *record.Record) error {
+		if page.Orphan && verdict.Listed(page) {
+			orphans++
+		}
+		return nil
+	})
+	if err != nil || !many(orphans, urls) {
+		return err
+	}
+	return fmt.Errorf("not published: %s of the site could not be read, such as %s, and the others list %d pages that no link leads to; %s",
+		plural(unread.count, "sitemap"), unread.example, orphans, retryAdvice)
+}
+
+// Where a URL stands, for checkLoss.
+const (
+	inNew   = "new"
+	inOld   = "old"
+	refused = "refused"
+)
+
+// checkLoss refuses to drop many URLs on the word of a crawl that could not read all of its site.
+func checkLoss(from, to place) error {
+	crawl, err := crawlAt(from)
+	if crawl == nil {
+		return err
+	}
+	urls := newSorter()
+	defer closeSorter(urls)
+	mark := func(url, where string) error {
+		return urls.Add([]byte(weburl.Strict(cmp.Or(parsed(url), url))), []byte(where))
+	}
+	var unread gaps
+	if err := unread.find(crawl, mark); err != nil || unread.count+unread.refusals == 0 {
+		return err
+	}
+	for where, p := range map[string]place{inNew: from, inOld: to} {
+		c := counter{dir: p.dir, visit: func(loc string) { _ = mark(loc, where) }} // the sorter repeats its error
+		c.count(p.path())
+	}
+
+	old, lost, all := 0, 0, seekIn(urls)
+	for all.more {
+		url := string(all.Key())
+		places := all.all(url)
+		if !slices.Contains(places, inOld) {
+			continue
+		}
+		old++
+		if !slices.Contains(places, inNew) {
+			lost++
+		}
+		if slices.Contains(places, refused) {
+			unread.add(url, "refused")
+		}
+	}
+	if all.Err() != nil || unread.count == 0 || !many(lost, old) {
+		return all.Err()
+	}
+	return fmt.Errorf("not published: %s of the site could not be read, such as %s, and %d of the %d URLs in %s would drop out; %s",
+		plural(unread.count, "URL"), unread.example, lost, old, to.path(), retryAdvice)
+}
+
+// gaps are the parts of a site that a crawl could not read.
+type gaps struct {
+	count    int
+	example  string
+	refusals int
+}
+
+func (g *gaps) add(url, why string) {
+	g.count++
+	if g.count == 1 {
+		g.example = fmt.Sprintf("%.200s (%.200s)", url, why)
+	}
+}
+
+// find marks the pages that are merely refused. Most sites have some that always
+// are, so such a page is a gap only if it was in the sitemap.
+func (g *gaps) find(crawl *crawldir.Snapshot, mark func(url, where string) error) error {
+	err := crawl.Unread(func(sitemap *record.Record) error {
+		g.add(sitemap.URL, sitemap.Detail)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return crawl.Records(crawldir.Pages, func(page *record.Record) error {
+		switch {
+		case page.CheckedOnly():
+		case failed(page):
+			g.add(page.URL, verdict.Answer(page.Status, page.Error))
+		case page.Error == "" && verdict.Of(page) == verdict.Refused:
+			g.refusals++
+			return mark(page.URL, refused)
+		}
+		return nil
+	})
+}
+
+// failed reports whether a page's answer leaves open what is there.
+func failed(page *record.Record) bool {
+	switch page.Error {
+	case "":
+		return page.Status >= http.StatusInternalServerError || page.Status == http.StatusRequestTimeout || page.Status == http.StatusTooManyRequests
+	case record.ErrorRobots, record.ErrorRedirectLoop, record.ErrorPrivate, record.ErrorInvalid:
+		return false
+	}
+	return true
+}
