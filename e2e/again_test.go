@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -121,29 +120,5 @@ func TestKillsOverManyRounds(t *testing.T) {
 	t.Logf("%d kills; %d bytes after 10 rounds, %d after 20", kills, sizes[10], sizes[20])
 	if sizes[20] > sizes[10]+1024 { // times and paces vary in their digits
 		t.Errorf("%d bytes after 10 rounds, %d after 20", sizes[10], sizes[20])
-	}
-}
-
-// Format 1 has no snapshot, no recipe and no page facts.
-func TestFormat1BecomesTheFirstRound(t *testing.T) {
-	t.Parallel()
-	var current atomic.Value
-	current.Store(fixtureSite())
-	site := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { current.Load().(testsite.Pages).ServeHTTP(w, r) })
-	dir := filepath.Join(t.TempDir(), "crawl")
-	proxy := testsite.Serve(t, testsite.Elsewhere(map[string]http.Handler{"fixture.test": site}))
-	must(t, os.CopyFS(dir, os.DirFS("testdata/format-1")))
-	crawl(t, dir, "--proxy", proxy.URL, "--pattern-budget", "0").exits(0)
-	must(t, os.RemoveAll(filepath.Join(dir, "snapshot")))
-	must(t, os.WriteFile(filepath.Join(dir, "format"), []byte("1\n"), 0o666))
-	if crawl(t, dir).exits(0); read(t, dir, "format") != "1\n" {
-		t.Error("a run with nothing to do changed the format")
-	}
-	changed := fixtureSite()
-	delete(changed, "/day/1008")
-	current.Store(changed)
-	crawl(t, dir, "--again").exits(0).says("1 removed")
-	if read(t, dir, "format") != "2\n" || !exists(dir, "rounds/00001/snapshot") || strings.Contains(read(t, dir, "urls.txt"), "/day/1008") {
-		t.Errorf("the directory holds %v", glob(t, dir, "rounds/*/*"))
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/diff"
-	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/crawldir"
 )
 
@@ -29,7 +29,8 @@ crawl has requested the old URLs too.
 
   added        answers 2xx now, and did not
   removed      answered 2xx, and is dead or no longer linked
-  changed      differs in title, description, h1, canonical, noindex or main text
+  changed      differs in title, description, h1, canonical, noindex, main text,
+               or a file's size
   moved        redirects to the same content
   misdirected  redirects to other content
   broken       is newly dead, and was no page
@@ -97,7 +98,7 @@ func diffFormat(name, server string) (diff.Format, error) {
 }
 
 // roundsToCompare returns two or more, the newest first.
-func roundsToCompare(paths []string) (round.Snapshots, error) {
+func roundsToCompare(paths []string) (result.Rounds, error) {
 	switch len(paths) {
 	case 1:
 		return roundsOf(paths[0])
@@ -111,12 +112,12 @@ func roundsToCompare(paths []string) (round.Snapshots, error) {
 			old.Close()
 			return nil, err
 		}
-		return round.Snapshots{current, old}, nil
+		return result.Rounds{current, old}, nil
 	}
 	return nil, cli.Usagef("name one crawl directory, or an old and a new one; see report diff --help")
 }
 
-func roundsOf(path string) (round.Snapshots, error) {
+func roundsOf(path string) (result.Rounds, error) {
 	crawls, err := report.Open(path)
 	if err != nil {
 		return nil, err
@@ -136,9 +137,9 @@ func roundsOf(path string) (round.Snapshots, error) {
 }
 
 // oneRound takes a crawl directory, or a round that one has kept.
-func oneRound(path string) (*round.Snapshot, error) {
+func oneRound(path string) (*result.Result, error) {
 	if filepath.Base(filepath.Dir(filepath.Clean(path))) == crawldir.Rounds {
-		if s, err := round.Open(crawldir.Dir(path)); s != nil || err != nil {
+		if s, err := result.Kept(crawldir.Dir(path), crawldir.Dir(path)); s != nil || err != nil {
 			return s, err
 		}
 	}
@@ -148,7 +149,7 @@ func oneRound(path string) (*round.Snapshot, error) {
 	} else if !crawls[0].Ended() {
 		return nil, unfinishedRound(crawls[0])
 	}
-	return round.Read(crawls[0].Snapshot)
+	return crawls[0].Result()
 }
 
 func unfinishedRound(c *report.Crawl) error {

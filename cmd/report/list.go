@@ -5,10 +5,8 @@ import (
 	"io"
 
 	"pipecrawl/internal/base/cli"
-	"pipecrawl/internal/base/record"
-	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/report/listing"
 	"pipecrawl/internal/store/crawldir"
-	"pipecrawl/internal/store/table"
 )
 
 const listUsage = `report list - write a row for each URL of crawl --list
@@ -17,16 +15,16 @@ Usage: report list [options] DIR
 
 Writes CSV with a row for each input URL, in the order of the input:
 
-  ` + crawldb.ListHeader + `
+  ` + listing.ListHeader + `
 
-The verdict and the title are those at the end of the redirects. Where a request
+The columns from verdict on are those at the end of the redirects. Where a request
 got no status, the error's word stands in its place. A URL that has not been
 requested is unchecked.
 
 Examples:
   report list --out - crawls/moved | grep -v ',ok,'`
 
-func runList(ctx context.Context, env cli.Env) error {
+func runList(_ context.Context, env cli.Env) error {
 	out := outFlag(env, "DIR/"+crawldir.ListTable)
 	_, crawls, err := open(env)
 	if err != nil {
@@ -40,12 +38,5 @@ func runList(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	return crawldb.With(ctx, c, func(db *crawldb.DB) error {
-		return output(env, path, func(w io.Writer) error {
-			if _, err := io.WriteString(w, crawldb.ListHeader+"\n"); err != nil {
-				return err
-			}
-			return db.List(ctx, record.OpenFiles(c.Path(crawldir.SeedList)), table.NewWriter(w).Row)
-		})
-	})
+	return output(env, path, func(w io.Writer) error { return listing.WriteList(w, c) })
 }

@@ -25,6 +25,8 @@ Examples:
 var commands = []cli.Command{
 	{Name: "summary", Usage: summaryUsage, Run: runSummary},
 	{Name: "broken", Usage: brokenUsage, Run: runBroken},
+	{Name: "pages", Usage: pagesUsage, Run: runPages},
+	{Name: "links", Usage: linksUsage, Run: runLinks},
 	{Name: "why", Usage: whyUsage, Run: runWhy},
 	{Name: "list", Usage: listUsage, Run: runList},
 	{Name: "db", Usage: dbUsage, Run: runDB},

@@ -7,8 +7,11 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 
 	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/result"
+	"pipecrawl/internal/stage/dedupe/trap"
 	"pipecrawl/internal/stage/scrape"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/durable"
@@ -21,6 +24,7 @@ Usage: scrape [options] [DIR|FILE...]
 Reads pages with their bodies: a crawl made with --keep-bodies, files, or the
 output of fetch on standard input. Writes a record for each HTML page that
 answered 2xx, in the order of the input: url, title, and what was asked for.
+Of a crawl, left_out says why its sitemap lacks a page.
 
 A field's value is always an array of strings, one for each element that
 matches. href and src are made absolute. The main text leaves out navigation
@@ -51,6 +55,12 @@ func run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
+	results, _, err := result.OfDirectories(paths, trap.OpenSpent)
+	defer results.Close()
+	if err != nil {
+		return err
+	}
+	options.LeftOut = leftOutBy(results)
 	write := func(w io.Writer) error { return scrape.Run(ctx, env.Input(files), w, options) }
 	if *out == "" {
 		return write(env.Stdout)
@@ -71,4 +81,20 @@ func bodyFiles(paths []string) (all []string, _ error) {
 		all = append(all, files...)
 	}
 	return all, nil
+}
+
+func leftOutBy(results result.Rounds) func(url string) (string, error) {
+	var mu sync.Mutex
+	return func(url string) (string, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, r := range results {
+			if e, err := r.Entry(url); e != nil {
+				return e.LeftOut, nil
+			} else if err != nil {
+				return "", err
+			}
+		}
+		return "", nil
+	}
 }

@@ -2,9 +2,10 @@ package main
 
 import (
 	"context"
-	"os"
 
 	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/result"
+	"pipecrawl/internal/stage/dedupe/trap"
 	"pipecrawl/internal/stage/sitemap"
 	"pipecrawl/internal/store/crawldir"
 )
@@ -17,7 +18,7 @@ Reads the pages of a crawl, or records and bare URLs from files or standard inpu
 urls.txt gets every internal URL that answered 2xx, assets aside, sorted.
 sitemap.xml gets the HTML and PDF pages among them, each under one URL. It lacks
 those that are noindex, redirect at once, or have a working canonical elsewhere;
-given a crawl directory, also soft 404s and the pages of held traps.
+given a crawl directory, also soft 404s, error pages and the pages of held traps.
 left-out.csv has the reason for each. A bare URL goes into both lists.
 
 Past 50,000 URLs or 50 MiB, with several hosts or schemes, or with --gzip,
@@ -61,21 +62,29 @@ func write(_ context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	files, err := crawldir.Expand(paths, crawldir.Pages)
+	all, err := results(env, paths)
+	defer all.Close()
 	if err != nil {
 		return err
 	}
-	var crawls []*crawldir.Snapshot
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			crawl, err := crawldir.Read(path)
-			if err != nil {
-				return err
-			}
-			crawls = append(crawls, crawl)
+	r := all[0]
+	if len(all) > 1 {
+		if r, err = result.Combine(all); err != nil {
+			return err
 		}
+		defer r.Close()
 	}
-	return sitemap.Write(env.Input(files), out.dir, out.format, env.Warn, crawls...)
+	return sitemap.Write(r, out.dir, out.format, env.Warn)
+}
+
+// results returns that of each crawl directory among the paths, and one for all other input.
+func results(env cli.Env, paths []string) (result.Rounds, error) {
+	all, files, err := result.OfDirectories(paths, trap.OpenSpent)
+	if err != nil || len(files) == 0 && len(all) > 0 {
+		return all, err
+	}
+	r, err := sitemap.ResultOf(env.Input(files))
+	return append(all, r), err
 }
 
 func external(_ context.Context, env cli.Env) error {

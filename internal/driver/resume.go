@@ -9,6 +9,7 @@ import (
 
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/client/cookies"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/durable"
 	"pipecrawl/internal/store/sortedset"
@@ -26,6 +27,9 @@ func (c *Crawl) apply(r *Request) error {
 		return cli.Usagef("%s has no start URL; give one", c.dir)
 	}
 	step, err := c.resumeAt(saved, r)
+	if err == nil && step != crawldir.StepDone {
+		err = result.Upgrade(c.dir)
+	}
 	switch {
 	case err != nil:
 	case step == crawldir.StepDone:
@@ -148,9 +152,6 @@ func (c *Crawl) goOn(step string, saved crawldir.Options) error {
 }
 
 func (c *Crawl) moveTo(step string) error {
-	if err := c.dir.Upgrade(); err != nil {
-		return err
-	}
 	c.at.Step = step
 	if err := c.dir.SetPosition(c.at); err != nil {
 		return err

@@ -10,10 +10,11 @@ import (
 
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/client/hoststate"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/stage/dedupe/trap"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/durable"
-	"pipecrawl/internal/store/sortedset"
 )
 
 const defaultRoundsKept = 8
@@ -62,7 +63,7 @@ func (c *Crawl) setAside(saved crawldir.Options) error {
 		return err
 	}
 	err := c.dir.CheckLevels(c.at)
-	if note, _ := sortedset.ReadNote(c.dir.Path(crawldir.RoundSnapshot)); err == nil && note == nil { // format 1 has none
+	if err == nil {
 		err = c.writeSnapshot(saved)
 	}
 	if err != nil {
@@ -77,7 +78,7 @@ func (c *Crawl) writeSnapshot(values crawldir.Options) error {
 	if err != nil {
 		return err
 	}
-	return round.Write(crawl, scope(values))
+	return result.Write(crawl, scope(values), trap.OpenSpent)
 }
 
 // reuse says what a round that starts at those URLs takes over from the last one.

@@ -1,6 +1,5 @@
 // Package report owns what every report on a crawl must agree on: what a crawl
-// is called, when it is finished, and how its files are read. The reports
-// themselves are in the packages below it.
+// is called, when it is finished, and its result. The reports themselves are in the packages below it.
 package report
 
 import (
@@ -8,10 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/stage/dedupe/trap"
 	"pipecrawl/internal/store/crawldir"
 )
@@ -20,6 +18,8 @@ import (
 type Crawl struct {
 	*crawldir.Snapshot
 	Start string // the first start URL, or "" if the crawl has none yet
+
+	result *result.Result
 }
 
 // Open reads the crawl directories at paths. One that is named twice counts once.
@@ -34,7 +34,7 @@ func Open(paths ...string) ([]*Crawl, error) {
 		if err != nil {
 			return nil, err
 		}
-		crawls = append(crawls, &Crawl{snapshot, start(snapshot)})
+		crawls = append(crawls, &Crawl{Snapshot: snapshot, Start: start(snapshot)})
 	}
 	return crawls, nil
 }
@@ -79,11 +79,10 @@ func (c *Crawl) HeldPatterns() ([]trap.HeldPattern, error) {
 	return trap.Held(c.Path(crawldir.Seen))
 }
 
-// TempDir returns dir if temporary files can be made there, else "" for the
-// system's directory, which comes second because it may be memory.
-func TempDir(dir string) string {
-	if unix.Access(dir, unix.W_OK|unix.X_OK) != nil {
-		return ""
+// Result returns the crawl's result, which stays open.
+func (c *Crawl) Result() (_ *result.Result, err error) {
+	if c.result == nil {
+		c.result, err = result.Of(c.Snapshot, trap.OpenSpent)
 	}
-	return dir
+	return c.result, err
 }

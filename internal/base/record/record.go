@@ -64,8 +64,10 @@ type Record struct {
 	H1Count       int               `field:"h1_count,column"`
 	Words         int               `field:"words,column"`
 	MainHash      string            `field:"main_hash,column"`
-	CoreHash      string            `field:"core_hash,column"` // every parsed page has one, except in a crawl of format 1
+	CoreHash      string            `field:"core_hash,column"`
 	Passages      string            `field:"passages"`
+	Pictures      string            `field:"pictures"`
+	FactsVersion  int               `field:"facts_version"` // see versions.go
 	Viewport      bool              `field:"viewport,column"`
 	Refresh       string            `field:"refresh,column"`
 	Canonicals    []string          `field:"canonicals,column"`
@@ -104,6 +106,9 @@ const (
 	KindSitemap   = "sitemap"
 	KindAsset     = "asset"
 )
+
+// RelPublished is the Rel of an entry of a sitemap that we wrote, which says nothing of the site.
+const RelPublished = "published"
 
 // The values of Skip.
 const (

@@ -1,7 +1,6 @@
 package cookies
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"sync"
@@ -35,15 +34,13 @@ type entry struct {
 	jar *jar // where it belongs
 
 	URL    string    `json:"url"`
-	Header []byte    `json:"header"`               // not always UTF-8
-	Text   string    `json:"set_cookie,omitempty"` // in place of Header, in format 1
+	Header []byte    `json:"header"` // not always UTF-8
 	At     time.Time `json:"at"`
 	File   string    `json:"file,omitempty"`   // the sum of the --cookies file that it came after
 	Shared bool      `json:"shared,omitempty"` // it answered no sign-in, so other sites of its domain may have it
 }
 
 type savedJar struct {
-	File    string  `json:"file,omitempty"` // for all entries, in format 1
 	Cookies []entry `json:"cookies"`
 }
 
@@ -66,8 +63,8 @@ func (j *jar) load(stored []byte) {
 	_ = json.Unmarshal(stored, &saved) // a jar that cannot be read is empty
 	for _, e := range saved.Cookies {
 		var ok bool
-		e.jar, e.File = j, cmp.Or(e.File, saved.File)
-		e.cookie, ok = parse(string(e.Header)+e.Text, newTarget(e.URL), e.At)
+		e.jar = j
+		e.cookie, ok = parse(string(e.Header), newTarget(e.URL), e.At)
 		if ok {
 			j.entries = append(j.entries, e)
 		}

@@ -20,7 +20,7 @@ func (p *Parser) finish(page *record.Record) {
 	p.closeAnchor()
 	p.closeH1()
 	d := &p.doc.Facts
-	d.Counted, d.Title = true, tidy(string(p.state.title), maxFact)
+	d.Counted, d.FactsVersion, d.Title = true, record.FactsVersion, tidy(string(p.state.title), maxFact)
 
 	p.findMain()
 	p.measure.take(p.joinMain())
@@ -37,6 +37,16 @@ func (p *Parser) finish(page *record.Record) {
 
 // MainText returns that of the page last parsed, with a space for each tag. It is valid until the next call of a method.
 func (p *Parser) MainText() []byte { return p.joinMain().spaced() }
+
+// Pictures returns the sources of the images in the main text of the page last parsed.
+func (p *Parser) Pictures() (sources []string) {
+	for _, image := range p.images {
+		if p.doc.isMain(image.region) {
+			sources = append(sources, image.source)
+		}
+	}
+	return sources
+}
 
 func (p *Parser) meta(t *tag) {
 	content := t.get("content")

@@ -1,5 +1,5 @@
 // Package verdict owns the judgement of a URL by its record: whether it works,
-// is listed, and may be indexed. Every output uses it, so that they agree.
+// and is listed. Every output uses it, so that they agree.
 package verdict
 
 import (
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"pipecrawl/internal/base/record"
-	"pipecrawl/internal/base/weburl"
 )
 
 // What an answer says about a URL.
@@ -86,13 +85,9 @@ func onAnySite(page *record.Record) string {
 var appScheme = regexp.MustCompile(`^\s*([a-z][a-z0-9+.-]*):`)
 
 // leadsToApp reports whether a redirect without a web URL names one that a browser hands to
-// another program, such as mailto: or tel:. Format 1 kept only a detail, which is taken for that.
+// another program, such as mailto: or tel:.
 func leadsToApp(page *record.Record) bool {
-	to, kept := page.Headers["location"]
-	if !kept {
-		return page.Detail != ""
-	}
-	scheme := appScheme.FindStringSubmatch(strings.ToLower(to))
+	scheme := appScheme.FindStringSubmatch(strings.ToLower(page.Headers["location"]))
 	return scheme != nil && !slices.Contains([]string{"http", "https", "file", "data", "javascript", "blob", "about"}, scheme[1])
 }
 
@@ -102,38 +97,4 @@ func Requested(rec *record.Record) bool { return rec.Status != 0 || rec.Error !=
 // Listed reports whether a record has a line in urls.txt.
 func Listed(rec *record.Record) bool {
 	return rec.Followed() && !rec.CheckedOnly() && rec.Error != record.ErrorChallenge && (rec.OK() || !Requested(rec))
-}
-
-// Why a search engine would not index a page, besides Redirect.
-const (
-	Unlisted    = "unlisted"
-	NoIndex     = "noindex"
-	NotDocument = "type"
-	Canonical   = "canonical"
-
-	// The sitemap finds these, since the page's own record does not show them.
-	SoftNotFound = "soft-404"
-	Refresh      = "refresh"
-)
-
-// Indexable reports whether a search engine would index a page.
-func Indexable(rec *record.Record) bool { return NotIndexable(rec) == "" }
-
-// NotIndexable returns the reason why a page is not Indexable, or "".
-func NotIndexable(rec *record.Record) string {
-	switch {
-	case !Listed(rec):
-		return Unlisted
-	case rec.Redirect():
-		return Redirect
-	case Requested(rec) && !rec.HTML() && rec.Type != "application/pdf":
-		return NotDocument
-	case rec.NoIndex:
-		return NoIndex
-	case rec.Canonical != "" && rec.Canonical != rec.URL:
-		if other, err := weburl.Parse(rec.Canonical); err == nil && weburl.Strict(other) != weburl.Strict(rec.URL) {
-			return Canonical
-		}
-	}
-	return ""
 }

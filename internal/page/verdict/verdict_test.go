@@ -40,23 +40,14 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-func TestNotIndexable(t *testing.T) {
-	const url, html = "http://a.test/a|b", "text/html"
-	for want, pages := range map[string][]record.Record{
-		"": {{}, {Status: 200, Type: html}, {Status: 200, Type: "application/pdf"}, {Status: 200, Type: html, Canonical: "http://a.test/a%7Cb"}},
-		Unlisted: {
-			{Status: 404, Type: html}, {Status: 202, Type: html, Error: record.ErrorChallenge},
-			{Status: 200, Type: html, Kind: record.KindAsset}, {Status: 200, Type: html, Check: true},
-		},
-		Redirect:    {{Status: 200, Type: html, Rendered: true, Location: "http://a.test/"}},
-		NotDocument: {{Status: 200, Type: "image/png"}},
-		NoIndex:     {{Status: 200, Type: html, NoIndex: true}},
-		Canonical:   {{Status: 200, Type: html, Canonical: "http://a.test/"}},
+func TestListed(t *testing.T) {
+	for want, pages := range map[bool][]record.Record{
+		true:  {{}, {Status: 200}, {Status: 200, Rendered: true, Location: "http://a.test/"}},
+		false: {{Status: 404}, {Status: 202, Error: record.ErrorChallenge}, {Status: 200, Kind: record.KindAsset}, {Status: 200, Check: true}},
 	} {
 		for _, page := range pages {
-			page.URL = url
-			if got := NotIndexable(&page); got != want {
-				t.Errorf("%s gives %q, want %q", page.Append(nil), got, want)
+			if got := Listed(&page); got != want {
+				t.Errorf("%s gives %v", page.Append(nil), got)
 			}
 		}
 	}

@@ -85,7 +85,7 @@ var errorChecks = []*Check{{
 	query: `SELECT d.url, d.canonical, 'names the home page as canonical', NULL, 'canonical'
 		FROM doc d LEFT JOIN named n ON n.url = d.canonical LEFT JOIN doc home ON home.id = n.id
 		WHERE d.real AND NOT d.noindex AND d.canonical <> d.url AND is_home(d.canonical, :base) AND NOT is_later_page(d.url)
-			AND NOT (home.id IS NOT NULL AND d.title IS home.title AND (d.text IS home.text OR d.facts AND d.words < 20))
+			AND NOT (SELECT like_canonical FROM page WHERE id = d.id)
 			AND NOT (is_home(without_query(d.url), :base) AND (home.id IS NULL OR d.title IS home.title))`,
 }, {
 	ID: "sitemap-unreadable", Title: "Unreadable sitemaps",

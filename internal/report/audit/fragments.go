@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"database/sql/driver"
+	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,13 +13,14 @@ import (
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/sortedset"
 )
 
 // Fragments are checked by a merge of two sorted sets, both keyed by the URL that is linked to:
 //
-//	targets: one of the bytes below, then the page's ids or the redirect's location
+//	targets: one of the bytes below, then the page's ids
 //	links:   the linking page, the URL that it names, and its fragments
 //
 // The parts of a value are separated by zero bytes, which HTML cannot hold.
@@ -32,28 +34,32 @@ const (
 )
 
 type fragmentCheck struct {
-	targets  *sortedset.Sorter
-	add      func(...driver.Value) error
-	unjudged int
+	targets, links *sortedset.Sorter
+	add            func(...driver.Value) error
+	unjudged       int
 }
 
 func (r *run) findFragments() error {
-	f := &fragmentCheck{targets: sortedset.NewSorter(sortMemory, r.tempDir)}
-	links := sortedset.NewSorter(sortMemory, r.tempDir)
-	defer func() { _, _ = f.targets.Close(), links.Close() }() // only scratch space
-
-	err := r.crawl.EachRecord(crawldir.Pages, func(_ int, page *record.Record) error {
-		if err := f.addTarget(page); err != nil {
-			return err
-		}
-		return addFragmentLinks(links, page)
+	f := &fragmentCheck{targets: sortedset.NewSorter(sortMemory, r.tempDir), links: sortedset.NewSorter(sortMemory, r.tempDir)}
+	defer func() { _, _ = f.targets.Close(), f.links.Close() }() // only scratch space
+	entries, err := r.crawl.Result()
+	if err != nil {
+		return err
+	}
+	err = r.crawl.EachRecord(crawldir.Pages, func(_ int, page *record.Record) error {
+		return errors.Join(f.addTarget(page), addFragmentLinks(f.links, page))
 	})
 	if err != nil {
 		return err
 	}
 	err = r.db.Insert(r.ctx, "missing_fragment", func(add func(...driver.Value) error) error {
 		f.add = add
-		return f.merge(links, r.tempDir, verdict.MostHops)
+		redirected := sortedset.NewSorter(sortMemory/4, r.tempDir)
+		defer func() { _ = redirected.Close() }() // only scratch space
+		if err := f.merge(f.links, func(url string, link []byte) error { return moveToEnd(entries, url, link, redirected) }); err != nil {
+			return err
+		}
+		return f.merge(redirected, func(string, []byte) error { return nil })
 	})
 	if f.unjudged > 0 {
 		r.Gaps = append(r.Gaps, report.Count(f.unjudged, "link(s) to (an anchor|anchors) (was|were) not judged, because the page was not read or needs scripts."))
@@ -64,13 +70,11 @@ func (r *run) findFragments() error {
 func (f *fragmentCheck) addTarget(page *record.Record) error {
 	var value string
 	switch {
-	case page.Redirect() && strings.Contains(page.Headers["location"], "#"): // that fragment replaces the link's
-		value = string(hasNoIDs)
 	case page.Redirect():
-		value = string(redirects) + page.Location
+		value = string(redirects)
 	case verdict.Of(page) == verdict.Dead, page.OK() && !page.HTML():
 		value = string(hasNoIDs)
-	case page.CoreHash == "":
+	case !page.Counted:
 		return nil
 	case page.Truncated, page.NeedsJS && !page.Rendered, page.Refresh != "":
 		value = string(hasSomeIDs) + strings.Join(page.IDs, "\x00")
@@ -101,11 +105,22 @@ func addFragmentLinks(links *sortedset.Sorter, page *record.Record) error {
 	return nil
 }
 
-// merge judges the links to pages, and then those to redirects under the URL that they lead to.
-func (f *fragmentCheck) merge(links *sortedset.Sorter, tempDir string, hops int) error {
-	onward, anyOnward := sortedset.NewSorter(sortMemory/4, tempDir), false
-	defer func() { _ = onward.Close() }() // only scratch space
+// moveToEnd adds a link to a redirect under the URL at which that ends, unless some redirect on the way has a fragment of its own.
+func moveToEnd(entries *result.Result, url string, link []byte, into *sortedset.Sorter) error {
+	e, err := entries.Entry(url)
+	if e == nil || e.End.URL() == "" {
+		return err
+	}
+	for _, hop := range append([]string{url}, e.End.Path[:len(e.End.Path)-1]...) {
+		if e, err := entries.Entry(hop); e == nil || strings.Contains(e.Headers["location"], "#") {
+			return err
+		}
+	}
+	return into.Add([]byte(e.End.URL()), link)
+}
 
+// merge judges the links to pages, and calls redirected for the others.
+func (f *fragmentCheck) merge(links *sortedset.Sorter, redirected func(url string, link []byte) error) error {
 	targets := f.targets.Cursor()
 	more := targets.Next()
 	var ids map[string]bool
@@ -119,8 +134,7 @@ func (f *fragmentCheck) merge(links *sortedset.Sorter, tempDir string, hops int)
 		}
 		switch {
 		case kind == redirects:
-			anyOnward = true
-			return onward.Add(rest, link)
+			return redirected(string(url), link)
 		case kind == hasNoIDs:
 			return nil
 		case len(rest) == 0:
@@ -133,13 +147,7 @@ func (f *fragmentCheck) merge(links *sortedset.Sorter, tempDir string, hops int)
 		}
 		return f.judge(string(url), string(link), ids, kind == hasIDs)
 	})
-	switch {
-	case err != nil:
-		return err
-	case targets.Err() != nil || !anyOnward || hops == 0:
-		return targets.Err()
-	}
-	return f.merge(onward, tempDir, hops-1)
+	return errors.Join(err, targets.Err())
 }
 
 func (f *fragmentCheck) judge(finalURL, link string, ids map[string]bool, whole bool) error {

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"pipecrawl/internal/page/htmldoc"
-	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/store/sortedset"
 )
@@ -18,7 +17,7 @@ import (
 // Locate gives the findings of a crawl of a folder their files and lines. It
 // reads each file that has findings again, once and only as far as it must.
 func (a *Audit) Locate(ctx context.Context, root string, served func(url string) (string, bool)) error {
-	places := sortedset.NewSorter(sortMemory, report.TempDir(a.crawl.Path()))
+	places := sortedset.NewSorter(sortMemory, a.crawl.TempDir())
 	defer func() { _ = places.Close() }() // only scratch space
 
 	var row int

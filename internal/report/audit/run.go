@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	_ "embed"
 	"fmt"
-	"strings"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
@@ -28,7 +27,7 @@ type run struct {
 
 // run puts the findings into a new table of the database's schema main or temp.
 func (a *Audit) run(ctx context.Context, schema string) error {
-	r := &run{Audit: a, ctx: ctx, tempDir: report.TempDir(a.crawl.Path())}
+	r := &run{Audit: a, ctx: ctx, tempDir: a.crawl.TempDir()}
 	if err := r.exec(workTables + "CREATE TABLE " + schema + ".finding " + findingColumns); err != nil {
 		return err
 	}
@@ -76,10 +75,8 @@ func (r *run) check(result *Result) error {
 
 // base is the URL below which the crawl stays, if it is not the whole host.
 func (r *run) base() string {
-	if under := r.crawl.Options.Value("under"); strings.HasPrefix(under, "/") {
-		return weburl.Origin(r.crawl.Start) + strings.TrimSuffix(under, "/") + "/"
-	} else if r.crawl.Options.Value("root") != "" {
-		return r.crawl.Start
+	if path := r.crawl.BasePath(); path != "/" {
+		return weburl.Origin(r.crawl.Start) + path
 	}
 	return ""
 }

@@ -4,8 +4,8 @@
 CREATE TEMP TABLE doc (
   id INTEGER PRIMARY KEY, url TEXT, depth, orphan, bytes, ms, title, description, lang, canonical TEXT, noindex,
   h1, h1_count, words, viewport, refresh, canonicals, no_alt, empty_links, also_loaded, jsonld_error,
-  text,      -- stands for the main text, or for all the text if the main text is a few words
-  facts,     -- it was read by a version that records h1, words and so on
+  text,      -- equal for pages with the same content
+  facts,     -- its record has h1, words and so on
   partial,   -- scripts build it, or its body is cut short
   real,      -- it is no stub of a redirect, no page for errors and no other spelling of a page
   indexable,
@@ -15,8 +15,8 @@ CREATE TEMP TABLE doc (
 INSERT INTO doc
 SELECT p.id, u.url, p.depth, p.orphan, p.bytes, p.ms, p.title, p.description, p.lang, p.canonical, p.noindex,
   p.h1, p.h1_count, p.words, p.viewport, p.refresh, p.canonicals, p.no_alt, p.empty_links, p.also_loaded, p.jsonld_error,
-  iif(p.words >= 20, p.main_hash, p.hash), p.core_hash IS NOT NULL, p.truncated OR p.needs_js AND NOT p.rendered,
-  p.refresh IS NULL AND coalesce(o.reason, '') NOT IN ('soft-404', 'duplicate') AND u.url NOT GLOB '*/404.html' AND u.url NOT GLOB '*/404/', p.indexable, o.reason
+  p.content_hash, p.all_facts, p.truncated OR p.needs_js AND NOT p.rendered,
+  p.refresh IS NULL AND coalesce(o.reason, '') NOT IN ('soft-404', 'service', 'duplicate'), p.indexable, o.reason
 FROM page p CROSS JOIN answer a ON a.id = p.id CROSS JOIN url u ON u.id = p.id LEFT JOIN left_out o ON o.id = p.id
 WHERE a.status / 100 = 2 AND a.location IS NULL AND a.verdict = 'ok' AND p.type IN ('text/html', 'application/xhtml+xml')
   AND p.kind IS NOT 'asset' AND NOT p.checked_only;

@@ -52,7 +52,7 @@ var warningChecks = []*Check{{
 		WHERE o.id <> c.id AND o.facts AND NOT o.partial AND NOT EXISTS (SELECT 1 FROM translation WHERE id = o.id AND target = c.url) GROUP BY o.id, c.id`,
 }, {
 	ID: "duplicate-content", Title: "Duplicate content",
-	Rule:   "Indexable pages have the same main text, and do not name each other by hreflang.",
+	Rule:   "Indexable pages have the same main text and pictures, and do not name each other by hreflang.",
 	Advice: "Keep one address, and redirect the others or give them a canonical link.",
 	needs:  []need{needContent}, shared: true, own: true,
 	// In a folder, a page's other spellings are the same file.

@@ -2,7 +2,7 @@
 // questions that take joins to answer.
 //
 // SQLite is slow to sort and quick to append, so the rows are sorted outside it
-// and arrive in key order. Pages are sorted first and numbered (pages.go). Then
+// and arrive in key order. The result has the pages in order, and they are numbered first (pages.go). Then
 // everything that mentions a URL is sorted by that URL (mention.go), and one
 // pass over the result numbers the other URLs and fills the tables (merge.go).
 package crawldb
@@ -13,7 +13,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -25,6 +24,7 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/result/outbound"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/durable"
@@ -32,13 +32,11 @@ import (
 
 // version is the schema's, kept in PRAGMA user_version. A database is derived
 // from its crawl, so one of another version is never read, only built anew.
-const version = 2
+const version = 3
 
 var (
 	//go:embed schema.sql
 	schema string
-	//go:embed redirects.sql
-	followRedirects string
 	//go:embed indexes.sql
 	indexes string
 )
@@ -94,7 +92,7 @@ func With(ctx context.Context, c *report.Crawl, use func(*DB) error) error {
 }
 
 func open(ctx context.Context, c *report.Crawl) (*DB, error) {
-	tempDir := report.TempDir(c.Path())
+	tempDir := c.TempDir()
 	if want := fingerprint(c); want != "" {
 		if db, err := connect(ctx, ReadOnly(c.Path(crawldir.Database)), tempDir); err == nil {
 			var got string
@@ -112,16 +110,7 @@ func fingerprint(c *report.Crawl) string {
 	if c.Outcome == "" || c.Restarting() {
 		return ""
 	}
-	var checked int64
-	if info, err := os.Stat(c.Path(crawldir.Outbound, crawldir.Pages)); err == nil {
-		checked = info.Size()
-	}
-	leftOut := crc32.NewIEEE()
-	_ = c.LeftOut(func(url, reason, instead string) error { // building the database reports a failure
-		_, err := fmt.Fprintln(leftOut, url, reason, instead)
-		return err
-	})
-	return fmt.Sprintln(version, c.Started.UnixNano(), c.Outcome, c.Ended(), c.Levels, c.Before+c.Size, c.Batch, c.SitemapsRead, checked, c.HasLeftOut(), leftOut.Sum32())
+	return fmt.Sprintln(version, c.Ended(), result.StateOf(c.Snapshot))
 }
 
 // ReadOnly returns the name by which SQLite reads a crawl.db. That file is replaced, never changed, so it needs no locks.

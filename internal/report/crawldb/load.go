@@ -7,19 +7,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
-	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/graph"
 	"pipecrawl/internal/result/outbound"
 	"pipecrawl/internal/store/sortedset"
 )
 
-const (
-	pageSortMemory    = 8 << 20
-	mentionSortMemory = 32 << 20
-)
+const mentionSortMemory = 32 << 20
 
 // ids are the last that were given out.
 type ids struct{ crawl, url, domain int64 }
@@ -34,22 +29,16 @@ type loader struct {
 
 	fingerprint string // taken first, since the outbound check may be running
 
-	numbers  []uint32 // of each page, in the order of the crawl's files
-	parsed   int      // pages that were read for links
+	parsed   int // pages that were read for links
 	mentions mentions
 	ranker   *graph.Ranker
 	outbound *outbound.Counter
 	tables   *outbound.Tables // nil unless they are wanted
 	template *template
-
-	indexable func(*record.Record) bool
 }
 
 // load leaves the outbound tables, if they are wanted, to a goroutine of the group.
 func (db *DB) load(ctx context.Context, l *loader, useTables func(*report.Crawl, *outbound.Tables) error, group *errgroup.Group) (err error) {
-	if l.indexable, err = l.crawl.Indexable(); err != nil {
-		return err
-	}
 	if l.outbound, err = outbound.NewCounter(l.tempDir); err != nil {
 		return err
 	}
@@ -67,7 +56,7 @@ func (db *DB) load(ctx context.Context, l *loader, useTables func(*report.Crawl,
 		}
 		return useTables(l.crawl, l.tables)
 	})
-	return db.exec(ctx, followRedirects, l.firstID, verdict.MostHops)
+	return nil
 }
 
 func (l *loader) close() {
@@ -80,7 +69,7 @@ func (l *loader) close() {
 func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
 	l.mentions = mentions{sorter: sortedset.NewSorter(mentionSortMemory, l.tempDir), domains: weburl.Domains{}}
 	defer func() { _ = l.mentions.sorter.Close() }() // only scratch space
-	if err := l.loadPages(in.table("page")); err != nil {
+	if err := l.loadPages(in.table("page"), in.table("left_out")); err != nil {
 		return err
 	}
 	l.template = newTemplate(l.parsed)
@@ -89,7 +78,7 @@ func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
 	}
 	defer l.ranker.Close()
 	links := func() error { return l.mentionLinks(ctx) }
-	for _, step := range []func() error{links, l.mentionChecked, l.mentionListed, l.mentionLeftOut, newMerger(l, in).run} {
+	for _, step := range []func() error{links, l.mentionListed, newMerger(l, in).run} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -2,13 +2,15 @@ package crawldb
 
 import (
 	"context"
+	"database/sql/driver"
 	"encoding/binary"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
-	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/sortedset"
 )
@@ -20,10 +22,9 @@ import (
 //
 // So the mentions of a URL come together, and in the order of these constants.
 const (
-	isPage     byte = iota // the page's number; status, error, detail, location, verdict
-	isChecked              // a number that puts the newest first; the same fields
+	isPage     byte = iota // the page's number; the texts of a row of answer
+	isChecked              // zero; the same fields
 	isListed               // zero; sitemap, lastmod, skip
-	isLeftOut              // zero; reason, instead
 	isInternal             // the linking page's number; kind, anchor, rel, skip, place
 	isExternal             // the same
 )
@@ -48,15 +49,16 @@ func (m *mentions) add(what byte, n uint32, r *record.Record, fields ...string) 
 	return m.sorter.Add(m.key, m.value)
 }
 
-func (m *mentions) answer(what byte, n uint32, page *record.Record) error {
-	judge, location := verdict.Of, ""
-	if what == isChecked {
-		judge = verdict.OfOutbound
+func (m *mentions) answer(what byte, n uint32, e *result.Entry) error {
+	location, end := "", e.End
+	if e.Redirect() && e.Error != record.ErrorChallenge {
+		location = e.Location
 	}
-	if page.Redirect() && page.Error != record.ErrorChallenge {
-		location = page.Location
+	if len(end.Path) == 0 {
+		end = result.End{Verdict: end.Verdict}
 	}
-	return m.add(what, n, page, strconv.Itoa(page.Status), page.Error, page.Detail, location, judge(page))
+	return m.add(what, n, &e.Record, strconv.Itoa(e.Status), e.Error, e.Detail, location, end.Verdict,
+		strconv.Itoa(len(end.Path)), strings.Join(end.Path, " "), end.URL(), strconv.Itoa(end.Status), end.Error)
 }
 
 // fields are those of a mention that are still to be read.
@@ -69,27 +71,34 @@ func (f *fields) next() []byte {
 	return field
 }
 
-// mentionLinks needs no index of the pages: the journal keeps links in the order of their pages.
+func (f *fields) text() driver.Value { return text(f.next()) }
+
+func (f *fields) number() driver.Value {
+	n, _ := strconv.Atoi(string(f.next()))
+	return number(n)
+}
+
 func (l *loader) mentionLinks(ctx context.Context) error {
-	place, from := -1, ""
+	var page uint32
+	var from string
 	defer l.template.end()
 	mention := func(level int, link *record.Record) error {
-		for link.From != from || place < 0 {
-			place++
-			if place == len(l.numbers) {
+		if link.From != from || from == "" {
+			var found bool
+			if page, found = l.outbound.Find(link.From); !found {
 				return fmt.Errorf("%s holds links of %q, which is not among its pages; crawl again with --fresh",
 					l.crawl.Level(level, crawldir.Links), link.From)
 			} else if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			from = l.outbound.Page(l.numbers[place])
+			from = strings.Clone(link.From)
 		}
 		what := isInternal
 		if link.External {
 			what = isExternal
 		}
-		err := l.mentions.add(what, l.numbers[place], link, link.Kind, link.Anchor, link.Rel, link.Skip, link.Place)
-		l.template.add(l.numbers[place], l.mentions.domain, link)
+		err := l.mentions.add(what, page, link, link.Kind, link.Anchor, link.Rel, link.Skip, link.Place)
+		l.template.add(page, l.mentions.domain, link)
 		return err
 	}
 	return l.crawl.Each(crawldir.Links, func(level int, links *record.Reader) error {
@@ -97,24 +106,8 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 	})
 }
 
-// mentionChecked lets the last answer of a URL count: one that redirects to
-// itself for a cookie, or that ends a loop, is there twice.
-func (l *loader) mentionChecked() error {
-	var n uint32
-	return l.crawl.Checked(func(hop *record.Record) error {
-		n--
-		return l.mentions.answer(isChecked, n, hop)
-	})
-}
-
 func (l *loader) mentionListed() error {
 	return l.crawl.Listed(func(entry *record.Record) error {
 		return l.mentions.add(isListed, 0, entry, entry.From, entry.Lastmod, entry.Skip)
-	})
-}
-
-func (l *loader) mentionLeftOut() error {
-	return l.crawl.LeftOut(func(url, reason, instead string) error {
-		return l.mentions.add(isLeftOut, 0, &record.Record{URL: url}, reason, instead)
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	"encoding/binary"
 	"errors"
-	"strconv"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/page/verdict"
@@ -15,7 +14,7 @@ import (
 // A merger turns the sorted mentions into rows.
 type merger struct {
 	*loader
-	urls, answers, entries, leftOut, links, domains *table
+	urls, answers, entries, links, domains *table
 
 	key     []byte // of the current URL
 	url     urlState
@@ -40,7 +39,7 @@ func newMerger(l *loader, in *inserter) *merger {
 	return &merger{
 		loader: l,
 		urls:   in.table("url"), answers: in.table("answer"), entries: in.table("listed"),
-		leftOut: in.table("left_out"), links: in.table("link"), domains: in.table("domain"),
+		links: in.table("link"), domains: in.table("domain"),
 	}
 }
 
@@ -63,12 +62,9 @@ func (m *merger) add(key, value []byte) error {
 	}
 	switch what {
 	case isPage, isChecked:
-		status, _ := strconv.Atoi(string(rest.next()))
-		return m.addAnswer(number(status), text(rest.next()), text(rest.next()), text(rest.next()), text(rest.next()))
+		return m.addAnswer(rest.number(), rest.text(), rest.text(), rest.text(), rest.text(), rest.number(), rest.text(), rest.text(), rest.number(), rest.text())
 	case isListed:
 		return m.addEntry(rest)
-	case isLeftOut:
-		return m.leftOut.add(m.url.boxedID, text(rest.next()), text(rest.next()))
 	}
 	return m.addLink(n, what == isExternal, rest)
 }
@@ -88,12 +84,13 @@ func (m *merger) beginURL(key []byte, isPage bool, page uint32) (err error) {
 	return err
 }
 
-func (m *merger) addAnswer(status, fault, detail, location, judged driver.Value) error {
+// addAnswer takes the columns from status on.
+func (m *merger) addAnswer(columns ...driver.Value) error {
 	if m.url.answered {
 		return nil
 	}
 	m.url.answered = true
-	return m.answers.add(m.url.boxedID, m.used.crawl, status, fault, detail, location, judged, nil, nil, nil, nil, nil)
+	return m.answers.add(append([]driver.Value{m.url.boxedID, m.used.crawl}, columns...)...)
 }
 
 func (m *merger) addEntry(f fields) error {
@@ -101,7 +98,7 @@ func (m *merger) addEntry(f fields) error {
 		return nil
 	}
 	m.url.listed = true
-	return m.entries.add(m.url.boxedID, m.used.crawl, text(f.next()), text(f.next()), text(f.next()))
+	return m.entries.add(m.url.boxedID, m.used.crawl, f.text(), f.text(), f.text())
 }
 
 func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
@@ -119,7 +116,7 @@ func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
 	case u.isPage && source != u.id && len(skip) == 0 && string(kind) != record.KindAsset:
 		m.ranker.Link(page, uint32(u.id-m.firstID))
 	case string(skip) == record.SkipInvalid:
-		err = m.addAnswer(nil, record.ErrorInvalid, nil, nil, verdict.Dead)
+		err = m.addAnswer(nil, record.ErrorInvalid, nil, nil, verdict.Dead, nil, nil, nil, nil, nil)
 	case external && !u.isPage:
 		inTemplate := m.template.hasLink(m.domain.name, anchor, f.next())
 		row.template = flag(inTemplate)

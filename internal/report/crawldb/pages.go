@@ -2,61 +2,50 @@ package crawldb
 
 import (
 	"database/sql/driver"
-	"encoding/binary"
 	"errors"
 	"strings"
 
 	"pipecrawl/internal/base/record"
-	"pipecrawl/internal/page/verdict"
-	"pipecrawl/internal/store/crawldir"
-	"pipecrawl/internal/store/sortedset"
+	"pipecrawl/internal/page/same"
+	"pipecrawl/internal/result"
 )
 
 // loadPages numbers the pages in order of URL, so that the database does not
 // depend on the order in which the answers came.
-func (l *loader) loadPages(t *table) error {
-	sorter := sortedset.NewSorter(pageSortMemory, l.tempDir)
-	defer func() { _ = sorter.Close() }() // only scratch space
-
-	var count uint32
-	var value []byte
-	err := l.crawl.EachRecord(crawldir.Pages, func(level int, page *record.Record) error {
-		value = binary.BigEndian.AppendUint32(value[:0], count)
-		value = page.Append(binary.BigEndian.AppendUint32(value, uint32(level)))
-		count++
-		return sorter.Add([]byte(page.URL), value[:len(value)-1])
-	})
+func (l *loader) loadPages(pages, leftOut *table) error {
+	r, err := l.crawl.Result()
 	if err != nil {
 		return err
 	}
-
-	l.numbers = make([]uint32, count)
-	var page record.Record
-	err = sorter.Each(func(url, value []byte) error {
-		place, level, line := binary.BigEndian.Uint32(value), binary.BigEndian.Uint32(value[4:]), value[8:]
-		if string(url) == page.URL { // several URLs of a --list may redirect to one
-			l.numbers[place] = uint32(l.used.url - l.firstID)
+	err = r.Each(func(e *result.Entry) error {
+		switch e.Source {
+		case result.Held:
 			return nil
-		}
-		if err := page.Decode(line); err != nil {
-			return err
+		case result.Checked:
+			return l.mentions.answer(isChecked, 0, e)
 		}
 		l.used.url++
-		l.numbers[place] = uint32(l.used.url - l.firstID)
-		if page.OK() && page.HTML() {
+		if e.OK() && e.HTML() {
 			l.parsed++
 		}
-		return errors.Join(l.addPage(t, int64(level), &page), l.outbound.AddPage(url, page.Depth), l.mentions.answer(isPage, l.numbers[place], &page))
+		if e.LeftOut != "" {
+			if err := leftOut.add(l.used.url, e.LeftOut, text(e.Instead)); err != nil {
+				return err
+			}
+		}
+		return errors.Join(l.addPage(pages, e), l.outbound.AddPage([]byte(e.URL), e.Depth), l.mentions.answer(isPage, uint32(l.used.url-l.firstID), e))
 	})
 	return errors.Join(err, l.outbound.EndPages())
 }
 
-func (l *loader) addPage(t *table, level int64, p *record.Record) error {
+func (l *loader) addPage(t *table, e *result.Entry) error {
 	var orphan driver.Value // unknown, unless every link was followed
 	if l.crawl.Exhaustive() {
-		orphan = p.Orphan && verdict.Listed(p)
+		orphan = e.Orphan && e.Listed()
 	}
-	row := []driver.Value{l.used.url, l.used.crawl, level, int64(p.Depth), orphan, l.indexable(p), p.CheckedOnly()}
+	p := &e.Record
+	row := []driver.Value{l.used.url, l.used.crawl, int64(e.Level), int64(e.Depth), orphan, e.Indexable(), e.CheckedOnly(),
+		text(same.Content(p)), e.LikeCanonical, record.Records(e.FactsVersion, "words")}
 	for i := range record.Columns {
 		row = append(row, record.Columns[i].Value(p))
 	}

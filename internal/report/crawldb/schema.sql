@@ -25,7 +25,11 @@ CREATE TABLE url (
 
 CREATE TABLE page (
   id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, level INTEGER NOT NULL, depth INTEGER NOT NULL,
-  orphan INTEGER, indexable INTEGER NOT NULL, checked_only INTEGER NOT NULL{fact columns}
+  orphan INTEGER, indexable INTEGER NOT NULL, checked_only INTEGER NOT NULL,
+  content_hash TEXT,               -- equal for pages with the same content
+  like_canonical INTEGER NOT NULL, -- it is nearly the same as its canonical
+  all_facts INTEGER NOT NULL       -- its record has h1, words and so on
+  {fact columns}
 );
 
 CREATE TABLE rank (id INTEGER PRIMARY KEY, pagerank REAL NOT NULL);

@@ -8,8 +8,9 @@ import (
 	"encoding/json"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/same"
 	"pipecrawl/internal/page/verdict"
-	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/sortedset"
 )
 
@@ -24,29 +25,29 @@ const (
 // A comparison is one call of Compare.
 type comparison struct {
 	old, new *side
-	history  []*side // old, and the rounds before it
-	content  contentIndex
+	history  []*side     // old, and the rounds before it
+	content  *same.Index // of the new side
 	found    *sortedset.Sorter
 	summary  *Summary
 }
 
 // Compare calls visit for each difference from the first of the earlier rounds,
 // in order of URL. The others are used for the URLs where it got no answer.
-func Compare(new *round.Snapshot, earlier round.Snapshots, visit func(*Difference) error) (*Summary, error) {
-	c := &comparison{new: newSide(new, earlier[0]), content: contentIndex{pages: new}, summary: newSummary(earlier[0], new)}
+func Compare(new *result.Result, earlier result.Rounds, visit func(*Difference) error) (*Summary, error) {
+	c := &comparison{new: newSide(new, earlier[0]), content: indexOf(new), summary: newSummary(earlier[0], new)}
 	for _, s := range earlier {
 		c.history = append(c.history, newSide(s, new))
 	}
 	c.old = c.history[0]
 	c.found = sortedset.NewSorter(sortMemory, "")
 	defer func() { _ = c.found.Close() }() // only scratch space
-	defer c.content.close()
+	defer c.content.Close()
 	for i, s := range earlier {
-		if err := s.Each(earlier[:i], func(rec *record.Record) error { return c.compareEarlier(rec, c.history[i]) }); err != nil {
+		if err := s.EachWithout(earlier[:i], func(e *result.Entry) error { return c.compareEarlier(e, c.history[i]) }); err != nil {
 			return nil, err
 		}
 	}
-	if err := new.Each(nil, c.compareNew); err != nil {
+	if err := new.Each(c.compareNew); err != nil {
 		return nil, err
 	}
 	var moveTarget string
@@ -64,6 +65,25 @@ func Compare(new *round.Snapshot, earlier round.Snapshots, visit func(*Differenc
 	})
 }
 
+func indexOf(r *result.Result) *same.Index {
+	each := func(visit func(*record.Record, bool) error) error {
+		return r.Each(func(e *result.Entry) error {
+			if !isPage(e) {
+				return nil
+			}
+			return visit(&e.Record, !e.InSitemap())
+		})
+	}
+	page := func(url string) (*record.Record, error) {
+		e, err := r.Entry(url)
+		if e == nil {
+			return nil, err
+		}
+		return &e.Record, nil
+	}
+	return &same.Index{Each: each, Page: page}
+}
+
 func (c *comparison) add(d Difference) error {
 	line, err := json.Marshal(d)
 	if err != nil {
@@ -73,10 +93,10 @@ func (c *comparison) add(d Difference) error {
 }
 
 // isPage reports whether a URL of the site answers with content of its own.
-func isPage(rec *record.Record) bool { return rec != nil && verdict.Listed(rec) && leadsTo(rec) == "" }
+func isPage(rec *result.Entry) bool { return rec != nil && rec.Listed() && rec.LeadsTo() == "" }
 
 // unanswered reports whether a record leaves open what is at its URL.
-func unanswered(rec *record.Record) bool {
-	judged := round.Verdict(rec)
+func unanswered(rec *result.Entry) bool {
+	judged := rec.OwnVerdict()
 	return judged == verdict.Refused || judged == verdict.Unchecked
 }

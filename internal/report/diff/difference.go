@@ -51,6 +51,8 @@ func (d *Difference) Explain() string {
 		case !changed:
 		case f.name == "main_hash":
 			parts = append(parts, "main text")
+		case f.name == "bytes":
+			parts = append(parts, fmt.Sprintf("size: %.0f -> %.0f bytes", d.Old[f.name], is))
 		default:
 			parts = append(parts, fmt.Sprintf("%s: %#v -> %#v", f.name, d.Old[f.name], is))
 		}

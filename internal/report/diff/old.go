@@ -2,11 +2,13 @@ package diff
 
 import (
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/same"
 	"pipecrawl/internal/page/verdict"
+	"pipecrawl/internal/result"
 )
 
 // compareEarlier takes the newest record that the earlier rounds have of a URL.
-func (c *comparison) compareEarlier(rec *record.Record, in *side) error {
+func (c *comparison) compareEarlier(rec *result.Entry, in *side) error {
 	if in == c.old && !unanswered(rec) {
 		return c.compareOld(rec, in)
 	}
@@ -19,10 +21,10 @@ func (c *comparison) compareEarlier(rec *record.Record, in *side) error {
 
 // lastSeen returns the page that an earlier round had at a URL, and that round,
 // unless a round since then has shown it to be gone.
-func (c *comparison) lastSeen(url string) (*record.Record, *side, error) {
+func (c *comparison) lastSeen(url string) (*result.Entry, *side, error) {
 	var lacking []*side
 	for _, s := range c.history {
-		rec, err := s.Page(url)
+		rec, err := s.Entry(url)
 		switch {
 		case err != nil:
 			return nil, nil, err
@@ -43,7 +45,7 @@ func (c *comparison) lastSeen(url string) (*record.Record, *side, error) {
 }
 
 // compareOld finds what became of a page, and of a dead URL that the new side does not have.
-func (c *comparison) compareOld(old *record.Record, in *side) error {
+func (c *comparison) compareOld(old *result.Entry, in *side) error {
 	now, err := c.new.counterpart(old.URL)
 	switch {
 	case err != nil:
@@ -58,27 +60,27 @@ func (c *comparison) compareOld(old *record.Record, in *side) error {
 		c.summary.add(Forbidden, &Difference{URL: now.URL})
 		return nil
 	}
-	end, err := c.new.follow(now)
+	end, target, err := c.new.Landing(now)
 	if err != nil {
 		return err
 	}
-	d := Difference{URL: now.URL, To: end.url}
+	d := Difference{URL: now.URL, To: end.URL()}
 	switch {
-	case end.verdict == verdict.Dead:
-		d.Change, d.Status, d.Error = Removed, end.status, end.fault
-	case end.url == "" || end.verdict == verdict.Refused:
-		c.summary.countUnanswered(now.URL, end.verdict)
+	case end.Verdict == verdict.Dead:
+		d.Change, d.Status, d.Error = Removed, end.Status, end.Error
+	case end.URL() == "" || end.Verdict == verdict.Refused:
+		c.summary.countUnanswered(now.URL, end.Verdict)
 		return nil
 	default:
-		return c.compareRedirected(d, old, end.page)
+		return c.compareRedirected(d, old, target)
 	}
 	return c.addWithSuggestion(d, old)
 }
 
 // compareMissing takes a URL that the new side does not have.
-func (c *comparison) compareMissing(old *record.Record, in *side) error {
-	end, err := in.follow(old)
-	if err != nil || !isPage(old) && (end.verdict != verdict.Dead || old.Kind == record.KindRedirect) {
+func (c *comparison) compareMissing(old *result.Entry, in *side) error {
+	end, _, err := in.Landing(old)
+	if err != nil || !isPage(old) && (end.Verdict != verdict.Dead || old.Kind == record.KindRedirect) {
 		return err
 	}
 	d := Difference{URL: c.new.onOwnHost(old.URL), Change: Fixed, Detail: "no longer linked"}
@@ -97,7 +99,7 @@ func (c *comparison) compareMissing(old *record.Record, in *side) error {
 }
 
 // compareRedirected judges where an old page's URL leads. End is nil if that was not requested.
-func (c *comparison) compareRedirected(d Difference, old, end *record.Record) (err error) {
+func (c *comparison) compareRedirected(d Difference, old, end *result.Entry) (err error) {
 	if !isPage(end) {
 		if d.Suggest, err = c.suggest(old); err != nil {
 			return err
@@ -109,10 +111,14 @@ func (c *comparison) compareRedirected(d Difference, old, end *record.Record) (e
 		}
 		return c.add(d)
 	}
-	same, err := c.content.same(old, end)
+	if !same.Recognisable(&old.Record) || !old.HTML() && !same.Recognisable(&end.Record) {
+		c.summary.Unrecognisable++
+		return nil
+	}
+	holds, err := c.content.Holds(&end.Record, &old.Record)
 	if err != nil {
 		return err
-	} else if !same {
+	} else if !holds {
 		d.Change = Misdirected
 		return c.addWithSuggestion(d, old)
 	}
@@ -126,7 +132,7 @@ func (c *comparison) compareRedirected(d Difference, old, end *record.Record) (e
 	return c.compareFacts(old, end, facts[:1]) // a new theme changes the others
 }
 
-func (c *comparison) addWithSuggestion(d Difference, old *record.Record) (err error) {
+func (c *comparison) addWithSuggestion(d Difference, old *result.Entry) (err error) {
 	if d.Suggest, err = c.suggest(old); err != nil {
 		return err
 	}
@@ -134,13 +140,13 @@ func (c *comparison) addWithSuggestion(d Difference, old *record.Record) (err er
 }
 
 // suggest returns the URL that holds an old page's content, unless that was already a similar page of its own.
-func (c *comparison) suggest(old *record.Record) (string, error) {
-	holder, err := c.content.holder(old)
+func (c *comparison) suggest(old *result.Entry) (string, error) {
+	holder, err := c.content.Holder(&old.Record)
 	if holder == nil {
 		return "", err
 	}
 	before, err := c.old.counterpart(holder.URL)
-	if isPage(before) && before.URL != old.URL && identity(before) == identity(holder) && identity(holder) != identity(old) {
+	if isPage(before) && before.URL != old.URL && same.Identical(&before.Record, holder) && !same.Identical(holder, &old.Record) {
 		return "", err
 	}
 	return holder.URL, err

@@ -1,10 +1,8 @@
 package diff
 
 import (
-	"slices"
-
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/result"
 )
 
 // Recent compares a crawl's round, once that has ended, with the one before it. Without those two it returns nil.
@@ -12,32 +10,29 @@ func Recent(c *report.Crawl) (*Summary, error) {
 	if !c.Ended() {
 		return nil, nil
 	}
-	current, err := round.Open(c.Dir)
-	if current == nil {
-		return nil, err
-	}
-	defer current.Close()
-	earlier, err := round.Earlier(c.Dir)
+	earlier, err := result.Earlier(c.Dir)
 	if len(earlier) == 0 {
 		return nil, err
 	}
 	defer earlier.Close()
+	current, err := c.Result()
+	if err != nil {
+		return nil, err
+	}
 	return Compare(current, earlier, func(*Difference) error { return nil })
 }
 
 // Finished returns a directory's finished rounds, the newest first.
-func Finished(c *report.Crawl) (round.Snapshots, error) {
-	all, err := round.Earlier(c.Dir)
+func Finished(c *report.Crawl) (result.Rounds, error) {
+	earlier, err := result.Earlier(c.Dir)
+	stillHere := c.Restarting() && c.Outcome != "" // the next round has not taken its place yet
+	if err != nil || !c.Ended() && !stillHere {
+		return earlier, err
+	}
+	current, err := c.Result()
 	if err != nil {
+		earlier.Close()
 		return nil, err
 	}
-	if c.Ended() || c.Restarting() && c.Outcome != "" {
-		current, err := round.Read(c.Snapshot)
-		if err != nil {
-			all.Close()
-			return nil, err
-		}
-		all = slices.Insert(all, 0, current)
-	}
-	return all, nil
+	return append(result.Rounds{current}, earlier...), nil
 }

@@ -6,20 +6,20 @@ import (
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/page/verdict"
-	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/result"
 )
 
 const mostSources = 1 << 14 // that a side remembers
 
 // A side is one of two rounds that are compared.
 type side struct {
-	*round.Snapshot
+	*result.Result
 	origin, otherOrigin string          // set only if they differ
 	sources             map[string]bool // recent results of answeredSource
 }
 
-func newSide(s, other *round.Snapshot) *side {
-	side := &side{Snapshot: s, sources: map[string]bool{}}
+func newSide(s, other *result.Result) *side {
+	side := &side{Result: s, sources: map[string]bool{}}
 	if s.Start != "" && other.Start != "" && weburl.Origin(s.Start) != weburl.Origin(other.Start) {
 		side.origin, side.otherOrigin = weburl.Origin(s.Start), weburl.Origin(other.Start)
 	}
@@ -36,50 +36,17 @@ func (s *side) onOwnHost(url string) string {
 
 // counterpart returns this side's record for a URL of the other, or nil: that
 // of the URL itself if it was crawled or redirects, else that of its path.
-func (s *side) counterpart(url string) (*record.Record, error) {
-	itself, err := s.Page(url)
+func (s *side) counterpart(url string) (*result.Entry, error) {
+	itself, err := s.Entry(url)
 	if err != nil || s.onOwnHost(url) == url || itself != nil && (!itself.External || itself.Redirect()) {
 		return itself, err
 	}
-	return s.Page(s.onOwnHost(url))
-}
-
-// leadsTo returns where a URL sends its visitor, by a redirect or an instant meta refresh.
-func leadsTo(rec *record.Record) string {
-	switch {
-	case rec.Redirect() && rec.Error == "":
-		return rec.Location
-	case rec.OK() && rec.Refresh != rec.URL:
-		return rec.Refresh
-	}
-	return ""
-}
-
-// An end is where a URL's redirects lead, and what answers there.
-type end struct {
-	url            string         // empty without a redirect
-	page           *record.Record // nil if it was not requested
-	verdict, fault string
-	status         int
-}
-
-func (s *side) follow(rec *record.Record) (e end, err error) {
-	for range verdict.MostHops + 1 {
-		if leadsTo(rec) == "" {
-			return end{e.url, rec, round.Verdict(rec), rec.Error, rec.Status}, nil
-		}
-		e = end{url: leadsTo(rec), verdict: verdict.Unchecked}
-		rec, err = s.Page(e.url)
-		if rec == nil {
-			return e, err
-		}
-	}
-	return end{url: e.url, verdict: verdict.Dead, fault: record.ErrorRedirectLoop}, nil
+	return s.Entry(s.onOwnHost(url))
 }
 
 // wouldHaveFound reports whether this side, which lacks a URL of the other,
 // would have it if it were linked as it is there.
-func (s *side) wouldHaveFound(rec *record.Record, other *side) (bool, error) {
+func (s *side) wouldHaveFound(rec *result.Entry, other *side) (bool, error) {
 	otherScope := s.Scope != other.Scope && s.Scope != "" && other.Scope != "" && s.Dir == other.Dir
 	if s.Cut || otherScope || rec.External && !s.Outbound || rec.Orphan && s.Unread {
 		return false, nil
@@ -104,10 +71,10 @@ func (s *side) answeredSource(url string, other *side) (read bool, err error) {
 	if err != nil {
 		return false, err
 	} else if source != nil {
-		end, err := s.follow(source)
-		return end.page == nil || end.verdict != verdict.Refused && end.verdict != verdict.Unchecked, err
+		end, page, err := s.Landing(source)
+		return page == nil || end.Verdict != verdict.Refused && end.Verdict != verdict.Unchecked, err
 	}
-	source, err = other.Page(url)
+	source, err = other.Entry(url)
 	if source == nil { // a sitemap
 		return true, err
 	}

@@ -2,12 +2,14 @@ package diff
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/result"
 )
 
 // What is counted beside the changes.
@@ -20,17 +22,19 @@ const mostExamples = 50
 
 // A Summary counts the differences, and says what could not be compared.
 type Summary struct {
-	Old, New round.Totals
+	Old, New result.Totals
 	Counts   map[string]int          // by change, and under NoIndex and Forbidden
 	Examples map[string][]Difference // the first of each
 
 	Unanswered      int // old pages of which the new side says nothing
 	Unverified      int // redirects whose target was not read
+	Unrecognisable  int // redirects of files whose size is not known
 	firstUnanswered string
+	notCompared     map[string]bool // facts that the two rounds define differently
 }
 
-func newSummary(old, new *round.Snapshot) *Summary {
-	return &Summary{Old: old.Totals, New: new.Totals, Counts: map[string]int{}, Examples: map[string][]Difference{}}
+func newSummary(old, new *result.Result) *Summary {
+	return &Summary{Old: old.Totals, New: new.Totals, Counts: map[string]int{}, Examples: map[string][]Difference{}, notCompared: map[string]bool{}}
 }
 
 func (s *Summary) count(d *Difference) {
@@ -86,7 +90,7 @@ func (s *Summary) Headline() string {
 			counts = append(counts, report.Number(n)+" "+change)
 		}
 	}
-	if len(counts) == 0 && s.Unanswered+s.Counts[Forbidden] > 0 {
+	if len(counts) == 0 && s.Unanswered+s.Unrecognisable+s.Counts[Forbidden] > 0 {
 		counts = []string{"no change in the pages that were compared"}
 	} else if len(counts) == 0 {
 		counts = []string{"no change"}
@@ -109,8 +113,11 @@ func (s *Summary) Limits() (lines []string) {
 	if s.Unverified > 0 {
 		lines = append(lines, report.Count(s.Unverified, "moved page(s) lead(s|) out of the crawl, so the content there was not compared."))
 	}
-	if !s.Old.MainText && s.New.MainText && s.Old.Pages > 0 {
-		lines = append(lines, "The earlier round recorded no h1 and no main text, so those were not compared.")
+	if s.Unrecognisable > 0 {
+		lines = append(lines, report.Count(s.Unrecognisable, "file(s) of unknown size now redirect(s|), and could not be compared with (its target|their targets)."))
+	}
+	if len(s.notCompared) > 0 {
+		lines = append(lines, "Another version recorded the earlier round, so this was not compared: "+strings.Join(slices.Sorted(maps.Keys(s.notCompared)), ", ")+".")
 	}
 	return lines
 }

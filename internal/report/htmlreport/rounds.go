@@ -7,7 +7,7 @@ import (
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/diff"
-	"pipecrawl/internal/result/round"
+	"pipecrawl/internal/result"
 )
 
 const mostRounds = 24 // in a chart
@@ -58,13 +58,21 @@ func (s *site) Trend(severity string) string {
 }
 
 func (s *site) readRounds() error {
-	history, err := round.History(s.Dir)
-	if len(history) < 2 {
+	earlier, err := result.Earlier(s.Dir)
+	defer earlier.Close()
+	if len(earlier) == 0 || s.Outcome == "" && len(earlier) == 1 {
 		return err
 	}
-	history = history[max(len(history)-mostRounds, 0):]
+	history := earlier[:min(len(earlier), mostRounds-1)]
+	if s.Outcome != "" {
+		current, err := s.Result()
+		if err != nil {
+			return err
+		}
+		history = append(result.Rounds{current}, history...)
+	}
 	var pages, dead []bar
-	for _, r := range history {
+	for _, r := range slices.Backward(history) {
 		label := r.Finished.UTC().Format("2006-01-02 15:04")
 		pages, dead = append(pages, bar{Label: label, Count: r.HTML}), append(dead, bar{Label: label, Count: r.Dead, Tone: audit.Error})
 	}

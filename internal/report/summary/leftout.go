@@ -3,30 +3,29 @@ package summary
 import (
 	"fmt"
 
-	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/crawldir"
 )
 
-// readLeftOut counts the reasons, and finds the canonical that most of those pages name.
-func (s *Summary) readLeftOut() error {
-	lead := 0 // of s.canonical, in a majority vote
-	err := s.Crawl.LeftOut(func(_, reason, instead string) error {
-		s.LeftOut[reason]++
-		switch {
-		case reason != verdict.Canonical:
-		case lead == 0 || instead == s.canonical:
-			s.canonical, lead = instead, lead+1
-		default:
-			lead--
-		}
-		return nil
-	})
-	if err != nil || lead == 0 {
-		return err
+// addLeftOut counts the reason, and finds the canonical that most of those pages name.
+func (s *Summary) addLeftOut(e *result.Entry) {
+	s.LeftOut[e.LeftOut]++
+	switch {
+	case e.LeftOut != result.Canonical:
+	case s.lead == 0 || e.Instead == s.canonical:
+		s.canonical, s.lead = e.Instead, s.lead+1
+	default:
+		s.lead--
 	}
-	return s.Crawl.LeftOut(func(_, reason, instead string) error {
-		if reason == verdict.Canonical && instead == s.canonical {
+}
+
+func (s *Summary) countSameCanonical() error {
+	if s.lead == 0 || 2*s.LeftOut[result.Canonical] < s.HTMLPages {
+		return nil
+	}
+	return s.result.Each(func(e *result.Entry) error {
+		if e.LeftOut == result.Canonical && e.Instead == s.canonical {
 			s.sameCanonical++
 		}
 		return nil
@@ -34,7 +33,7 @@ func (s *Summary) readLeftOut() error {
 }
 
 func (s *Summary) writeLeftOut(t *text) {
-	if n := s.LeftOut.Total(); n > 0 {
+	if n := s.LeftOut.Total(); n > 0 && crawldir.Stored(s.Path(crawldir.LeftOut)) != "" {
 		t.row("sitemap", fmt.Sprintf("%s; %s has the other %s: %s", report.Count(s.InternalURLs-n, "page(s)"), crawldir.LeftOut, report.Number(n), listCounts(s.LeftOut)))
 	}
 }

@@ -101,7 +101,7 @@ func (s *Summary) uncheckedLimit() limit {
 func (s *Summary) noIndexLimit() limit {
 	n := s.NoIndex.Count
 	if !nearlyAll(n, s.HTMLPages) {
-		return limit{label: "limits", what: textIf(n > 0 && !s.HasLeftOut(), report.Count(n, "page(s) (is|are) noindex")), examples: s.NoIndex.First}
+		return limit{label: "limits", what: textIf(n > 0 && s.Outcome == "", report.Count(n, "page(s) (is|are) noindex")), examples: s.NoIndex.First}
 	}
 	help := "search engines and the sitemap leave such pages out; remove noindex from the robots meta tag or the X-Robots-Tag header"
 	return limit{label: "limits", what: share(n, s.HTMLPages, "page", "(is|are) noindex"), help: help, severe: s.Ended()}

@@ -30,7 +30,7 @@ func Ratio(references, internalURLs int) float64 {
 
 func readLinks(c *report.Crawl) (*Links, error) {
 	l := &Links{Skipped: Counts[string]{}}
-	tempDir := report.TempDir(c.Path())
+	tempDir := c.TempDir()
 	counter, err := outbound.NewCounter(tempDir)
 	if err != nil {
 		return nil, err

@@ -2,10 +2,10 @@ package summary
 
 import (
 	"bytes"
+	"hash/maphash"
 	"slices"
 
 	"pipecrawl/internal/base/record"
-	"pipecrawl/internal/report"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/sortedset"
 )
@@ -16,32 +16,38 @@ const (
 	mostRecent = 1 << 14
 )
 
+// A key is a hash of a URL. It is valid only within one process.
+type key uint64
+
+var seed = maphash.MakeSeed()
+
+func keyOf(url string) key { return key(maphash.String(seed, url)) }
+
 // readSkipped finds the URLs that were not read because all links to them are
 // skipped. It decodes no other link, unless one may name a dead URL.
 func (s *Summary) readSkipped() error {
-	urls := sortedset.NewSorter(sortMemory, report.TempDir(s.Path()))
+	urls := sortedset.NewSorter(sortMemory, s.TempDir())
 	defer func() { _ = urls.Close() }() // only scratch space
-	recent := map[report.Key]bool{}
+	recent := map[key]bool{}
 	wanted := `skip":"`
-	if len(s.dead.unnamed) > 0 {
+	if len(s.unnamed) > 0 {
 		wanted = "{"
 	}
 	err := s.EachRecordWith(crawldir.Links, wanted, func(_ int, link *record.Record) error {
-		s.dead.addLink(link)
-		if link.Skip == "" || link.External {
-			return nil
+		if err := s.addDeadLink(link); err != nil || link.Skip == "" || link.External {
+			return err
 		} else if link.Skip == record.SkipFragment {
 			s.Routes.add(link.URL)
 			return nil
 		}
-		key := report.KeyOf(link.URL) + report.KeyOf(link.Skip)
-		if recent[key] || s.wasRead(link.URL) {
+		skipped := keyOf(link.URL) + keyOf(link.Skip)
+		if recent[skipped] || s.wasRead(link.URL) {
 			return nil
 		}
 		if len(recent) == mostRecent {
 			clear(recent)
 		}
-		recent[key] = true
+		recent[skipped] = true
 		return urls.Add([]byte(link.URL), []byte(link.Skip))
 	})
 	if err != nil {
@@ -60,6 +66,6 @@ func (s *Summary) readSkipped() error {
 }
 
 func (s *Summary) wasRead(url string) bool {
-	_, found := slices.BinarySearch(s.read, report.KeyOf(url))
+	_, found := slices.BinarySearch(s.read, keyOf(url))
 	return found
 }

@@ -10,8 +10,8 @@ import (
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/diff"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/stage/dedupe/trap"
-	"pipecrawl/internal/store/crawldir"
 )
 
 // A Summary holds the figures of one crawl.
@@ -51,29 +51,31 @@ type Summary struct {
 	// Changes is nil until ReadChanges, and without an earlier round.
 	Changes *diff.Summary
 
-	indexable     func(*record.Record) bool
-	dead          *deadURLs
-	read          []report.Key // of the pages, sorted; not those that were only checked
-	canonical     string       // the one that most left-out pages name
+	result        *result.Result
+	read          []key          // of the pages, sorted; not those that were only checked
+	unnamed       map[key]string // the answers of dead URLs to which so far only a redirect has led
+	invalid       map[key]bool   // the links that are no URL, once they are counted
+	canonical     string         // the one that most left-out pages name
+	lead          int            // of that one, in a majority vote
 	sameCanonical int
 	unreadURLs    []string
 }
 
-// Brief reads a crawl's pages, and decodes only the few links that it needs.
+// Brief reads a crawl's result, and decodes only the few links that it needs.
 func Brief(c *report.Crawl) (s *Summary, err error) {
 	s = &Summary{
-		Crawl: c, PerLevel: make([]int, c.Levels), NotFollowed: map[string]Sample{}, dead: newDeadURLs(),
+		Crawl: c, PerLevel: make([]int, c.Levels), NotFollowed: map[string]Sample{}, unnamed: map[key]string{}, invalid: map[key]bool{},
 		Statuses: Counts[int]{}, Errors: Counts[string]{}, Unanswered: Counts[string]{}, Verdicts: Counts[string]{},
-		Refused: Counts[string]{}, Checks: Counts[string]{}, LeftOut: Counts[string]{},
+		Refused: Counts[string]{}, Dead: Counts[string]{}, LeftOut: Counts[string]{},
 	}
-	s.Dead = s.dead.answered
-	if s.indexable, err = c.Indexable(); err != nil {
+	if s.result, err = c.Result(); err != nil {
 		return nil, err
 	}
+	s.Checks = s.result.Checks
 	if s.Held, err = c.HeldPatterns(); err != nil {
 		return nil, err
 	}
-	for _, read := range []func() error{s.readAnswers, s.readSkipped, s.readSitemaps, s.readLeftOut} {
+	for _, read := range []func() error{s.readResult, s.readSkipped, s.readSitemaps, s.countSameCanonical} {
 		if err := read(); err != nil {
 			return nil, err
 		}
@@ -96,13 +98,10 @@ func (s *Summary) ReadChanges() (err error) {
 	return err
 }
 
-func (s *Summary) readAnswers() error {
-	if err := s.EachRecord(crawldir.Pages, s.addPage); err != nil {
-		return err
-	}
+func (s *Summary) readResult() error {
+	err := s.result.Each(s.addEntry)
 	slices.Sort(s.read)
-	defer s.dead.followRedirects()
-	return s.Checked(s.addCheck)
+	return err
 }
 
 func (s *Summary) readSitemaps() error {
@@ -111,33 +110,35 @@ func (s *Summary) readSitemaps() error {
 		s.Unread.add(sitemap.URL + " (" + cmp.Or(sitemap.Detail, verdict.Answer(sitemap.Status, sitemap.Error)) + ")")
 		return nil
 	})
-	if err != nil || len(s.dead.unnamed) == 0 {
+	if err != nil || len(s.unnamed) == 0 {
 		return err
 	}
-	return s.Listed(func(entry *record.Record) error {
-		s.dead.addLink(entry)
-		return nil
-	})
+	return s.Listed(s.addDeadLink)
 }
 
-func (s *Summary) addPage(level int, page *record.Record) error {
+func (s *Summary) addEntry(e *result.Entry) error {
+	if e.Source != result.Crawled {
+		return nil
+	}
 	s.Pages++
-	s.PerLevel[level]++
-	s.addAnswer(page)
-	if !page.Check || !page.OK() {
-		s.read = append(s.read, report.KeyOf(page.URL))
+	s.PerLevel[e.Level]++
+	s.addAnswer(&e.Record)
+	if !e.Check || !e.OK() {
+		s.read = append(s.read, keyOf(e.URL))
 	}
-	if verdict.Listed(page) {
-		s.addListed(page)
+	if e.Listed() {
+		s.addListed(e)
 	}
-	s.addGaps(page)
+	s.addGaps(&e.Record)
+	if e.End.Verdict == verdict.Dead {
+		return s.addDead(e)
+	}
 	return nil
 }
 
 func (s *Summary) addAnswer(page *record.Record) {
 	judged := verdict.Of(page)
 	s.Verdicts[judged]++
-	s.dead.addPage(page, judged)
 	if judged == verdict.Refused {
 		s.Refused[verdict.Answer(page.Status, page.Error)]++
 	}
@@ -160,13 +161,16 @@ func (s *Summary) addAnswer(page *record.Record) {
 	}
 }
 
-func (s *Summary) addListed(page *record.Record) {
+func (s *Summary) addListed(page *result.Entry) {
 	s.InternalURLs++
+	if page.LeftOut != "" && s.Outcome != "" { // until then, a canonical may be yet to come
+		s.addLeftOut(page)
+	}
 	if !page.HTML() {
 		return
 	}
 	s.HTMLPages++
-	if s.indexable(page) {
+	if page.Indexable() {
 		s.Indexable++
 	}
 	if page.NoIndex {
@@ -187,14 +191,4 @@ func (s *Summary) addGaps(page *record.Record) {
 	if page.Truncated && page.HTML() {
 		s.Truncated.add(page.URL)
 	}
-}
-
-// addCheck counts each checked URL once, by the last of its hops.
-func (s *Summary) addCheck(hop *record.Record) error {
-	judged := verdict.OfOutbound(hop)
-	if judged != verdict.Redirect {
-		s.Checks[judged]++
-	}
-	s.dead.addCheck(hop, judged, s.wasRead(hop.URL))
-	return nil
 }

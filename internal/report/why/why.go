@@ -9,7 +9,6 @@ import (
 
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/base/record"
-	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
@@ -29,9 +28,9 @@ func (e *Explanation) add(format string, args ...any) {
 
 // Explain explains a URL as a person typed it: whole, without its scheme, or as a path on the crawl's site.
 func Explain(ctx context.Context, c *report.Crawl, db *crawldb.DB, typed string) (*Explanation, error) {
-	urls, err := candidates(c, typed)
+	urls, err := c.Candidates(typed)
 	if err != nil {
-		return nil, err
+		return nil, cli.Usagef("%v; name the URL first, and then the crawl directory", err)
 	}
 	for _, url := range urls {
 		chain, err := db.Chain(ctx, url)
@@ -43,34 +42,6 @@ func Explain(ctx context.Context, c *report.Crawl, db *crawldb.DB, typed string)
 		}
 	}
 	return explainUnlinked(c, urls[0])
-}
-
-// candidates returns the URLs that typed may mean, the likeliest first.
-func candidates(c *report.Crawl, typed string) ([]string, error) {
-	typed = strings.TrimSpace(typed)
-	var full []string
-	switch {
-	case strings.HasPrefix(typed, "/") && c.Start != "":
-		for _, site := range append([]string{c.Start}, c.Sites...) {
-			full = append(full, weburl.Origin(site)+typed)
-		}
-	case strings.Contains(typed, "://"):
-		full = []string{typed}
-	default:
-		full = []string{"https://" + typed, "http://" + typed}
-	}
-	var urls []string
-	for _, s := range full {
-		url, _, err := weburl.Typed(s)
-		if err != nil {
-			return nil, cli.Usagef("%v; name the URL first, and then the crawl directory", err)
-		}
-		if _, route, found := strings.Cut(s, "#"); found {
-			urls = append(urls, url+"#"+route)
-		}
-		urls = append(urls, url)
-	}
-	return urls, nil
 }
 
 func explainChain(ctx context.Context, c *report.Crawl, db *crawldb.DB, chain []crawldb.Stop) (*Explanation, error) {

@@ -44,12 +44,24 @@ func parseTime(s string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+// earliest is the year of the first web page. A build that drops file times gives 1970 or 1980.
+const earliest = "1991"
+
+// Possible returns a date in Normal form, or "" if a page that was seen at that time cannot have it.
+func Possible(date string, seen time.Time) string {
+	const zones = 24 * time.Hour // a date may be that of any time zone
+	date = Normal(date)
+	if date < earliest || date > seen.Add(zones).UTC().Format(time.RFC3339) {
+		return ""
+	}
+	return date
+}
+
 // Credible returns a page's Last-Modified in Normal form, or "" if it says
-// nothing of the page. A page that is made on request has the time of that
-// request, and a build that drops file times gives 1970 or 1980.
+// nothing of the page. A page that is made on request has the time of that request.
 func Credible(page *record.Record) string {
 	modified := Normal(page.Modified)
-	if modified < "1991" {
+	if modified < earliest {
 		return ""
 	} else if isDate(modified) {
 		return modified

@@ -4,7 +4,9 @@ package outbound
 
 import (
 	"bufio"
+	"bytes"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -66,8 +68,14 @@ func (c *Counter) EndPages() (err error) {
 }
 
 // Page returns a page's URL.
-func (c *Counter) Page(number uint32) string {
-	return string(c.text[c.pages[number].start:][:c.pages[number].size])
+func (c *Counter) Page(number uint32) string { return string(c.url(c.pages[number])) }
+
+func (c *Counter) url(p page) []byte { return c.text[p.start:][:p.size] }
+
+// Find returns the number of the page at a URL.
+func (c *Counter) Find(url string) (number uint32, found bool) {
+	n, found := slices.BinarySearchFunc(c.pages, []byte(url), func(p page, url []byte) int { return bytes.Compare(c.url(p), url) })
+	return uint32(n), found
 }
 
 // Add counts a page's link to the current URL, unless it has been counted.

@@ -1,3 +1,4 @@
+// Package round owns the index of the last round, from which the next one takes the pages that have not changed.
 package round
 
 import (
@@ -38,6 +39,8 @@ const (
 	checkedBlock = "c" // an answer of the outbound check
 	bodyBlock    = "b"
 )
+
+const sortMemory = 8 << 20
 
 // indexNote is what the places' set says of the round.
 type indexNote struct {

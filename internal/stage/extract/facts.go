@@ -7,7 +7,7 @@ import (
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/page/htmldoc"
-	"pipecrawl/internal/page/minhash"
+	"pipecrawl/internal/page/same"
 )
 
 // maxListed is the most URLs in a list of a page's faults.
@@ -19,8 +19,15 @@ func (l *linker) setFacts() {
 	page, doc := l.page, l.doc
 	page.SetFacts(&doc.Facts)
 	if l.options.Audit && page.Counted {
-		page.Sketch = minhash.Of(l.parser.MainText())
+		page.Sketch = same.Sketch(l.parser.MainText())
 	}
+	pictures := l.parser.Pictures()
+	for i, source := range pictures {
+		if url, ok := l.absolute(&htmldoc.Link{Href: source}); ok {
+			pictures[i] = url
+		}
+	}
+	page.Pictures = same.Pictures(pictures)
 	if doc.Refresh != nil {
 		if url, ok := l.absolute(doc.Refresh); ok && url != page.URL {
 			page.Refresh = url

@@ -15,6 +15,7 @@ type content struct {
 	url, title     string
 	text, markdown string
 	fields         [][]string // in the order of the options
+	leftOut        string
 	truncated      bool
 	fault          *fault
 }
@@ -35,6 +36,9 @@ func (c content) line(asked fields.Options) []byte {
 
 	add(`{"url":`, c.url)
 	add(`,"title":`, c.title)
+	if c.leftOut != "" {
+		add(`,"left_out":`, c.leftOut)
+	}
 	if c.truncated {
 		b.WriteString(`,"truncated":true`)
 	}

@@ -21,6 +21,8 @@ type Options struct {
 	CSV  bool
 	Sort bool // by URL, rather than in the order of the input
 	Warn func(format string, args ...any)
+	// LeftOut, if set, says why a crawl's sitemap lacks a URL. It is called on every core.
+	LeftOut func(url string) (string, error)
 }
 
 // A job is one line of input, and what became of it once done is closed.
@@ -32,6 +34,7 @@ type job struct {
 	output    []byte // nil if the line is no page to scrape
 	lacksBody bool
 	malformed error
+	failed    error
 }
 
 // Run writes a record for each HTML page that answered 2xx. It uses every core.
@@ -100,6 +103,10 @@ func (j *job) do(s *scraper, options Options) {
 	case options.CSV:
 		j.url, j.output = page.URL, s.scrape(&page).row(options.Options)
 	default:
-		j.url, j.output = page.URL, s.scrape(&page).line(options.Options)
+		c := s.scrape(&page)
+		if options.LeftOut != nil {
+			c.leftOut, j.failed = options.LeftOut(page.URL)
+		}
+		j.url, j.output = page.URL, c.line(options.Options)
 	}
 }

@@ -42,6 +42,8 @@ func (w *writer) each(jobs <-chan *job, write func(url, output []byte) error) (e
 		switch {
 		case j.malformed != nil:
 			err = w.in.Malformed(j.line, j.malformed)
+		case j.failed != nil:
+			err = j.failed
 		case j.lacksBody:
 			w.withoutBody++
 		case j.output != nil:

@@ -1,44 +1,57 @@
 package sitemap
 
 import (
-	"cmp"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
-	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/result"
 )
 
 // languageCode matches a language with an optional script and region, and x-default.
 var languageCode = regexp.MustCompile(`^(?i)([a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?|x-default)$`)
 
-// nameAlternates takes the translations that a page declares with a well-formed language and one URL.
-func (s *selection) nameAlternates(rec *record.Record) error {
-	if len(rec.Hreflang) > maxAlternates {
-		return nil
-	}
-	for language, href := range rec.Hreflang {
-		if url := parsed(href); url != "" && !strings.Contains(href, "\n") && languageCode.MatchString(language) {
-			if err := s.named.Add([]byte(url), join(rec.URL, language)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// An alternate is a page's translation.
+type alternate struct{ language, url string }
+
+// translations finds those that are fit for a sitemap.
+type translations struct {
+	result  *result.Result
+	lookups map[string]*result.Lookup // by language, whose pages mostly come in order
 }
 
-// pickAlternates keeps a translation if the sitemap lists it, or the crawl did not read it.
-func (s *selection) pickAlternates() error {
-	pages, canonicals, duplicates := seekIn(s.pages), seekIn(s.canonicals), seekIn(s.duplicates)
-	err := s.named.Each(func(key, value []byte) error {
-		url, fields := string(key), split(value)
-		p := decodePage(url, pages.all(url))
-		if p != nil && p.class != classUnknown && p.class < classCopy || len(canonicals.all(url)) > 0 {
-			return nil
+// of returns those that a page declares with a well-formed language and one URL,
+// if the sitemap lists that URL or a copy of it, or the crawl did not read it.
+func (t translations) of(page *result.Entry) (all []alternate, _ error) {
+	if len(page.Hreflang) > maxAlternates {
+		return nil, nil
+	}
+	for _, language := range slices.Sorted(maps.Keys(page.Hreflang)) {
+		href := page.Hreflang[language]
+		url, err := weburl.Parse(href)
+		if err != nil || strings.Contains(href, "\n") || !languageCode.MatchString(language) {
+			continue
 		}
-		if other := duplicates.all(url); len(other) > 0 {
-			url = other[0]
+		switch named, err := t.lookup(language).Entry(url); {
+		case err != nil:
+			return nil, err
+		case named == nil, !named.Read(), named.InSitemap():
+			all = append(all, alternate{language, url})
+		case named.LeftOut == result.Duplicate:
+			all = append(all, alternate{language, named.Instead})
 		}
-		return s.alternates.Add([]byte(fields[0]), join(fields[1], url))
-	})
-	return cmp.Or(err, pages.Err(), canonicals.Err(), duplicates.Err())
+	}
+	return all, nil
+}
+
+func (t translations) lookup(language string) *result.Lookup {
+	if t.lookups[language] == nil {
+		if len(t.lookups) == maxAlternates {
+			clear(t.lookups)
+		}
+		t.lookups[language] = t.result.NewLookup()
+	}
+	return t.lookups[language]
 }

@@ -20,11 +20,8 @@ const (
 	maxRemembered = 200_000 // entries, to drop repeats by
 )
 
-// The values of an entry's "rel".
-const (
-	relAlternate = "alternate" // only an xhtml:link names it
-	relPublished = "published" // the sitemap is one that we wrote, so it says nothing of the site
-)
+// relAlternate is the "rel" of an entry that only an xhtml:link names.
+const relAlternate = "alternate"
 
 // sitemapName matches the URLs that sitemaps commonly have, and xmlName those that one may have.
 var (
@@ -35,7 +32,7 @@ var (
 // A lister turns the entries of one sitemap into records.
 type lister struct {
 	*reader
-	result     *result
+	outcome    *outcome
 	site       string // "" takes each entry to be on its own site: nothing says where a file is served
 	ours       bool
 	childBytes int
@@ -48,15 +45,15 @@ type lister struct {
 	scopeOrigin string
 }
 
-// list writes a sitemap's pages and saves its result, unless it gave nothing but
+// list writes a sitemap's pages and saves its outcome, unless it gave nothing but
 // a failure. One that breaks halfway gives what it had.
-func (r *reader) list(from, site string, ours bool, each func(func(entry) error) error) (*result, error) {
+func (r *reader) list(from, site string, ours bool, each func(func(entry) error) error) (*outcome, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if known := r.progress.results[from]; known != nil && known.Final && known.MovedTo == "" && !known.failed() {
 		return known, nil // by way of a redirect, or another site
 	}
-	l := &lister{reader: r, result: &result{URL: from}, site: site, ours: ours, written: digests{}}
+	l := &lister{reader: r, outcome: &outcome{URL: from}, site: site, ours: ours, written: digests{}}
 	l.alternates = newSorter()
 	defer closeSorter(l.alternates)
 
@@ -65,16 +62,16 @@ func (r *reader) list(from, site string, ours bool, each func(func(entry) error)
 		return nil, l.broken
 	}
 	if err != nil {
-		l.result.Failure = parseFailure(err, l.result.entries())
+		l.outcome.Failure = parseFailure(err, l.outcome.entries())
 	}
 	if err := l.alternates.Each(func(loc, _ []byte) error { return l.write(entry{loc: string(loc)}, relAlternate) }); err != nil {
 		return nil, err
 	}
-	l.result.Final = !l.result.failed()
-	if !l.result.Final {
-		return l.result, nil
+	l.outcome.Final = !l.outcome.failed()
+	if !l.outcome.Final {
+		return l.outcome, nil
 	}
-	return l.result, r.progress.commit(l.result)
+	return l.outcome, r.progress.commit(l.outcome)
 }
 
 func (l *lister) add(e entry) error {
@@ -93,18 +90,18 @@ func (l *lister) add(e entry) error {
 
 func (l *lister) addChild(c child) error {
 	l.childBytes += len(c.Loc)
-	if l.childBytes > maxChildBytes || len(l.result.Children) == maxTreeFiles {
+	if l.childBytes > maxChildBytes || len(l.outcome.Children) == maxTreeFiles {
 		return fmt.Errorf("the index is over the limit of %d sitemaps or %d MiB of their URLs", maxTreeFiles, maxChildBytes>>20)
 	}
-	l.result.Children = append(l.result.Children, c)
+	l.outcome.Children = append(l.outcome.Children, c)
 	return nil
 }
 
 func (l *lister) write(e entry, rel string) error {
 	const keptOfInvalid = 4096
-	rec := record.Record{Depth: 1, From: l.result.URL, Kind: record.KindSitemap, Rel: rel, Lastmod: lastmod.Normal(e.lastmod), Orphan: l.Orphan}
+	rec := record.Record{Depth: 1, From: l.outcome.URL, Kind: record.KindSitemap, Rel: rel, Lastmod: lastmod.Normal(e.lastmod), Orphan: l.Orphan}
 	if l.ours {
-		rec.Rel, rec.Lastmod = relPublished, ""
+		rec.Rel, rec.Lastmod = record.RelPublished, ""
 	}
 	switch url, err := resolve(rec.From, e.loc); {
 	case err == weburl.ErrScheme:
@@ -123,9 +120,9 @@ func (l *lister) write(e entry, rel string) error {
 	}
 	if l.site != "" && l.guesses < maxGuesses && rec.Followed() && strings.Contains(rec.URL, ".xml") && xmlName.MatchString(rec.URL) {
 		l.guesses++
-		l.result.Children = append(l.result.Children, child{Loc: rec.URL, Guess: true})
+		l.outcome.Children = append(l.outcome.Children, child{Loc: rec.URL, Guess: true})
 	}
-	l.result.Pages++
+	l.outcome.Pages++
 	return l.progress.entries.Write(&rec)
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/result/outbound"
 	"pipecrawl/internal/store/crawldir"
 )
@@ -26,7 +27,8 @@ func WriteLinkingPages(dir string, format Format, warn Warn, each func(add func(
 	pages, to := newListing(), place{dir, crawldir.OutboundSitemap}
 	defer pages.close()
 	err := each(func(url string) error {
-		if !pages.admits(url) {
+		if !result.Fits(url) {
+			pages.refuse(url)
 			return nil
 		}
 		return pages.add(url, "", nil)

@@ -1,11 +1,9 @@
 package sitemap
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"os"
-	"slices"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
@@ -66,7 +64,7 @@ func checkFirst(from place, urls int) error {
 		plural(unread.count, "sitemap"), unread.example, orphans, retryAdvice)
 }
 
-// Where a URL stands, for checkLoss.
+// Where a URL stands, for checkLoss, in the order in which they are sorted.
 const (
 	inNew   = "new"
 	inOld   = "old"
@@ -82,7 +80,10 @@ func checkLoss(from, to place) error {
 	urls := newSorter()
 	defer closeSorter(urls)
 	mark := func(url, where string) error {
-		return urls.Add([]byte(weburl.Strict(cmp.Or(parsed(url), url))), []byte(where))
+		if parsed, err := weburl.Parse(url); err == nil {
+			url = parsed
+		}
+		return urls.Add([]byte(weburl.Strict(url)), []byte(where))
 	}
 	var unread gaps
 	if err := unread.find(crawl, mark); err != nil || unread.count+unread.refusals == 0 {
@@ -93,23 +94,26 @@ func checkLoss(from, to place) error {
 		c.count(p.path())
 	}
 
-	old, lost, all := 0, 0, seekIn(urls)
-	for all.more {
-		url := string(all.Key())
-		places := all.all(url)
-		if !slices.Contains(places, inOld) {
-			continue
+	var old, lost int
+	var lastURL, lastPlace string
+	err = urls.Each(func(url, where []byte) error {
+		if string(url) != lastURL {
+			lastURL, lastPlace = string(url), ""
 		}
-		old++
-		if !slices.Contains(places, inNew) {
+		if string(where) == inOld && lastPlace != inOld {
+			old++
+		}
+		if string(where) == inOld && lastPlace == "" {
 			lost++
 		}
-		if slices.Contains(places, refused) {
-			unread.add(url, "refused")
+		if string(where) == refused && lastPlace == inOld {
+			unread.add(lastURL, "refused")
 		}
-	}
-	if all.Err() != nil || unread.count == 0 || !many(lost, old) {
-		return all.Err()
+		lastPlace = string(where)
+		return nil
+	})
+	if err != nil || unread.count == 0 || !many(lost, old) {
+		return err
 	}
 	return fmt.Errorf("not published: %s of the site could not be read, such as %s, and %d of the %d URLs in %s would drop out; %s",
 		plural(unread.count, "URL"), unread.example, lost, old, to.path(), retryAdvice)

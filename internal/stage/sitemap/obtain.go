@@ -19,8 +19,8 @@ const maxInterruptions = 2
 // A first failure is never final: it may be the host's bad minute. The second
 // request comes after the other sitemaps, and after a page that has worked has
 // worked again. Only a guess that finds nothing is not repeated.
-func (t *tree) obtain(ctx context.Context, req web.Request, guess bool, depth int) (*result, error) {
-	before := t.result(req.URL)
+func (t *tree) obtain(ctx context.Context, req web.Request, guess bool, depth int) (*outcome, error) {
+	before := t.outcome(req.URL)
 	if before != nil && (before.Final || !t.again) {
 		return before, nil
 	}
@@ -65,8 +65,8 @@ func (w *walk) checkOnce(ctx context.Context, req web.Request) error {
 }
 
 // interrupted notes a request that left the reading pending, so that the next run asks for the other sitemaps first.
-func (w *walk) interrupted(url string, before *result, pending error) (*result, error) {
-	res := &result{URL: url, Failure: &failure{Word: record.ErrorThrottled, Detail: "each request for it was put off: " + pending.Error()}}
+func (w *walk) interrupted(url string, before *outcome, pending error) (*outcome, error) {
+	res := &outcome{URL: url, Failure: &failure{Word: record.ErrorThrottled, Detail: "each request for it was put off: " + pending.Error()}}
 	if before != nil {
 		res.Failure, res.Interruptions = before.Failure, before.Interruptions+1
 	}
@@ -78,17 +78,17 @@ func (w *walk) interrupted(url string, before *result, pending error) (*result, 
 }
 
 // request downloads a sitemap and writes its entries. What is wrong with the sitemap is in the result.
-func (t *tree) request(ctx context.Context, req web.Request, depth int) (*result, error) {
+func (t *tree) request(ctx context.Context, req web.Request, depth int) (*outcome, error) {
 	body, err := download(ctx, t.Client, req)
 	if f := failureOf(err); f != nil {
-		return &result{URL: req.URL, Failure: f}, nil
+		return &outcome{URL: req.URL, Failure: f}, nil
 	} else if err != nil {
 		return nil, err
 	}
 	defer func() { _ = body.Close() }() // only read from
 	if req.Once {                       // it will be asked again, and its entries must not be written twice
 		if f, err := body.breaksOff(); f != nil || err != nil {
-			return &result{URL: req.URL, Failure: f}, err
+			return &outcome{URL: req.URL, Failure: f}, err
 		}
 	}
 	ours := t.Crawl != nil && isOurs(t.Crawl.Dir, body)
@@ -97,7 +97,7 @@ func (t *tree) request(ctx context.Context, req web.Request, depth int) (*result
 	case err != nil || body.url == req.URL:
 		return res, err
 	case res.failed():
-		return &result{URL: req.URL, Failure: res.Failure}, nil
+		return &outcome{URL: req.URL, Failure: res.Failure}, nil
 	}
-	return &result{URL: req.URL, MovedTo: body.url}, nil
+	return &outcome{URL: req.URL, MovedTo: body.url}, nil
 }

@@ -149,19 +149,19 @@ func parseList(text io.Reader, visit func(entry) error) error {
 		}
 		return bufio.ScanLines(data, atEnd && source.err == io.EOF) // a line cut short is another URL
 	})
-	result := errNotSitemap
+	outcome := errNotSitemap
 	for lines.Scan() {
 		if line := bytes.TrimSpace(lines.Bytes()); absoluteURL.Match(line) {
-			result = visit(entry{loc: string(line)})
-			if result != nil {
-				return result
+			outcome = visit(entry{loc: string(line)})
+			if outcome != nil {
+				return outcome
 			}
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-		return cmp.Or(result, errLongLine)
+		return cmp.Or(outcome, errLongLine)
 	} else if err != nil {
 		return err
 	}
-	return result
+	return outcome
 }

@@ -11,8 +11,8 @@ import (
 	"pipecrawl/internal/base/record"
 )
 
-// A result is what is known of one sitemap.
-type result struct {
+// An outcome is what is known of one sitemap.
+type outcome struct {
 	URL      string   `json:"url"`
 	MovedTo  string   `json:"moved_to,omitempty"` // where it redirects; that URL's result holds the rest
 	Pages    int      `json:"pages,omitempty"`
@@ -31,18 +31,18 @@ type child struct {
 	Guess bool   `json:"guess,omitempty"` // it is listed as a page, and may be one
 }
 
-func (r *result) entries() int { return r.Pages + len(r.Children) }
+func (r *outcome) entries() int { return r.Pages + len(r.Children) }
 
 // failed reports whether nothing at all could be read.
-func (r *result) failed() bool { return r.Failure != nil && r.entries() == 0 }
+func (r *outcome) failed() bool { return r.Failure != nil && r.entries() == 0 }
 
-// progress holds the results of a reading, and takes its entries.
+// progress holds the outcomes of a reading, and takes its entries.
 //
 // To outlast the process it has two files in a directory, both only appended
 // to: the entries, and a line for each result. A result is written after its
 // entries are synced, and the last whole one says how much of them counts.
 type progress struct {
-	results map[string]*result
+	results map[string]*outcome
 	entries *record.Writer
 
 	entryFile, resultFile *os.File // nil without a directory
@@ -51,7 +51,7 @@ type progress struct {
 
 // openProgress goes on from what dir holds. Without a dir, entries go straight to out.
 func openProgress(dir string, out io.Writer) (p *progress, err error) {
-	p = &progress{results: map[string]*result{}, entries: record.NewWriter(out)}
+	p = &progress{results: map[string]*outcome{}, entries: record.NewWriter(out)}
 	if dir == "" {
 		return p, nil
 	}
@@ -85,7 +85,7 @@ func (p *progress) load() error {
 		if err != nil && err != io.EOF {
 			return err
 		}
-		res := new(result)
+		res := new(outcome)
 		if err != nil || json.Unmarshal(line, res) != nil || res.End > info.Size() {
 			break
 		}
@@ -101,8 +101,8 @@ func (p *progress) close() {
 	_, _ = p.entryFile.Close(), p.resultFile.Close() // each write was checked; a nil file does no harm
 }
 
-// commit saves a result, with the entries that were written since the last one.
-func (p *progress) commit(res *result) (err error) {
+// commit saves an outcome, with the entries that were written since the last one.
+func (p *progress) commit(res *outcome) (err error) {
 	p.results[res.URL] = res
 	if err := p.entries.Flush(); err != nil || p.entryFile == nil {
 		return err
@@ -129,13 +129,13 @@ func (p *progress) copyEntries(out io.Writer) error {
 	return err
 }
 
-func (r *reader) result(url string) *result {
+func (r *reader) outcome(url string) *outcome {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.progress.results[url]
 }
 
-func (r *reader) save(res *result) error {
+func (r *reader) save(res *outcome) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.progress.commit(res)

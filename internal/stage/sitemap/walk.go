@@ -164,7 +164,7 @@ func (t *tree) visit(ctx context.Context, req web.Request, guess bool, depth int
 	case res.MovedTo != "" && !t.seen.add(res.MovedTo):
 		return yield{read: true}, nil
 	case res.MovedTo != "":
-		res = t.result(res.MovedTo)
+		res = t.outcome(res.MovedTo)
 	}
 	t.site = t.siteOf(res.URL, depth)
 	return t.descend(ctx, res, depth)
@@ -200,7 +200,7 @@ func (t *tree) child(ctx context.Context, c child, from string, depth int) (yiel
 	return below, err
 }
 
-func (t *tree) descend(ctx context.Context, res *result, depth int) (yield, error) {
+func (t *tree) descend(ctx context.Context, res *outcome, depth int) (yield, error) {
 	if res.failed() {
 		return yield{}, res.Failure
 	} else if res.Failure != nil {

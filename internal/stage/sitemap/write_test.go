@@ -15,6 +15,7 @@ import (
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/result"
 )
 
 func check(t testing.TB, err error) {
@@ -26,6 +27,15 @@ func check(t testing.TB, err error) {
 
 func input(lines []string) *record.Reader {
 	return record.Open(nil, strings.NewReader(strings.Join(lines, "\n")), nil)
+}
+
+func write(in *record.Reader, dir string, format Format, warn Warn) error {
+	r, err := ResultOf(in)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return Write(r, dir, format, warn)
 }
 
 func numbered(format string, n int) []string {
@@ -59,12 +69,12 @@ func validate(t *testing.T, schema string, files ...string) {
 
 func TestSplitsAtFiftyThousand(t *testing.T) {
 	dir, urls := t.TempDir(), numbered("https://example.test/%d", maxFileEntries+1)
-	check(t, Write(input(urls), dir, Format{}, t.Errorf))
+	check(t, write(input(urls), dir, Format{}, t.Errorf))
 	parts := glob(dir, "sitemap-*")
 	if len(parts) != 2 || strings.Count(content(t, parts[0]), "<url>") != maxFileEntries {
 		t.Fatalf("parts: %q", parts)
 	}
-	check(t, Write(input(urls[1:]), dir, Format{}, t.Errorf))
+	check(t, write(input(urls[1:]), dir, Format{}, t.Errorf))
 	if left := glob(dir, "*"); len(left) != 2 {
 		t.Errorf("with URLs for one file: %q", left)
 	}
@@ -73,7 +83,7 @@ func TestSplitsAtFiftyThousand(t *testing.T) {
 func TestSplitsAtFiftyMebibytes(t *testing.T) {
 	dir := t.TempDir()
 	urls := numbered("https://example.test/%d?"+strings.Repeat("&", 2000), 5500) // five times that in XML
-	check(t, Write(input(urls), dir, Format{}, t.Errorf))
+	check(t, write(input(urls), dir, Format{}, t.Errorf))
 	parts := glob(dir, "sitemap-*")
 	if len(parts) != 2 {
 		t.Fatalf("parts: %q", parts)
@@ -86,7 +96,7 @@ func TestSplitsAtFiftyMebibytes(t *testing.T) {
 func TestOddURLsPassTheSchema(t *testing.T) {
 	urls := []string{
 		"http://[::1]:8080/a[1]", "http://a.b/", "http://bücher.example.test/é?é", "http://a{b}`'\".test/", "http://a_b.test/",
-		"http://example.test/" + strings.Repeat("a", maxLoc-len("http://example.test/")),
+		"http://example.test/" + strings.Repeat("a", result.MaxLength-len("http://example.test/")),
 		"http://example.test/" + strings.Repeat("|", 1000),
 		`{"url":"http://example.test/dated","status":200,"type":"text/html","modified":"2024-05-06T10:00:00Z"}`,
 		`{"url":"http://example.test/misdated","status":200,"type":"text/html","modified":"0000-01-01T00:00:00Z"}`,
@@ -95,7 +105,7 @@ func TestOddURLsPassTheSchema(t *testing.T) {
 		urls = append(urls, fmt.Sprintf("http://example.test/a%[1]cz?%[1]c", c))
 	}
 	dir, warning := t.TempDir(), ""
-	check(t, Write(input(urls), dir, Format{}, func(f string, args ...any) { warning += fmt.Sprintf(f, args...) }))
+	check(t, write(input(urls), dir, Format{}, func(f string, args ...any) { warning += fmt.Sprintf(f, args...) }))
 	if !strings.Contains(warning, "leaves out 2 URLs") {
 		t.Errorf("warning: %q", warning)
 	}
@@ -105,13 +115,13 @@ func TestOddURLsPassTheSchema(t *testing.T) {
 
 func TestSweepsWhatAKilledRunLeft(t *testing.T) {
 	dir, killed := t.TempDir(), t.TempDir()
-	check(t, Write(input([]string{"example.test/old"}), killed, Format{Gzip: true}, t.Errorf))
+	check(t, write(input([]string{"example.test/old"}), killed, Format{Gzip: true}, t.Errorf))
 	left := glob(killed, "sitemap-*")[0]
 	check(t, os.Rename(left, filepath.Join(dir, filepath.Base(left))))
 	for _, name := range []string{".sitemap.xml.tmp", "sitemap-00001-00000000.xml", "sitemap-news.xml"} {
 		check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o666))
 	}
-	check(t, Write(input([]string{"example.test/new"}), dir, Format{}, t.Errorf))
+	check(t, write(input([]string{"example.test/new"}), dir, Format{}, t.Errorf))
 	want := []string{"sitemap-00001-00000000.xml", "sitemap-news.xml", "sitemap.xml", "urls.txt"}
 	if got := glob(dir, "*"); !slices.EqualFunc(got, want, strings.HasSuffix) {
 		t.Errorf("files: %q", got)
@@ -123,7 +133,7 @@ func TestTwoWritersTakeTurns(t *testing.T) {
 	var writers errgroup.Group
 	for i := range 4 {
 		urls := numbered(fmt.Sprintf("https://host%%d.test/%d", i), 3)
-		writers.Go(func() error { return Write(input(urls), dir, Format{}, t.Errorf) })
+		writers.Go(func() error { return write(input(urls), dir, Format{}, t.Errorf) })
 	}
 	check(t, writers.Wait())
 	c := counter{dir: dir}

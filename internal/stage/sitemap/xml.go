@@ -62,7 +62,7 @@ func parseXML(text io.Reader, visit func(entry) error) error {
 			if err := p.endItem(); err != nil { // its loc counts if that was whole
 				return err
 			}
-			return p.result(p.tokens.Err())
+			return p.outcome(p.tokens.Err())
 		case html.TextToken:
 			p.addText(p.tokens.Raw())
 		case html.StartTagToken, html.SelfClosingTagToken:
@@ -80,7 +80,7 @@ func parseXML(text io.Reader, visit func(entry) error) error {
 	}
 }
 
-func (p *xmlParser) result(err error) error {
+func (p *xmlParser) outcome(err error) error {
 	switch {
 	case p.closed:
 		return nil

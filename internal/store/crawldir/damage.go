@@ -44,7 +44,7 @@ func (d Dir) NoteSizes(level int) error {
 // checkSizes leaves a compressed file to its reader, which notices a cut unless it leaves nothing.
 func (d Dir) checkSizes(level int) error {
 	var pages, links int64
-	text, _ := os.ReadFile(d.Level(level, sizesFile)) // format 1 has none
+	text, _ := os.ReadFile(d.Level(level, sizesFile)) // see NoteSizes
 	_, _ = fmt.Sscan(string(text), &pages, &links)
 	for path, least := range map[string]int64{d.Level(level, Pages): pages, d.Level(level, Links): links} {
 		if Stored(path) != path {

@@ -13,9 +13,8 @@ import (
 	"strings"
 )
 
-// format is the version of the layout. Raise it only together with a migration.
-// Format 2 adds deferred URLs, rounds and steps, so a directory of format 1 is a valid one of format 2.
-const format = 2
+// format is the version of the layout. Raise it only together with a conversion in result/older.go.
+const format = 3
 
 // The files of a level. The outbound check has the first three.
 const (
@@ -39,7 +38,7 @@ const (
 	SitemapsUnread = "sitemaps-unread.jsonl" // a page record for each that could not be read
 	SitemapWork    = "sitemaps"              // how far the reading has come
 	NotFound       = "not-found.jsonl"       // each site's answer to a URL that cannot exist
-	RoundSnapshot  = "snapshot"              // a record for each URL, sorted
+	Result         = "result"                // a record for each URL with its judgement, sorted
 	LastRound      = "last"                  // the last round's pages, for this one to look up
 )
 
@@ -97,6 +96,12 @@ func Open(path string) (Dir, error) {
 		return "", fmt.Errorf("%s has format %d, and this version knows only format %d; use a newer pipecrawl", path, version, format)
 	}
 	return d, nil
+}
+
+// Older reports whether the directory has a format before this version's.
+func (d Dir) Older() bool {
+	text, _ := os.ReadFile(d.Path(formatFile)) // Open has read it
+	return strings.TrimSpace(string(text)) != strconv.Itoa(format)
 }
 
 // Path returns the path of something in the directory.

@@ -13,7 +13,7 @@ import (
 )
 
 // Rounds returns the earlier rounds that are kept, the newest first. Each has
-// its position, options and snapshot. The newest also has its database and,
+// its position, options and result. The newest also has its database and,
 // until the current round ends, its levels.
 func (d Dir) Rounds() (rounds []Dir, err error) {
 	entries, err := os.ReadDir(d.Path(Rounds))
@@ -39,14 +39,14 @@ const (
 	leaving  = ".leaving"
 )
 
-// collected is what a round is kept with until the next one ends, besides its snapshot.
+// collected is what a round is kept with until the next one ends, besides its result.
 var collected = []string{Levels, Outbound, SitemapEntries, SitemapsUnread, NotFound, LeftOut}
 
 // SetAside is the first half of keeping the current round. It copies what the
 // next round replaces before it has reached the site: the position, the
 // options and, if it is this round's, the database. The round itself stays in place.
 func (d Dir) SetAside(at Position, options Options, database bool) error {
-	aside := Dir(d.Path(Rounds, arriving))
+	aside := d.Aside()
 	if err := os.MkdirAll(aside.Path(OptionsDir), 0o777); err != nil {
 		return err
 	}
@@ -74,6 +74,9 @@ func duplicate(from, to string) error {
 	})
 }
 
+// Aside returns where a round that is set aside lies.
+func (d Dir) Aside() Dir { return Dir(d.Path(Rounds, arriving)) }
+
 // IsSetAside reports whether a round waits for ClearRound.
 func (d Dir) IsSetAside() bool { return Stored(d.Path(Rounds, arriving)) != "" }
 
@@ -84,7 +87,7 @@ func (d Dir) DropAside() error { return os.RemoveAll(d.Path(Rounds, arriving)) }
 // under Rounds if that was set aside, and is removed otherwise. It may be
 // repeated until the new round's first level is committed.
 func (d Dir) ClearRound() error {
-	moved := append([]string{RoundSnapshot}, collected...)
+	moved := append([]string{Result}, collected...)
 	if aside := d.Path(Rounds, arriving); d.IsSetAside() {
 		for _, name := range moved {
 			if err := os.Rename(d.Path(name), filepath.Join(aside, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -39,24 +39,6 @@ type Batch struct {
 	added     runWriter
 }
 
-// Temporary returns a set of what fill adds and commits. Its files have no names, and last until Close.
-func Temporary(fill func(*Batch) error) (*Set, error) {
-	dir, err := os.MkdirTemp("", "pipecrawl-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(dir) }() // an open set needs no names
-	b, err := Begin(context.Background(), dir, "")
-	if err != nil {
-		return nil, err
-	}
-	defer b.Close()
-	if err := fill(b); err != nil {
-		return nil, err
-	}
-	return Open(dir, "")
-}
-
 // Begin waits for the lock of a set, which it creates if need be. If name is
 // that of the newest batch, this one will take its place.
 func Begin(ctx context.Context, dir, name string) (*Batch, error) {
@@ -98,7 +80,7 @@ func prepare(dir string) error {
 // Add takes entries in ascending order of key.
 func (b *Batch) Add(key, value []byte) error { return b.added.add(key, value) }
 
-func (b *Batch) createRun() (*durable.File, string, error) {
+func (b *Batch) createRun() (runFile, string, error) {
 	if !b.stored {
 		if err := b.store(new(manifest)); err != nil {
 			return nil, "", err
@@ -107,7 +89,10 @@ func (b *Batch) createRun() (*durable.File, string, error) {
 	b.files++
 	name := fmt.Sprintf(runName, b.files)
 	f, err := durable.Create(filepath.Join(b.dir, name), 0o666)
-	return f, name, err
+	if err != nil {
+		return nil, "", err
+	}
+	return f, name, nil
 }
 
 func (b *Batch) store(m *manifest) error {

@@ -5,12 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
+	"io"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
-
-	"pipecrawl/internal/store/durable"
 )
 
 // inlineSize is the largest run that lies in the manifest. Such a run costs no
@@ -22,11 +21,18 @@ var encoder = sync.OnceValues(func() (*zstd.Encoder, error) {
 		zstd.WithWindowSize(2*runBlockSize), zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true))
 })
 
+// A runFile is where a run is written.
+type runFile interface {
+	io.Writer
+	Commit() error
+	Discard()
+}
+
 // A runWriter makes a run from entries in order. Of several with one key it keeps the first.
 type runWriter struct {
-	create func() (*durable.File, string, error) // called once the run outgrows the manifest
+	create func() (runFile, string, error) // called once the run outgrows the manifest
 	run    run
-	file   *durable.File
+	file   runFile
 
 	block, index blockWriter
 	first        []byte // the index's key for the block in hand

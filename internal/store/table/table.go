@@ -12,6 +12,9 @@ import (
 	"pipecrawl/internal/store/durable"
 )
 
+// ByteOrderMark at the start of a file has Excel read it as UTF-8.
+const ByteOrderMark = "\uFEFF"
+
 // A Writer writes rows, each with one call of Write.
 type Writer struct {
 	out  io.Writer

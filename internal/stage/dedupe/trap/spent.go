@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/sortedset"
 )
 
-// Spent tells which pages the patterns that are held now have spent their budgets on.
-type Spent struct {
+// spent tells which pages the patterns that are held now have spent their budgets on.
+type spent struct {
 	table *table
 	held  map[*pattern]bool
 	set   *sortedset.Set
@@ -17,7 +18,7 @@ type Spent struct {
 }
 
 // OpenSpent reads a set as of its last commit, and waits for no lock. One that is missing holds nothing.
-func OpenSpent(setDir string) (*Spent, error) {
+func OpenSpent(setDir string) (result.Spent, error) {
 	set, err := sortedset.Open(setDir, "")
 	if err != nil {
 		return nil, err
@@ -27,7 +28,7 @@ func OpenSpent(setDir string) (*Spent, error) {
 		set.Close()
 		return nil, err
 	}
-	sp := &Spent{table: t, held: map[*pattern]bool{}, set: set, texts: set.Finder()}
+	sp := &spent{table: t, held: map[*pattern]bool{}, set: set, texts: set.Finder()}
 	for _, s := range t.Shapes {
 		if s.Waiting > 0 {
 			sp.held[t.patternOf(s)] = true
@@ -37,10 +38,10 @@ func OpenSpent(setDir string) (*Spent, error) {
 }
 
 // Close releases the set.
-func (sp *Spent) Close() { sp.set.Close() }
+func (sp *spent) Close() { sp.set.Close() }
 
 // On returns the name of the held pattern that spent its budget on a page, or "".
-func (sp *Spent) On(page *record.Record) (string, error) {
+func (sp *spent) On(page *record.Record) (string, error) {
 	if len(sp.held) == 0 || page.From == "" || page.Kind == record.KindSitemap {
 		return "", nil
 	}

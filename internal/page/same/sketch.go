@@ -1,11 +1,4 @@
-// Package minhash owns the sketch by which near-duplicate texts are found.
-//
-// A text is the set of its shingles, the runs of three words. Each shingle is
-// hashed once, and the hash picks one of 256 bins. A sketch holds one byte of
-// the least hash in each bin, or zero if the bin is empty. The share of bins in
-// which two sketches agree estimates the share of shingles that their texts
-// have in common, with a standard error of at most 0.02 at 90%.
-package minhash
+package same
 
 import (
 	"encoding/base64"
@@ -14,9 +7,13 @@ import (
 	"unicode/utf8"
 )
 
+// A text is the set of its shingles, the runs of three words. Each shingle is
+// hashed once, and the hash picks one of 256 bins. A sketch holds one byte of
+// the least hash in each bin, or zero if the bin is empty. The share of bins in
+// which two sketches agree estimates the share of shingles that their texts
+// have in common, with a standard error of at most 0.02 at 90%.
 const (
-	// Size is the number of bins.
-	Size = 256
+	bins = 256
 
 	// leastWords keeps out texts so short that one shared phrase makes them alike.
 	leastWords = 30
@@ -27,19 +24,18 @@ const (
 	fnvOffset, fnvPrime = 14695981039346656037, 1099511628211
 )
 
-// A Sketch stands for a text.
-type Sketch [Size]byte
+type sketch [bins]byte
 
-// Of returns a text's sketch as a record holds it, or "" if the text is too short to have one.
-func Of(text []byte) string {
-	var least [Size]uint64
+// Sketch returns a text's sketch as a record holds it, or "" if the text is too short to have one.
+func Sketch(text []byte) string {
+	var least [bins]uint64
 	var first, second uint64
 	count := 0
 	for third := range words(text) {
 		count++
 		if count >= 3 {
 			hash := mix((first*fnvPrime+second)*fnvPrime + third)
-			if bin := &least[hash%Size]; *bin == 0 || hash < *bin {
+			if bin := &least[hash%bins]; *bin == 0 || hash < *bin {
 				*bin = hash
 			}
 		}
@@ -48,22 +44,22 @@ func Of(text []byte) string {
 	if count < leastWords {
 		return ""
 	}
-	var s Sketch
+	var s sketch
 	for bin, hash := range least {
 		if hash != 0 {
-			s[bin] = byte(1 + hash/Size%255)
+			s[bin] = byte(1 + hash/bins%255)
 		}
 	}
 	return base64.RawURLEncoding.EncodeToString(s[:])
 }
 
-// Parse reads what Of wrote.
-func Parse(written string) (s Sketch, ok bool) {
-	bins, err := base64.RawURLEncoding.DecodeString(written)
-	if err != nil || len(bins) != Size {
+// parseSketch reads what Sketch wrote.
+func parseSketch(written string) (s sketch, ok bool) {
+	plain, err := base64.RawURLEncoding.DecodeString(written)
+	if err != nil || len(plain) != bins {
 		return s, false
 	}
-	return Sketch(bins), true
+	return sketch(plain), true
 }
 
 // words yields the hash of each word in lower case. In a script that has no spaces, each letter is a word.
@@ -115,24 +111,24 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// Alike estimates the share of shingles that two texts have in common, in percent.
-func (s *Sketch) Alike(other *Sketch) int {
-	same, filled := 0, 0
+// alike estimates the share of shingles that two texts have in common, in percent.
+func (s *sketch) alike(other *sketch) int {
+	equal, filled := 0, 0
 	for bin, value := range s {
 		if value|other[bin] != 0 {
 			filled++
 			if value == other[bin] {
-				same++
+				equal++
 			}
 		}
 	}
-	return 100 * same / max(filled, 1)
+	return 100 * equal / max(filled, 1)
 }
 
-// Bands yields the numbered parts of a sketch that are not empty. Only texts that share a band need comparing.
-func (s *Sketch) Bands() iter.Seq2[byte, []byte] {
+// bands yields the numbered parts of a sketch that are not empty. Only texts that share a band need comparing.
+func (s *sketch) bands() iter.Seq2[byte, []byte] {
 	return func(yield func(byte, []byte) bool) {
-		for n := range Size / bandSize {
+		for n := range bins / bandSize {
 			band := s[n*bandSize : (n+1)*bandSize]
 			if [bandSize]byte(band) != [bandSize]byte{} && !yield(byte(n), band) {
 				return

@@ -1,4 +1,4 @@
-package minhash
+package same
 
 import (
 	"bytes"
@@ -9,9 +9,9 @@ import (
 	"testing"
 )
 
-func sketch(t *testing.T, text string) *Sketch {
+func sketchOf(t *testing.T, text string) *sketch {
 	t.Helper()
-	s, ok := Parse(Of([]byte(text)))
+	s, ok := parseSketch(Sketch([]byte(text)))
 	if !ok {
 		t.Fatalf("no sketch of %.60q", text)
 	}
@@ -33,8 +33,8 @@ func jaccard(a, b []string) int {
 	return 100 * both / len(sides)
 }
 
-func shareBand(a, b *Sketch) bool {
-	for n, band := range a.Bands() {
+func shareBand(a, b *sketch) bool {
+	for n, band := range a.bands() {
 		if bytes.HasPrefix(b[int(n)*bandSize:], band) {
 			return true
 		}
@@ -53,8 +53,8 @@ func TestSketchesEstimateSharedShingles(t *testing.T) {
 		for range random.IntN(len(a)/25 + 1) {
 			b[random.IntN(len(b))] = fmt.Sprint("x", random.Int())
 		}
-		s, other := sketch(t, strings.Join(a, " ")), sketch(t, strings.Join(b, " "))
-		got, want := s.Alike(other), jaccard(a, b)
+		s, other := sketchOf(t, strings.Join(a, " ")), sketchOf(t, strings.Join(b, " "))
+		got, want := s.alike(other), jaccard(a, b)
 		if got < want-7 || got > want+7 {
 			t.Errorf("texts of %d words are %d%% alike, and their sketches %d%%", len(a), want, got)
 		}
@@ -70,13 +70,13 @@ func TestWordsInAnyScript(t *testing.T) {
 		japanese += string('一' + rune(i))
 		latin += fmt.Sprint("Été", i, ",\n ")
 	}
-	if alike := sketch(t, japanese).Alike(sketch(t, japanese+"です")); alike < 95 {
+	if alike := sketchOf(t, japanese).alike(sketchOf(t, japanese+"です")); alike < 95 {
 		t.Errorf("two more characters leave a text without spaces %d%% alike", alike)
 	}
-	if Of([]byte(latin)) != Of([]byte(strings.ReplaceAll(strings.ToLower(latin), ",\n", ""))) {
+	if Sketch([]byte(latin)) != Sketch([]byte(strings.ReplaceAll(strings.ToLower(latin), ",\n", ""))) {
 		t.Error("case and punctuation change a sketch")
 	}
-	if got := Of([]byte("Too short to tell.")); got != "" {
+	if got := Sketch([]byte("Too short to tell.")); got != "" {
 		t.Errorf("a short text has the sketch %s", got)
 	}
 }

@@ -46,16 +46,20 @@ func TestWhatIsLeftOut(t *testing.T) {
 		"a canonical that is a stub":  {[]string{`/a "canonical":"/b"`, `/b "refresh":"/a"`}, "/b,refresh,/a"},
 		"host and scheme": {[]string{"https://www.example.test/a " + same, "http://example.test/a " + same, "/a " + same},
 			"http://example.test/a,duplicate,/a https://www.example.test/a,duplicate,/a"},
-		"index files":             {[]string{"/a/Default.aspx " + same, "/a/index.php " + same, "/a/ " + same}, "/a/Default.aspx,duplicate,/a/ /a/index.php,duplicate,/a/"},
-		"a query that matters":    {[]string{"/a?p=1 " + same, `/a?p=2 "title":"T","hash":"2"`, `/a?p=3 "title":"U","hash":"1"`}, ""},
-		"a shell's query":         {[]string{`/?p=1 "needs_js":true,` + same, `/?p=2 "needs_js":true,` + same}, ""},
-		"files of unknown text":   {[]string{`/a.pdf?1 "status":200,"type":"application/pdf"`, `/a.pdf?2 "status":200,"type":"application/pdf"`}, ""},
-		"a dead canonical's twin": {[]string{`/a "canonical":"/x",` + same, `/a/ "canonical":"/x",` + same, `/x "status":410`}, "/a/,duplicate,/a"},
-		"too long":                {[]string{"/" + strings.Repeat("|", 700)}, "/" + strings.Repeat("|", 700) + ",length,"},
+		"index files":                {[]string{"/a/Default.aspx " + same, "/a/index.php " + same, "/a/ " + same}, "/a/Default.aspx,duplicate,/a/ /a/index.php,duplicate,/a/"},
+		"a query that matters":       {[]string{"/a?p=1 " + same, `/a?p=2 "title":"T","hash":"2"`, `/a?p=3 "title":"U","hash":"1"`}, ""},
+		"other pictures":             {[]string{`/p?1 "facts_version":3,"pictures":"1",` + same, `/p?2 "facts_version":3,"pictures":"2",` + same}, ""},
+		"the plainest":               {[]string{`/a/index.php "depth":1,` + same, `/a?x "depth":1,` + same, `/a/ "depth":3,` + same}, "/a/index.php,duplicate,/a/ /a?x,duplicate,/a/"},
+		"the nearest":                {[]string{`/a "depth":3,` + same, `/A/ "depth":1,` + same, `/a/ "depth":1,` + same}, "/A/,duplicate,/a/ /a,duplicate,/a/"},
+		"a canonical that is a copy": {[]string{`/a "canonical":"/b/index.html"`, `/b/index.html ` + same, `/b/ ` + same}, "/a,canonical,/b/ /b/index.html,duplicate,/b/"},
+		"a shell's query":            {[]string{`/?p=1 "needs_js":true,` + same, `/?p=2 "needs_js":true,` + same}, ""},
+		"files of unknown text":      {[]string{`/a.pdf?1 "status":200,"type":"application/pdf"`, `/a.pdf?2 "status":200,"type":"application/pdf"`}, ""},
+		"a dead canonical's twin":    {[]string{`/a "canonical":"/x",` + same, `/a/ "canonical":"/x",` + same, `/x "status":410`}, "/a/,duplicate,/a"},
+		"too long":                   {[]string{"/" + strings.Repeat("|", 700)}, "/" + strings.Repeat("|", 700) + ",length,"},
 	} {
 		dir := t.TempDir()
 		check(t, os.WriteFile(filepath.Join(dir, "left-out.csv"), nil, 0o666))
-		check(t, Write(input(pageLines(append(c.pages, "/other")...)), dir, Format{}, t.Logf))
+		check(t, write(input(pageLines(append(c.pages, "/other")...)), dir, Format{}, t.Logf))
 		rows := strings.Fields(strings.ReplaceAll(content(t, filepath.Join(dir, "left-out.csv")), "https://example.test", ""))[1:]
 		if got := strings.Join(rows, " "); got != c.want {
 			t.Errorf("%s: %s\nwant %s", name, got, c.want)
@@ -67,9 +71,9 @@ func TestWhatIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestMoreSpellingsThanOneCountHolds(t *testing.T) {
+func TestManySpellings(t *testing.T) {
 	dir := t.TempDir()
-	check(t, Write(input(pageLines(numbered(`/a?session=%d "title":"T","hash":"1"`, maxRivals+10)...)), dir, Format{}, t.Errorf))
+	check(t, write(input(pageLines(numbered(`/a?session=%d "title":"T","hash":"1"`, 100_000)...)), dir, Format{}, t.Errorf))
 	if text := content(t, filepath.Join(dir, "sitemap.xml")); strings.Count(text, "<loc>") != 1 || !strings.Contains(text, "session=0<") {
 		t.Errorf("%.500s", text)
 	}
@@ -85,7 +89,7 @@ const (
 
 func TestTranslations(t *testing.T) {
 	dir := t.TempDir()
-	check(t, Write(input(pageLines(
+	check(t, write(input(pageLines(
 		`/en "modified":"2024-05-06T10:00:00Z","hreflang":{"en":"/en","de-CH":"/de?a&b","fr":"/fr","es":"https://other.test/","<x>":"/en"}`,
 		`/de?a&b`, `/fr "status":404`)), dir, Format{}, t.Errorf))
 	const want = `<loc>https://example.test/en</loc><lastmod>2024-05-06T10:00:00Z</lastmod>` +

@@ -1,4 +1,4 @@
-package diff
+package same
 
 import (
 	"bytes"
@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"pipecrawl/internal/base/record"
-	"pipecrawl/internal/page/verdict"
-	"pipecrawl/internal/result/round"
 	"pipecrawl/internal/store/sortedset"
 )
 
@@ -38,6 +36,11 @@ func passages(p *record.Record) (all []string) {
 	return all
 }
 
+func sharedPassages(a, b *record.Record) int {
+	other := passages(b)
+	return len(slices.DeleteFunc(passages(a), func(p string) bool { return !slices.Contains(other, p) }))
+}
+
 // features returns a page's features with their weights.
 func features(p *record.Record) map[string]float64 {
 	all := map[string]float64{}
@@ -55,39 +58,50 @@ func features(p *record.Record) map[string]float64 {
 	}
 	add("m", p.MainHash, textWeight)
 	add("t", p.Hash, textWeight)
-	if p.Bytes > 0 {
-		add("f", fmt.Sprint(p.Type, p.Bytes), textWeight)
+	if Size(p) > 0 {
+		add("f", fmt.Sprint(p.Type, Size(p)), textWeight)
 	}
 	return all
 }
 
 // identity is the same for the spellings of one page.
 func identity(p *record.Record) string {
-	return fmt.Sprintf("%s %d %q", cmp.Or(p.MainHash, p.Hash), p.Bytes, p.Title)
+	return fmt.Sprintf("%s %d %q", cmp.Or(p.MainHash, p.Hash), Size(p), p.Title)
 }
 
-// A contentIndex finds the pages of the new side by their features. It is made when it is first needed.
-type contentIndex struct {
-	pages *round.Snapshot
-	set   *sortedset.Set // feature → up to mostShared lines: an identity, a tab, its best URL
+// Identical reports whether two pages or files are known to have the same title and main text, or size.
+func Identical(a, b *record.Record) bool { return Recognisable(a) && identity(a) == identity(b) }
+
+// Recognisable reports whether a record has anything by which its content could be found at another URL.
+func Recognisable(p *record.Record) bool { return len(features(p)) > 0 }
+
+// An Index finds the pages of a crawl by their features. It reads them when it is first asked.
+type Index struct {
+	// Each visits the pages, and says of each whether it is a poor choice among its copies.
+	Each func(visit func(page *record.Record, poor bool) error) error
+	// Page returns the one at a URL.
+	Page func(url string) (*record.Record, error)
+
+	set *sortedset.Set // feature → up to mostShared lines: an identity, a tab, its best URL
 }
 
-func (x *contentIndex) close() {
+// Close gives back the disk space.
+func (x *Index) Close() {
 	if x.set != nil {
 		x.set.Close()
 	}
 }
 
-// A match is a page of the new side, and how much it has of an old one.
+// A match is a page of the index, and how much it has of an old one.
 type match struct {
 	identity, url string
 	score         float64
 }
 
 // matches returns the best first.
-func (x *contentIndex) matches(old *record.Record) (all []match, err error) {
+func (x *Index) matches(old *record.Record) (all []match, err error) {
 	if x.set == nil {
-		if x.set, err = indexFeatures(x.pages); err != nil {
+		if x.set, err = x.read(); err != nil {
 			return nil, err
 		}
 	}
@@ -111,9 +125,9 @@ func (x *contentIndex) matches(old *record.Record) (all []match, err error) {
 	return all, nil
 }
 
-// same reports whether a page of the new side holds an old page's content, and no other holds more of it.
-func (x *contentIndex) same(old, page *record.Record) (bool, error) {
-	if identity(old) == identity(page) {
+// Holds reports whether a page of the index holds an old page's content, and no other holds more of it.
+func (x *Index) Holds(page, old *record.Record) (bool, error) {
+	if Identical(old, page) {
 		return true, nil
 	}
 	all, err := x.matches(old)
@@ -121,34 +135,28 @@ func (x *contentIndex) same(old, page *record.Record) (bool, error) {
 	return i >= 0 && all[i].score >= max(leastScore, tie*all[0].score), err
 }
 
-// holder returns the one page that holds an old page's content, or nil. With
+// Holder returns the one page that holds an old page's content, or nil. With
 // no redirect to speak for it, a heading is not enough where there is text to compare.
-func (x *contentIndex) holder(old *record.Record) (*record.Record, error) {
+func (x *Index) Holder(old *record.Record) (*record.Record, error) {
 	all, err := x.matches(old)
 	if len(all) == 0 || all[0].score < leastScore || len(all) > 1 && all[1].score >= tie*all[0].score {
 		return nil, err
 	}
-	page, err := x.pages.Page(all[0].url)
+	page, err := x.Page(all[0].url)
 	if err != nil {
 		return nil, err
 	}
-	had, has := passages(old), passages(page)
-	lost := len(slices.DeleteFunc(slices.Clone(had), func(p string) bool { return slices.Contains(has, p) }))
-	if 3*lost > 2*len(had) && old.MainHash != page.MainHash {
+	if 3*sharedPassages(old, page) < len(passages(old)) && old.MainHash != page.MainHash {
 		return nil, nil
 	}
 	return page, nil
 }
 
-func indexFeatures(pages *round.Snapshot) (*sortedset.Set, error) {
+func (x *Index) read() (*sortedset.Set, error) {
 	sorter := sortedset.NewSorter(sortMemory, "")
 	defer func() { _ = sorter.Close() }() // only scratch space
-	err := pages.Each(nil, func(p *record.Record) error {
-		if !isPage(p) {
-			return nil
-		}
-		// Of the spellings of a page, an indexable one sorts first, then a short one.
-		value := fmt.Appendf(nil, "%s\t%t%08d\t%s", identity(p), !verdict.Indexable(p), len(p.URL), p.URL)
+	err := x.Each(func(p *record.Record, poor bool) error {
+		value := fmt.Appendf(nil, "%s\t%t%08d\t%s", identity(p), poor, len(p.URL), p.URL)
 		for feature := range features(p) {
 			if err := sorter.Add([]byte(feature), value); err != nil {
 				return err
@@ -159,18 +167,18 @@ func indexFeatures(pages *round.Snapshot) (*sortedset.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sortedset.Temporary(func(batch *sortedset.Batch) error { return storeRare(sorter, batch) })
+	return sortedset.Temporary(func(add sortedset.Add) error { return storeRare(sorter, add) })
 }
 
-// storeRare commits those features that few pages have.
-func storeRare(sorted *sortedset.Sorter, batch *sortedset.Batch) error {
+// storeRare adds those features that few pages have.
+func storeRare(sorted *sortedset.Sorter, add sortedset.Add) error {
 	var feature, last string
 	var lines []string
 	flush := func() error {
 		if len(lines) == 0 || len(lines) > mostShared {
 			return nil
 		}
-		return batch.Add([]byte(feature), []byte(strings.Join(lines, "")))
+		return add([]byte(feature), []byte(strings.Join(lines, "")))
 	}
 	err := sorted.Each(func(key, value []byte) (err error) {
 		if string(key) != feature {
@@ -185,8 +193,5 @@ func storeRare(sorted *sortedset.Sorter, batch *sortedset.Batch) error {
 	if err != nil {
 		return err
 	}
-	if err := flush(); err != nil {
-		return err
-	}
-	return batch.Commit(nil)
+	return flush()
 }
