@@ -23,7 +23,8 @@ crawl of the site; --again, --refresh and --fresh start the next one.
 
 The first group of options holds for one run. All others are saved, so that
 later runs need only -d DIR. One that is given again replaces the saved one, and
---NAME=false clears it. A change of scope, depth or rendering needs a new round.
+--NAME=false, alone, clears it. A change of scope, depth or rendering needs a
+new round. An output that the options no longer ask for is removed.
 
 With --step and no --max-time, a host's pause of over 90 seconds ends the run.
 
@@ -50,7 +51,7 @@ func open(_ context.Context, env cli.Env) error {
 		return err
 	}
 	var request driver.Request
-	request.Register(env.Flags)
+	request.Register(env.Flags, env.Args)
 	urls, err := env.Parse()
 	if err != nil {
 		return err

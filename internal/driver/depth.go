@@ -11,7 +11,7 @@ const sortMemory = 16 << 20
 // depthCut reports whether --max-depth kept some URL out. A link that is too
 // deep says nothing by itself: the last level's menus lead to pages long seen.
 func (c *Crawl) depthCut() (cut bool, err error) {
-	if c.options.Value("max-depth") == "" {
+	if c.options.MaxDepth == nil {
 		return false, nil
 	}
 	tooDeep := sortedset.NewSorter(sortMemory, string(c.dir))

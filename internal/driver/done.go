@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/stage/sitemap"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/durable"
 )
@@ -16,9 +17,31 @@ const (
 	stepEnd     = "end"
 )
 
+// removeUnwantedOutputs removes those that this crawl will not replace, since they would pass for current.
+func (c *Crawl) removeUnwantedOutputs() error {
+	var err error
+	for name, wanted := range map[string]bool{
+		crawldir.Report:          !c.options.NoReport,
+		crawldir.Database:        !c.options.NoReport,
+		crawldir.OutboundURLs:    !c.options.NoReport,
+		crawldir.OutboundDomains: !c.options.NoReport,
+		crawldir.ListTable:       c.options.List,
+		crawldir.Content:         c.options.Content,
+	} {
+		if !wanted {
+			err = errors.Join(err, durable.Remove(c.dir.Path(name)))
+		}
+	}
+	if err != nil || !c.options.NoReport {
+		return err
+	}
+	noPage := func(func(string) error) error { return nil } // which removes that sitemap with its parts
+	return sitemap.WriteLinkingPages(string(c.dir), sitemap.Format{}, c.say, noPage)
+}
+
 func (c *Crawl) markDone() error {
 	scratch := c.dir.Remove(crawldir.Next, crawldir.NextHeld, crawldir.NextInput, crawldir.SitemapWork, crawldir.LastRound)
-	if err := errors.Join(scratch, c.dir.Prune(c.roundsKept())); err != nil {
+	if err := errors.Join(scratch, c.dir.Prune(c.options.KeepRounds)); err != nil {
 		return err
 	}
 	text := c.at.Outcome + "\n" + c.at.Finished.Format(time.RFC3339) + "\n"
@@ -36,14 +59,12 @@ func (c *Crawl) afterDone(finished string) (string, error) {
 	switch {
 	case finished != stepSummary && finished != stepPublish && !silent:
 		return stepSummary, nil
-	case finished == stepPublish || !c.publishes():
+	case finished == stepPublish || c.options.Publish == "":
 		return stepEnd, nil
 	case !c.mayPublish():
 		return "", errors.New("not published: --max-pages stopped the crawl, so its sitemap lacks pages; raise --max-pages, or use --force")
 	}
 	return stepPublish, nil
 }
-
-func (c *Crawl) publishes() bool { return c.options.Value("publish") != "" }
 
 func (c *Crawl) mayPublish() bool { return c.at.Outcome != crawldir.MaxPages || c.Run.Force }

@@ -1,7 +1,10 @@
 package driver
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -16,9 +19,6 @@ import (
 	"pipecrawl/internal/stage/sitemap"
 	"pipecrawl/internal/store/crawldir"
 )
-
-// credentials is saved, as a switch, when a start URL has some.
-const credentials = "credentials"
 
 // A Request is the command line of one run.
 type Request struct {
@@ -35,8 +35,8 @@ type Request struct {
 	seeds  *seeds
 }
 
-// Register defines the script's flags.
-func (r *Request) Register(flags *pflag.FlagSet) {
+// Register defines the script's flags, for the command line args.
+func (r *Request) Register(flags *pflag.FlagSet, args []string) {
 	flags.StringVarP(&r.Dir, "dir", "d", "", "keep the crawl in `DIR` (default crawls/HOST)")
 	flags.BoolVar(&r.Run.Step, "step", false, "crawl one level, then exit")
 	flags.Var(cli.Duration(&r.Run.MaxTime), "max-time", "stop after this long, with the rest pending")
@@ -56,7 +56,7 @@ func (r *Request) Register(flags *pflag.FlagSet) {
 			f = own.Lookup(o.name)
 		}
 		f.DefValue = strings.TrimPrefix(f.DefValue, "[]")
-		f.Value = recorder{f.Value, o, r.given}
+		f.Value = recorder{f.Value, o, r.given, slices.Contains(args, "--"+o.name+"=false")}
 		flags.AddFlag(cli.Under(o.heading, f))
 	}
 }
@@ -79,10 +79,18 @@ type recorder struct {
 	pflag.Value
 	option
 	given crawldir.Options
+	// cleared tells --NAME=false from --NAME false, which pflag hands over alike.
+	cleared bool
 }
 
 func (r recorder) Set(value string) (err error) {
-	if value == "false" || value == "" {
+	if value == "" { // as from a variable that is not set
+		return fmt.Errorf("the value is empty; give one, or clear the saved option with --%s=false", r.name)
+	}
+	if value == "false" && r.cleared && r.Type() != "bool" {
+		if r.given[r.name] != nil {
+			return errors.New("that clears the option, which is also given a value; give one or the other")
+		}
 		r.given[r.name] = nil
 		return nil
 	}
@@ -93,11 +101,11 @@ func (r recorder) Set(value string) (err error) {
 	case r.Type() == "stringArray":
 		r.given[r.name] = append(r.given[r.name], value)
 		return nil
+	case r.Type() == "bool" && r.String() == "false":
+		r.given[r.name] = nil
+		return nil
 	case r.Type() == "bool":
-		value = r.String()
-		if value == "false" {
-			return r.Set(value)
-		}
+		value = "true"
 	case r.path && (r.name != "browser" || strings.Contains(value, "/")):
 		value, err = filepath.Abs(value)
 	}

@@ -20,7 +20,7 @@ func (c *Crawl) file(name string) string { return c.dir.Level(c.level(), name) }
 
 // quota is how many URLs of the current frontier --max-pages leaves to fetch.
 func (c *Crawl) quota() int {
-	if limit := c.options.Number("max-pages"); limit > 0 {
+	if limit := c.options.MaxPages; limit > 0 {
 		return min(max(limit-c.at.Before, 0), c.at.Size)
 	}
 	return c.at.Size
@@ -30,12 +30,12 @@ func (c *Crawl) quota() int {
 // extract agree on what is recorded.
 func (c *Crawl) prepareLevel(plan *Plan) error {
 	plan.pages, plan.links, plan.held = c.file(crawldir.Pages), c.file(crawldir.Links), c.file(crawldir.Held)
-	if keepsBodies(c.options) {
+	if c.options.KeepBodies {
 		plan.add(toExtract, "bodies", c.file(crawldir.Bodies))
 	}
 	plan.add(toDedupe, "pages", plan.pages)
 	c.offerLastRound(plan, toFetch|toExtract)
-	plan.add(toFetch, "audit", c.options.On("audit"))
+	plan.add(toFetch, "audit", c.options.Audit)
 	if !c.at.LastChance {
 		plan.add(toFetch, "defer", c.file(crawldir.Deferred))
 	}
@@ -89,13 +89,13 @@ func (c *Crawl) commitFrontier() error {
 	if err != nil {
 		return err
 	}
-	at, limit := &c.at, c.options.Number("max-pages")
-	at.Batch++
+	at, limit := &c.at, c.options.MaxPages
+	at.Batch, at.Fetched = at.Batch+1, at.Levels
 	if found+at.Waiting == 0 {
 		return c.outOfLinks()
 	}
 	last := found == 0 || limit > 0 && at.Before+at.Size+found > limit
-	at.Step, at.Levels, at.Before, at.Size = crawldir.StepLevel, at.Levels+1, at.Before+at.Size, found
+	at.Levels, at.Before, at.Size = at.Levels+1, at.Before+at.Size, found
 	at.Finished, at.LastChance = time.Time{}, last
 	if last && at.Waiting > 0 {
 		return c.takeDeferred()
@@ -115,19 +115,17 @@ func (c *Crawl) keepOutput(path string) error {
 	return durable.Sync(filepath.Dir(dir))
 }
 
-// outOfLinks looks for more elsewhere, or else concludes the crawl.
+// outOfLinks records why no level was made.
 func (c *Crawl) outOfLinks() (err error) {
 	// A level that was made but never committed may lie beyond the last.
 	if err := os.RemoveAll(c.dir.Level(c.at.Levels, "")); err != nil {
 		return err
 	}
-	if c.at.DepthCut, err = c.depthCut(); err != nil {
-		return err
-	}
-	c.at.Step = c.firstWanted(c.levelSteps())
-	if c.at.Step != "" {
-		return nil
-	}
+	c.at.DepthCut, err = c.depthCut()
+	return err
+}
+
+func (c *Crawl) concludeAtEndOfLinks() error {
 	held, err := trap.Held(c.dir.Path(crawldir.Seen))
 	if len(held) > 0 {
 		c.conclude(crawldir.StillHeld)
@@ -137,11 +135,25 @@ func (c *Crawl) outOfLinks() (err error) {
 	return err
 }
 
+// conclude records why no page is left to fetch.
+func (c *Crawl) conclude(outcome string) {
+	c.at.Outcome, c.at.Outbound = outcome, ""
+	if c.at.Finished.IsZero() { // else it was reopened only to write its outputs again
+		c.at.Finished = time.Now().UTC()
+	}
+	if c.options.CheckExternal {
+		c.at.Outbound = crawldir.OutboundPending
+	}
+}
+
 // prepareList leaves each level's records in one file, and writes the round's
 // snapshot, for the outputs to read. The level at which --max-pages stopped may yet grow, and stays plain.
 func (c *Crawl) prepareList(*Plan) error {
+	if err := c.removeUnwantedOutputs(); err != nil {
+		return err
+	}
 	for level := range c.at.Levels {
-		packed := c.options.On("compress") && (level < c.level() || c.at.Outcome != crawldir.MaxPages)
+		packed := c.options.Compress && (level < c.level() || c.at.Outcome != crawldir.MaxPages)
 		if err := c.dir.Tidy(level, packed); err != nil {
 			return err
 		}

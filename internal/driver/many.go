@@ -22,13 +22,13 @@ func (r *Request) For(dir string, starts []record.Record) (*Request, error) {
 }
 
 // Over returns the options that hold when the request meets those saved.
-func (r *Request) Over(saved crawldir.Options) crawldir.Options {
+func (r *Request) Over(saved crawldir.Settings) crawldir.Settings {
 	options := crawldir.Options{}
-	maps.Copy(options, saved)
+	maps.Copy(options, saved.Saved)
 	maps.Copy(options, r.given)
 	maps.DeleteFunc(options, func(_ string, values []string) bool { return len(values) == 0 })
-	return options
+	return options.Settings()
 }
 
 // HasWork reports whether a run would crawl, write or publish anything.
-func (c *Crawl) HasWork() bool { return !c.Run.Idle || c.publishes() }
+func (c *Crawl) HasWork() bool { return !c.Run.Idle || c.options.Publish != "" }

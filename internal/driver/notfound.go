@@ -21,7 +21,7 @@ const impossibleName = "pipecrawl-no-such-page-7c1e9a52"
 // at level 0. It lies beside the highest such page, where the same routes hold.
 func (c *Crawl) prepareNotFound(plan *Plan) error {
 	plan.pages, plan.links = c.dir.Path(crawldir.NotFound), plan.next
-	if !slices.Contains(c.at.Taken, crawldir.StepNotFound) { // the first try: a 404 needs no check of the host
+	if !c.taken(crawldir.StepNotFound) { // the first try: a 404 needs no check of the host
 		plan.add(toClients, "patience", 0)
 		plan.add(toClients, "retries", 0)
 	}
@@ -45,13 +45,13 @@ func (c *Crawl) prepareNotFound(plan *Plan) error {
 	})
 }
 
-// commitNotFound has the step repeated once, with retries and checks of the host, after a failure that may pass.
+// commitNotFound notes a first failure that may pass. The second try has retries and checks of the host.
 func (c *Crawl) commitNotFound() error {
 	path := c.dir.Path(crawldir.NotFound)
-	first := slices.Index(c.at.Taken, crawldir.StepNotFound) == len(c.at.Taken)-1
+	c.at.NotFoundFailed = false
 	err := record.OpenFiles(path).Each(func(page *record.Record) error {
-		if first && (health.MayPass(page.Status, page.Error) || page.Error == record.ErrorChallenge) {
-			c.at.Step = crawldir.StepNotFound
+		if health.MayPass(page.Status, page.Error) || page.Error == record.ErrorChallenge {
+			c.at.NotFoundFailed = !c.taken(crawldir.StepNotFound)
 		}
 		return nil
 	})

@@ -44,11 +44,11 @@ func Open(r *Request) (*Crawl, *os.File, error) {
 }
 
 // save writes the lists before the options that refer to them, and only what has changed.
-func (c *Crawl) save(r *Request, saved crawldir.Options) error {
+func (c *Crawl) save(r *Request, saved crawldir.Settings) error {
 	if err := os.MkdirAll(c.dir.Path(crawldir.OptionsDir), 0o777); err != nil {
 		return err
 	}
-	if r.seeds != nil && r.seeds.sum != saved.Value("seeds") {
+	if r.seeds != nil && r.seeds.sum != saved.Seeds {
 		if err := durable.Write(c.dir.Path(crawldir.SeedList), 0o600, r.seeds.copyTo); err != nil {
 			return err
 		}
@@ -59,10 +59,10 @@ func (c *Crawl) save(r *Request, saved crawldir.Options) error {
 			return err
 		}
 	}
-	if maps.EqualFunc(saved, c.options, slices.Equal) {
+	if maps.EqualFunc(saved.Saved, c.options.Saved, slices.Equal) {
 		return nil
 	}
-	return c.dir.SetOptions(c.options)
+	return c.dir.SetOptions(c.options.Saved)
 }
 
 // saveList replaces a list that was given, and otherwise sees that its file exists.

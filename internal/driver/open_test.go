@@ -21,7 +21,7 @@ func open(t *testing.T, dir, line string) (*Crawl, error) {
 	t.Helper()
 	var r Request
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	r.Register(flags)
+	r.Register(flags, strings.Fields(line))
 	must(t, flags.Parse(append(strings.Fields(line), "-d", dir)))
 	must(t, r.Check(flags.Args(), nil))
 	c, lock, err := Open(&r)

@@ -11,11 +11,12 @@ import (
 
 // An option is a flag of crawl that is saved with the crawl.
 type option struct {
-	name   string
-	tools  tool   // those that get it
-	change change // what another value means for a crawl that has begun
-	path   bool   // it is saved absolute, since the next run may start anywhere
-	secret string // the file that keeps its values; the saved option is only a switch
+	name    string
+	tools   tool   // those that get it
+	change  change // what another value means for a crawl that has begun
+	path    bool   // it is saved absolute, since the next run may start anywhere
+	secret  string // the file that keeps its values; the saved option is only a switch
+	pattern bool   // its values are regular expressions
 
 	// define declares a flag of crawl's own. The others are declared by their tools; see Request.toolFlags.
 	define  func(flags *pflag.FlagSet, name string)
@@ -46,8 +47,8 @@ var groups = []group{
 		{name: "under", tools: toScopes, change: needsFresh},
 		{name: "site", tools: toClients | toScopes, change: needsFresh, define: texts("also follow links to this `URL`'s site (repeatable)")},
 		{name: "subdomains", tools: toScopes, change: needsFresh},
-		{name: "include", tools: toScopes, change: needsFresh},
-		{name: "exclude", tools: toScopes, change: needsFresh},
+		{name: "include", tools: toScopes, change: needsFresh, pattern: true},
+		{name: "exclude", tools: toScopes, change: needsFresh, pattern: true},
 		{name: "strip-param", tools: toScopes, change: needsFresh},
 		{name: "keep-params", tools: toScopes, change: needsFresh},
 		{name: "follow-nofollow", tools: toExtract, change: needsFresh},
@@ -70,7 +71,7 @@ var groups = []group{
 	}},
 	{"Keep a sitemap up to date", []option{
 		{name: "refresh", change: holdsAlways, define: duration("start a new round once the finished crawl is this old")},
-		{name: "keep-rounds", change: holdsAlways, define: count(defaultRoundsKept, "how many earlier rounds to remember; 0: none, and no conditional requests")},
+		{name: "keep-rounds", change: holdsAlways, define: count(crawldir.DefaultRoundsKept, "how many earlier rounds to remember; 0: none, and no conditional requests")},
 		{name: "publish", change: holdsAlways, path: true, define: text("put the finished sitemap into the web root `DIR`")},
 		{name: "base", tools: toWrite, change: reopens},
 		{name: "gzip", tools: toWrite, change: reopens},

@@ -37,7 +37,7 @@ func (c *Crawl) links(visit func(*record.Record) error) error {
 const hostTime = time.Minute
 
 func (c *Crawl) commitListOutbound() error {
-	c.at.Step, c.at.Outbound = crawldir.StepOutbound, crawldir.OutboundPending
+	c.at.Outbound = crawldir.OutboundPending
 	if err := durable.Remove(c.dir.Path(crawldir.Outbound, crawldir.Deferred)); err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (c *Crawl) prepareOutbound(plan *Plan) error {
 	if c.at.Reuse == crawldir.ReuseGood {
 		c.offerLastRound(plan, toFetch)
 	}
-	if good := c.goodPage(); good != "" && !c.offline() {
+	if good := c.goodPage(); good != "" && !c.options.Offline() {
 		plan.add(toFetch, "known-good", good)
 	}
 	return repairChains(plan.pages)
@@ -71,9 +71,9 @@ func (c *Crawl) goodPage() (url string) {
 
 func (c *Crawl) commitOutbound() error {
 	if c.at.Outbound != crawldir.OutboundAgain && crawldir.Stored(c.dir.Path(crawldir.Outbound, crawldir.Deferred)) != "" {
-		c.at.Step, c.at.Outbound = crawldir.StepOutbound, crawldir.OutboundAgain
+		c.at.Outbound = crawldir.OutboundAgain
 	} else {
-		c.at.Step, c.at.Outbound = crawldir.StepList, crawldir.OutboundChecked
+		c.at.Outbound = crawldir.OutboundChecked
 	}
 	return durable.Sync(c.dir.Path(crawldir.Outbound, crawldir.Pages))
 }

@@ -73,12 +73,14 @@ func (c *Crawl) plan(step string) *Plan {
 	p.add(toDedupe, "batch", c.at.Batch)
 	p.add(toWrite, "out", d)
 	p.add(toScrape, "out", d.Path(crawldir.Content))
-	p.add(toPublish, "to", c.options.Value("publish"))
+	p.add(toPublish, "to", c.options.Publish)
 	p.add(toPublish, "force", c.Run.Force)
 	for _, o := range options {
-		for _, value := range c.options[o.name] {
+		for _, value := range c.options.Saved[o.name] {
 			if o.secret != "" {
 				value = "@" + d.Path(o.secret)
+			} else if o.pattern && strings.HasPrefix(value, "@") {
+				value = `\` + value // the same pattern, and no file's name
 			}
 			p.add(o.tools, o.name, value)
 		}
@@ -90,30 +92,25 @@ func (c *Crawl) plan(step string) *Plan {
 // addImplied adds what crawl's own options mean for the tools.
 func (c *Crawl) addImplied(p *Plan) {
 	o := c.options
-	p.rendering = o.On("render") || o.On("render-all")
-	if o.On("render-all") {
+	p.rendering = o.Render
+	if o.RenderAll {
 		p.add(toRender, "when", "always")
 	}
-	if o.On("warc") {
+	if o.WARC {
 		p.add(toClients, "warc", c.dir.Path(crawldir.Archive)+"/")
-		p.add(toArchive, "styles", o.On("assets") || o.On("audit"))
+		p.add(toArchive, "styles", o.Assets)
 	}
-	if c.listOnly() {
+	if o.List {
 		p.add(toExtract, "only-redirects", true)
 	}
-	if c.listOnly() || c.root != nil && o["pattern-budget"] == nil {
+	if o.List || c.root != nil && o.PatternBudget == nil {
 		p.add(toDedupe, "pattern-budget", 0) // a list and a folder have an end
 	}
 	if c.root != nil {
 		p.add(toClients, "root-url", c.root.URL())
 		p.add(toScopes, "rest-outbound", true)
 	}
-	if c.root != nil && o["under"] == nil {
+	if c.root != nil && o.Under == nil {
 		p.add(toScopes, "under", weburl.Target(c.root.URL()))
 	}
 }
-
-func (c *Crawl) listOnly() bool { return c.options["list"] != nil }
-
-// offline reports whether the site's answers come from the disk.
-func (c *Crawl) offline() bool { return c.root != nil || c.options["replay"] != nil }

@@ -34,7 +34,7 @@ func (c *Crawl) prepareProbe(*Plan) error {
 		if c.root != nil { // the folder's URL is taken as it is
 			return nil
 		}
-		for _, start := range c.options[crawldir.Starts] {
+		for _, start := range c.options.Starts {
 			entry := record.Record{URL: start}
 			if targets := c.at.Moved[start]; targets != nil {
 				entry = record.Record{URL: targets[len(targets)-1], From: start, Kind: record.KindRefresh}
@@ -60,8 +60,8 @@ func (c *Crawl) readChains() (chains []chain, err error) {
 	return chains, err
 }
 
-// followRefreshes has the probe repeated if a start page does nothing but send its visitor to another site.
-func (c *Crawl) followRefreshes(chains []chain) bool {
+// noteRefreshes records the start pages that do nothing but send their visitor to another site, and reports whether there is one.
+func (c *Crawl) noteRefreshes(chains []chain) (found bool) {
 	for _, ch := range chains {
 		target := ch.end.Refresh
 		if !ch.end.OK() || target == "" || weburl.Site(target) == weburl.Site(ch.end.URL) || len(c.at.Moved[ch.start]) == mostRefreshes {
@@ -70,9 +70,9 @@ func (c *Crawl) followRefreshes(chains []chain) bool {
 		if c.at.Moved == nil {
 			c.at.Moved = map[string][]string{}
 		}
-		c.at.Step, c.at.Moved[ch.start] = crawldir.StepProbe, append(c.at.Moved[ch.start], target)
+		found, c.at.Moved[ch.start] = true, append(c.at.Moved[ch.start], target)
 	}
-	return c.at.Step == crawldir.StepProbe
+	return found
 }
 
 // commitProbe judges where the start URLs led. Only once they lead somewhere
@@ -83,11 +83,11 @@ func (c *Crawl) commitProbe() error {
 		return nil
 	}
 	chains, err := c.readChains()
-	if err != nil || c.followRefreshes(chains) {
+	if err != nil || c.noteRefreshes(chains) {
 		return err
 	}
 	if err := c.judgeAll(chains); err != nil {
-		c.at.Step, c.at.Failure = crawldir.StepProbe, err.Error()
+		c.at.Failure = err.Error()
 		return errors.Join(err, c.dir.SetPosition(c.at))
 	}
 	if c.at.Levels == 0 {
@@ -108,7 +108,7 @@ func (c *Crawl) judgeAll(chains []chain) error {
 		}
 	}
 	answers := slices.ContainsFunc(chains, func(ch chain) bool { return ch.end.Status < 400 })
-	if len(chains) > 0 && !answers && c.options.Value("seeds") == "" {
+	if len(chains) > 0 && !answers && c.options.Seeds == "" {
 		end := chains[0].end
 		return c.cannotStart(end, fmt.Errorf("the start URL %s answers %d; %s", end.URL, end.Status, advice(end)))
 	}
@@ -116,13 +116,13 @@ func (c *Crawl) judgeAll(chains []chain) error {
 }
 
 func (c *Crawl) begin(sites []string) {
-	c.at = crawldir.Position{Step: crawldir.StepSeed, Sites: sites, Reuse: c.reuse(sites), Recipe: c.recipe(), Started: time.Now().UTC()}
+	c.at = crawldir.Position{Sites: sites, Reuse: c.reuse(sites), Recipe: c.recipe(), Started: time.Now().UTC()}
 }
 
 // noteWholeHost tells whoever starts below the root that the crawl does not stay there.
 func (c *Crawl) noteWholeHost() {
 	var first string
-	for _, start := range c.options[crawldir.Starts] {
+	for _, start := range c.options.Starts {
 		dir, _, _ := strings.Cut(weburl.Target(start), "?")
 		if path.Ext(dir) != "" && !strings.HasSuffix(dir, "/") {
 			dir = path.Dir(dir)
@@ -132,7 +132,8 @@ func (c *Crawl) noteWholeHost() {
 		}
 		first = cmp.Or(first, strings.TrimSuffix(dir, "/")+"/")
 	}
-	if first != "" && c.options["under"] == nil && c.options["include"] == nil && c.options.Value("max-depth") != "0" {
+	onlyStarts := c.options.MaxDepth != nil && *c.options.MaxDepth == 0
+	if first != "" && c.options.Under == nil && c.options.Include == nil && !onlyStarts {
 		c.say("this crawl takes the whole host; to stay below %s, start it with --fresh --under %s", first, cli.ShellWord(first))
 	}
 }
@@ -174,8 +175,8 @@ func advice(page record.Record) string {
 
 // strays reports whether a start URL led where credentials or --include do not reach.
 func (c *Crawl) strays(ch chain) bool {
-	include := c.options["include"]
-	if len(include) == 0 && !c.signedIn() {
+	include := c.options.Include
+	if len(include) == 0 && !c.options.SignedIn {
 		return false
 	}
 	if !c.named(ch.end.URL) {
@@ -188,13 +189,9 @@ func (c *Crawl) strays(ch chain) bool {
 		})
 }
 
-func (c *Crawl) signedIn() bool {
-	return c.options.On("header") || c.options.On(credentials) || c.options.Value("cookies") != ""
-}
-
 // named reports whether url is on the site of a start URL as the user gave it.
 func (c *Crawl) named(url string) bool {
-	return slices.ContainsFunc(c.options[crawldir.Starts], func(start string) bool {
-		return weburl.Site(start) == weburl.Site(url) || c.options.On("subdomains") && weburl.Domain(start) == weburl.Domain(url)
+	return slices.ContainsFunc(c.options.Starts, func(start string) bool {
+		return weburl.Site(start) == weburl.Site(url) || c.options.Subdomains && weburl.Domain(start) == weburl.Domain(url)
 	})
 }

@@ -65,8 +65,7 @@ func (c *Crawl) progress(m *meter, now time.Time) string {
 		})
 		return fmt.Sprintf("outbound links: %s", m)
 	}
-	s, _ := c.current()
-	return s.doing
+	return c.current().doing
 }
 
 func (m *meter) follow(path string, now time.Time, total func() int) {
@@ -100,8 +99,7 @@ func (m *meter) String() string {
 
 // Unfinished says where a run has ended that did not finish the crawl, and how.
 func (c *Crawl) Unfinished(how string) error {
-	s, _ := c.current()
-	where := "while " + s.doing
+	where := "while " + c.current().doing
 	switch c.at.Step {
 	case crawldir.StepDone:
 		return errors.New(how)

@@ -37,7 +37,7 @@ func (r *Request) checkTools() error {
 	if _, err := r.scope.Scope(nil); err != nil {
 		return cli.Usagef("%w", err)
 	}
-	if root := r.given.Value("publish"); root != "" {
+	if root := r.given.Settings().Publish; root != "" {
 		info, err := os.Stat(root)
 		if os.IsNotExist(err) { // publishing makes it, but not its parents
 			info, err = os.Stat(filepath.Dir(root))
@@ -56,24 +56,24 @@ func (r *Request) checkTools() error {
 
 // checkTogether refuses options that contradict each other, or those that are saved.
 func (r *Request) checkTogether() error {
-	saved, _ := crawldir.Dir(r.Dir).Options() // a damaged crawl is refused when it is opened
+	saved, _ := crawldir.Dir(r.Dir).Settings() // a damaged crawl is refused when it is opened
 	all := r.Over(saved)
 	switch {
 	case r.fresh && (r.again || r.retryFailed), r.again && r.retryFailed:
 		return cli.Usagef("--fresh, --again and --retry-failed each start a round in another way; give one of them")
-	case r.retryFailed && all.Value("keep-rounds") != "" && all.Number("keep-rounds") == 0:
+	case r.retryFailed && all.KeepRounds == 0:
 		return cli.Usagef("--retry-failed needs the last round, and --keep-rounds 0 keeps none; add --keep-rounds 1")
-	case all["list"] != nil && all[crawldir.Starts] != nil:
+	case all.List && all.Starts != nil:
 		return cli.Usagef("--list goes with no start URL; use a directory of its own, or --seeds to crawl on from the URLs")
-	case all["root"] != nil && (len(all[crawldir.Starts]) != 1 || all["seeds"] != nil):
+	case all.Root != "" && (len(all.Starts) != 1 || all.Seeds != ""):
 		return cli.Usagef("--root needs one start URL, at which the folder is published, and goes with neither --seeds nor --list")
-	case all["replay"] != nil && (all["root"] != nil || all.On("warc")):
+	case all.Replay != "" && (all.Root != "" || all.WARC):
 		return cli.Usagef("--replay goes with neither --root nor --warc")
 	case r.Status:
 		return nil
 	}
 	for _, name := range []string{"publish", "under", "include", "exclude", "max-depth"} {
-		if all["list"] != nil && all[name] != nil {
+		if all.List && all.Saved[name] != nil {
 			return cli.Usagef("--%s is for the crawl of a site, and does not go with --list", name)
 		}
 	}
@@ -81,8 +81,8 @@ func (r *Request) checkTogether() error {
 }
 
 // checkRoot refuses a folder without pages, in which a check would find nothing wrong.
-func checkRoot(values crawldir.Options) error {
-	root, err := openRoot(values)
+func checkRoot(o crawldir.Settings) error {
+	root, err := openRoot(o)
 	if root == nil {
 		return err
 	}
@@ -91,5 +91,5 @@ func checkRoot(values crawldir.Options) error {
 	if errors.Is(err, found) {
 		return nil
 	}
-	return cmp.Or(err, fmt.Errorf("--root %s holds no HTML file; build the site first", values.Value("root")))
+	return cmp.Or(err, fmt.Errorf("--root %s holds no HTML file; build the site first", o.Root))
 }

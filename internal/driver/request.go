@@ -18,29 +18,29 @@ import (
 func (r *Request) Check(urls []string, input func([]string) *record.Reader) error {
 	r.lists = map[string][]string{}
 	takeStarts, takeSeeds := func() error { return r.takeStarts(urls) }, func() error { return r.takeSeeds(input) }
-	for _, check := range []func() error{takeStarts, r.takeSites, takeSeeds, r.takeSecrets, r.checkTools, r.chooseDir, r.checkTogether} {
+	for _, check := range []func() error{takeStarts, r.takeSites, r.takePatterns, takeSeeds, r.takeSecrets, r.checkTools, r.chooseDir, r.checkTogether} {
 		if err := check(); err != nil {
 			return err
 		}
 	}
 	// The two are one choice, so either replaces the other.
-	if r.given.On("render-all") {
+	if given := r.given.Settings(); given.RenderAll {
 		r.given["render"] = nil
-	} else if r.given.On("render") {
+	} else if given.Render {
 		r.given["render-all"] = nil
 	}
 	return nil
 }
 
 func (r *Request) takeStarts(urls []string) error {
-	if archived := r.given.Value("replay"); len(urls) == 0 && archived != "" && r.given["seeds"] == nil && r.given["list"] == nil {
-		saved, _ := crawldir.Dir(archived).Options() // or it is no crawl's directory
-		urls = saved[crawldir.Starts]
+	if given := r.given.Settings(); len(urls) == 0 && given.Replay != "" && given.Seeds == "" && !given.List {
+		saved, _ := crawldir.Dir(given.Replay).Settings() // or it is no crawl's directory
+		urls = saved.Starts
 	}
 	if len(urls) == 0 {
 		return nil
 	}
-	r.given[credentials] = nil
+	r.given[crawldir.Credentials] = nil
 	for _, typed := range urls {
 		if err := refusePath(typed); err != nil {
 			return err
@@ -55,7 +55,7 @@ func (r *Request) takeStarts(urls []string) error {
 		r.given[crawldir.Starts] = append(r.given[crawldir.Starts], url)
 		r.lists[crawldir.StartList] = append(r.lists[crawldir.StartList], withCredentials(url, user))
 		if user != nil {
-			r.given[credentials] = []string{"true"}
+			r.given[crawldir.Credentials] = []string{"true"}
 		}
 	}
 	return nil
@@ -74,6 +74,19 @@ func (r *Request) takeSites() error {
 		r.given["site"] = sites
 	}
 	return err
+}
+
+// takePatterns saves the patterns of an @FILE in its place, so that a crawl's scope cannot change with the file.
+func (r *Request) takePatterns() error {
+	if err := r.scope.ReadPatterns(cli.Expand); err != nil {
+		return cli.Usagef("%w", err)
+	}
+	for name, patterns := range map[string][]string{"include": r.scope.Include, "exclude": r.scope.Exclude} {
+		if r.given[name] != nil {
+			r.given[name] = patterns
+		}
+	}
+	return nil
 }
 
 // takeSeeds reads the file of --seeds or --list. A list is seeds with one more option, and either replaces the other.
@@ -115,12 +128,14 @@ func (r *Request) takeSecrets() (err error) {
 }
 
 func (r *Request) chooseDir() error {
-	first := r.given.Value(crawldir.Starts)
-	if first == "" && r.seeds != nil {
+	given, first := r.given.Settings(), ""
+	if len(given.Starts) > 0 {
+		first = given.Starts[0]
+	} else if r.seeds != nil {
 		first = r.seeds.first
 	}
 	switch {
-	case first == "" && r.given["root"] != nil && (r.Dir == "" || crawldir.Stored(r.Dir) == ""):
+	case first == "" && given.Root != "" && (r.Dir == "" || crawldir.Stored(r.Dir) == ""):
 		return cli.Usagef("--root needs the URL at which the folder is published, as in: crawl --root public https://example.com/")
 	case r.Dir == "" && first == "":
 		return cli.Usagef("give a start URL, or a crawl's directory with -d; see crawl --help")

@@ -18,11 +18,11 @@ import (
 // two then redoes some work, rather than leave old results under new options.
 func (c *Crawl) apply(r *Request) error {
 	saved := c.options
-	if len(saved) == 0 && c.at.Levels > 0 && !r.fresh {
+	if len(saved.Saved) == 0 && c.at.Levels > 0 && !r.fresh {
 		return crawldir.Missing(c.dir.Path(crawldir.SavedOptions))
 	}
 	c.options = r.Over(saved)
-	if c.options[crawldir.Starts] == nil && c.options["seeds"] == nil {
+	if c.options.Starts == nil && c.options.Seeds == "" {
 		return cli.Usagef("%s has no start URL; give one", c.dir)
 	}
 	step, err := c.resumeAt(saved, r)
@@ -42,25 +42,28 @@ func (c *Crawl) apply(r *Request) error {
 }
 
 // resumeAt returns the step at which the crawl goes on under its new options.
-func (c *Crawl) resumeAt(saved crawldir.Options, r *Request) (string, error) {
+func (c *Crawl) resumeAt(saved crawldir.Settings, r *Request) (string, error) {
 	age, finished := c.age()
 	again := r.again || r.retryFailed
 	if c.at.Step == crawldir.StepSeed && !r.fresh && c.at.Recipe == c.recipe() {
 		return crawldir.StepSeed, nil
 	}
-	if saved["root"] != nil && c.options["root"] != nil && (finished || !c.Run.Step && c.Run.MaxTime == 0) {
+	inParts := !finished && (c.Run.Step || c.Run.MaxTime > 0)
+	if saved.Root != "" && c.options.Root != "" && !inParts {
 		return crawldir.StepProbe, nil // the build may have changed; but a round that is taken in parts must get to its end
 	}
-	if r.fresh || c.at.Levels == 0 || c.at.Step == crawldir.StepProbe || finished && (again || c.due(age)) {
+	old := c.options.Refresh != nil && age >= *c.options.Refresh
+	due := finished && (again || old)
+	if r.fresh || due || c.at.Levels == 0 || c.at.Step == crawldir.StepProbe {
 		return crawldir.StepProbe, nil
 	}
 	if what := c.changed(saved, needsFresh); what != "" {
 		return "", cli.Usagef("%s differs from that of the crawl in %s; add --fresh to start anew, or use another directory", what, c.dir)
 	}
-	if i := slices.IndexFunc(c.at.Sites, func(site string) bool { return c.signedIn() && !c.named(site) }); i >= 0 {
+	if i := slices.IndexFunc(c.at.Sites, func(site string) bool { return c.options.SignedIn && !c.named(site) }); i >= 0 {
 		return "", cli.Usagef("the start URL led to %s, which may not have your credentials; start there, with --fresh", c.at.Sites[i])
 	}
-	if wantsContent(c.options) && !(keepsBodies(saved) && c.hasBodies()) {
+	if c.options.Content && !(saved.KeepBodies && c.hasBodies()) {
 		return "", cli.Usagef("the crawl in %s has not kept its pages' bodies, which --field, --text and --markdown need; add --fresh to start anew", c.dir)
 	}
 	if again && !c.Run.Step {
@@ -88,18 +91,18 @@ func (c *Crawl) hasBodies() bool {
 	return true
 }
 
-func (c *Crawl) stayDone(saved crawldir.Options) error {
+func (c *Crawl) stayDone(saved crawldir.Settings) error {
 	if err := c.dir.CheckLevels(c.at); err != nil {
 		return err
 	}
 	if what := cmp.Or(c.changed(saved, altersPages), c.changed(saved, holdsFromNow)); what != "" {
 		c.say("%s has no effect on the finished crawl; it is saved for the next round, which --again starts", what)
 	}
-	return c.dir.Prune(c.roundsKept())
+	return c.dir.Prune(c.options.KeepRounds)
 }
 
 // startRound leaves the last round in place, until the start URLs have answered.
-func (c *Crawl) startRound(saved crawldir.Options, r *Request) error {
+func (c *Crawl) startRound(saved crawldir.Settings, r *Request) error {
 	if c.at.Step == "" && !r.fresh {
 		if err := c.dir.CheckLevels(c.at); err != nil {
 			return err
@@ -130,14 +133,14 @@ func (c *Crawl) startRound(saved crawldir.Options, r *Request) error {
 	return c.moveTo(crawldir.StepProbe)
 }
 
-func (c *Crawl) goOn(step string, saved crawldir.Options) error {
+func (c *Crawl) goOn(step string, saved crawldir.Settings) error {
 	if err := c.checkWhole(); err != nil {
 		return err
 	}
 	if c.at.Recipe != c.recipe() {
 		c.at.Recipe, c.at.Reuse = "", ""
 	}
-	if step == crawldir.StepLevel && saved.Number("max-pages") != c.options.Number("max-pages") {
+	if step == crawldir.StepLevel && saved.MaxPages != c.options.MaxPages {
 		c.at.Finished = time.Time{}
 	}
 	if step == crawldir.StepLevel || step == crawldir.StepRelease {
@@ -184,12 +187,12 @@ func (c *Crawl) checkWhole() error {
 }
 
 // changed names an option with that kind of change whose value is not the saved one, if there is any.
-func (c *Crawl) changed(saved crawldir.Options, kind change) string {
-	if kind == needsFresh && !slices.Equal(saved[crawldir.Starts], c.options[crawldir.Starts]) {
+func (c *Crawl) changed(saved crawldir.Settings, kind change) string {
+	if kind == needsFresh && !slices.Equal(saved.Starts, c.options.Starts) {
 		return "the start URL"
 	}
 	for _, o := range options {
-		if o.change == kind && !slices.Equal(saved[o.name], c.options[o.name]) {
+		if o.change == kind && !slices.Equal(saved.Saved[o.name], c.options.Saved[o.name]) {
 			return "--" + o.name
 		}
 	}
@@ -204,9 +207,4 @@ func (c *Crawl) age() (time.Duration, bool) {
 	}
 	// A crawl that finished in the future, by a clock since set back, is of unknown age: count it either way.
 	return time.Since(done.ModTime()).Abs(), true
-}
-
-func (c *Crawl) due(age time.Duration) bool {
-	var refresh time.Duration
-	return cli.Duration(&refresh).Set(c.options.Value("refresh")) == nil && age >= refresh
 }

@@ -16,15 +16,6 @@ import (
 	"pipecrawl/internal/store/sortedset"
 )
 
-const defaultRoundsKept = 8
-
-func (c *Crawl) roundsKept() int {
-	if c.options.Value("keep-rounds") == "" {
-		return defaultRoundsKept
-	}
-	return c.options.Number("keep-rounds")
-}
-
 // sum stands for the start URLs and the values of the options chosen.
 func sum(values crawldir.Options, chosen func(option) bool, more ...any) string {
 	hash := sha256.New()
@@ -38,27 +29,19 @@ func sum(values crawldir.Options, chosen func(option) bool, more ...any) string 
 }
 
 // scope stands for the options that decide which pages a crawl finds.
-func scope(values crawldir.Options) string {
-	return sum(values, func(o option) bool { return o.change == needsFresh }, values.On("no-sitemaps"))
+func scope(of crawldir.Settings) string {
+	return sum(of.Saved, func(o option) bool { return o.change == needsFresh }, of.NoSitemaps)
 }
 
 // recipe stands for all that decides what is recorded of a page.
 func (c *Crawl) recipe() string {
-	return sum(c.options, func(o option) bool { return o.change == needsFresh || o.change == altersPages }, cli.Version, keepsBodies(c.options))
-}
-
-func keepsBodies(values crawldir.Options) bool {
-	return values.On("keep-bodies") || wantsContent(values)
-}
-
-func wantsContent(values crawldir.Options) bool {
-	return values["field"] != nil || values.On("text") || values.On("markdown")
+	return sum(c.options.Saved, func(o option) bool { return o.change == needsFresh || o.change == altersPages }, cli.Version, c.options.KeepBodies)
 }
 
 // setAside begins to keep the current round, while the saved options are still
 // its own. One that is unfinished or damaged is not kept.
-func (c *Crawl) setAside(saved crawldir.Options) error {
-	if err := c.dir.DropAside(); err != nil || c.at.Step != crawldir.StepDone || c.roundsKept() == 0 {
+func (c *Crawl) setAside(saved crawldir.Settings) error {
+	if err := c.dir.DropAside(); err != nil || c.at.Step != crawldir.StepDone || c.options.KeepRounds == 0 {
 		return err
 	}
 	err := c.dir.CheckLevels(c.at)
@@ -69,10 +52,10 @@ func (c *Crawl) setAside(saved crawldir.Options) error {
 		c.say("the last round is not kept: %v", err)
 		return nil
 	}
-	return c.dir.SetAside(c.at, saved, !saved.On("no-report"))
+	return c.dir.SetAside(c.at, saved.Saved, !saved.NoReport)
 }
 
-func (c *Crawl) writeSnapshot(values crawldir.Options) error {
+func (c *Crawl) writeSnapshot(values crawldir.Settings) error {
 	crawl, err := crawldir.Read(string(c.dir))
 	if err != nil {
 		return err
@@ -82,10 +65,10 @@ func (c *Crawl) writeSnapshot(values crawldir.Options) error {
 
 // reuse says what a round that starts at those URLs takes over from the last one.
 func (c *Crawl) reuse(sites []string) string {
-	if c.dir.IsSetAside() && c.roundsKept() > 0 && !c.offline() && c.at.Recipe == c.recipe() && slices.Equal(c.at.Sites, sites) {
+	if c.dir.IsSetAside() && c.options.KeepRounds > 0 && !c.options.Offline() && c.at.Recipe == c.recipe() && slices.Equal(c.at.Sites, sites) {
 		return c.at.Reuse
 	}
-	if c.at.Reuse == crawldir.ReuseGood && c.at.Levels > 0 && !c.offline() {
+	if c.at.Reuse == crawldir.ReuseGood && c.at.Levels > 0 && !c.options.Offline() {
 		c.say("every page is requested, since no round with the same options and version is kept")
 	}
 	return ""
@@ -147,7 +130,7 @@ func (c *Crawl) offerLastRound(plan *Plan, tools tool) {
 
 // wantsLastDatabase is for `report audit --min-rounds`, which reads the last round's findings from there.
 func (c *Crawl) wantsLastDatabase() bool {
-	if !c.options.On("audit") && !c.options.On("check-external") && c.root == nil {
+	if !c.options.Audit && !c.options.CheckExternal && c.options.Root == "" {
 		return false
 	}
 	last := c.lastRound()

@@ -50,7 +50,7 @@ func (r Run) left() (time.Duration, bool) {
 type Crawl struct {
 	Run     Run
 	dir     crawldir.Dir
-	options crawldir.Options
+	options crawldir.Settings
 	at      crawldir.Position
 	root    *folder.Folder // that of --root
 
@@ -77,16 +77,16 @@ func Resume(path string) (*Crawl, error) {
 	return c, err
 }
 
-func openRoot(values crawldir.Options) (*folder.Folder, error) {
-	if values["root"] == nil {
+func openRoot(o crawldir.Settings) (*folder.Folder, error) {
+	if o.Root == "" || len(o.Starts) == 0 {
 		return nil, nil
 	}
-	return folder.Open(values.Value("root"), values.Value(crawldir.Starts))
+	return folder.Open(o.Root, o.Starts[0])
 }
 
 func load(dir crawldir.Dir, run Run) (c *Crawl, err error) {
 	c = &Crawl{Run: run, dir: dir}
-	if c.options, err = dir.Options(); err != nil {
+	if c.options, err = dir.Settings(); err != nil {
 		return nil, err
 	}
 	c.at, err = dir.Position()

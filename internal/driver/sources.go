@@ -9,12 +9,6 @@ import (
 	"pipecrawl/internal/store/durable"
 )
 
-// wantsSitemaps is false where --max-depth cut links off: the sitemaps would
-// lead past it, and pass off pages that are merely deep as orphans.
-func (c *Crawl) wantsSitemaps() bool {
-	return !c.at.SitemapsRead && !c.at.DepthCut && !c.options.On("no-sitemaps") && !c.listOnly()
-}
-
 func (c *Crawl) prepareSitemaps(plan *Plan) error {
 	plan.links = c.dir.Path(crawldir.SitemapEntries)
 	plan.add(toRead, "resume", c.dir.Path(crawldir.SitemapWork))
@@ -36,7 +30,7 @@ func (c *Crawl) prepareFiles(*Plan) error {
 	if err != nil {
 		return err
 	}
-	limits := weburl.ScopeOptions{Sites: c.at.Sites, Under: c.options["under"], Include: c.options["include"], Exclude: c.options["exclude"]}
+	limits := weburl.ScopeOptions{Sites: c.at.Sites, Under: c.options.Under, Include: c.options.Include, Exclude: c.options.Exclude}
 	scope, err := limits.Scope(nil)
 	if err != nil {
 		return err

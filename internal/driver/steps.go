@@ -3,7 +3,6 @@ package driver
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/store/crawldir"
@@ -14,65 +13,96 @@ type step struct {
 	name     string
 	doing    string // for the progress line, and for a run that ends here
 	requests bool   // --max-time bounds it
-	wanted   bool   // the crawl takes it when it comes to its row
-	once     bool   // but only once a round
 	prepare  func(*Plan) error
-	commit   func() error // takes over what the step wrote; the next wanted row follows, unless this sets another step
+	commit   func() error // takes over what the step wrote, and records in the position what came of it
+
+	// These decide the order; see successor.
+	wanted bool   // the crawl takes it when it comes to its row
+	once   bool   // but only once a round
+	repeat bool   // it has left work for itself
+	then   string // the row to go on from, if that is not the next
 }
 
-// levelSteps make and fetch the levels. Each time that the links run out, the first that is wanted looks for more.
-func (c *Crawl) levelSteps() []step {
+// steps is the table of all steps, as it stands for the crawl's options and position.
+// Each time that the links run out, the first wanted row after StepLevel looks for more.
+func (c *Crawl) steps() []step {
+	at, o := c.at, c.options
+	open, checking := at.Outcome == "", at.Outbound == crawldir.OutboundPending
+	// Where --max-depth cut links off, sitemaps and files would pass off pages that are merely deep as orphans.
+	orphans := open && !at.DepthCut
 	return []step{
-		{name: crawldir.StepProbe, doing: "trying the start URL", requests: true, prepare: c.prepareProbe, commit: c.commitProbe},
-		{name: crawldir.StepSeed, doing: "starting", prepare: c.prepareSeed, commit: c.commitFrontier},
-		{name: crawldir.StepLevel, doing: "fetching a level", requests: true, prepare: c.prepareLevel, commit: c.commitLevel},
-		{name: crawldir.StepRelease, doing: "releasing held URLs", prepare: c.prepareRelease, commit: c.commitFrontier},
-		{name: crawldir.StepSitemaps, doing: "reading the site's sitemaps", requests: true, wanted: c.wantsSitemaps(), prepare: c.prepareSitemaps, commit: c.commitSitemaps},
-		{name: crawldir.StepFiles, doing: "listing the files that nothing links to", once: true, wanted: c.root != nil && !c.at.DepthCut, prepare: c.prepareFiles, commit: c.commitFrontier},
-		{name: crawldir.StepNofollow, doing: "listing nofollow links", once: true, wanted: c.options.On("audit"), prepare: c.prepareNofollow, commit: c.commitFrontier},
-	}
-}
+		{name: crawldir.StepProbe, repeat: at.Moved != nil,
+			doing: "trying the start URL", requests: true, prepare: c.prepareProbe, commit: c.commitProbe},
+		{name: crawldir.StepSeed, wanted: true, then: crawldir.StepLevel,
+			doing: "starting", prepare: c.prepareSeed, commit: c.commitFrontier},
+		{name: crawldir.StepLevel, wanted: open && at.Fetched < at.Levels, then: crawldir.StepLevel,
+			doing: "fetching a level", requests: true, prepare: c.prepareLevel, commit: c.commitLevel},
+		{name: crawldir.StepRelease, then: crawldir.StepLevel, // a reopened crawl starts here
+			doing: "releasing held URLs", prepare: c.prepareRelease, commit: c.commitFrontier},
+		{name: crawldir.StepSitemaps, wanted: orphans && !at.SitemapsRead && !o.NoSitemaps && !o.List, then: crawldir.StepLevel,
+			doing: "reading the site's sitemaps", requests: true, prepare: c.prepareSitemaps, commit: c.commitSitemaps},
+		{name: crawldir.StepFiles, wanted: orphans && o.Root != "", once: true, then: crawldir.StepLevel,
+			doing: "listing the files that nothing links to", prepare: c.prepareFiles, commit: c.commitFrontier},
+		{name: crawldir.StepNofollow, wanted: open && o.Audit, once: true, then: crawldir.StepLevel,
+			doing: "listing nofollow links", prepare: c.prepareNofollow, commit: c.commitFrontier},
 
-// outputSteps follow when no page is left to fetch. The outbound check leads back to StepList.
-func (c *Crawl) outputSteps() []step {
-	checking := c.at.Outbound == crawldir.OutboundPending
-	return []step{
-		{name: crawldir.StepNotFound, doing: "asking for a page that does not exist", requests: true, once: true, wanted: c.root == nil && !c.listOnly(), prepare: c.prepareNotFound, commit: c.commitNotFound},
-		{name: crawldir.StepList, doing: "writing urls.txt and the sitemap", wanted: true, prepare: c.prepareList},
-		{name: crawldir.StepPublishEarly, doing: "publishing the sitemap", wanted: checking && c.publishes() && c.mayPublish()},
-		{name: crawldir.StepReport, doing: "writing the reports", wanted: !c.options.On("no-report")},
-		{name: crawldir.StepListTable, doing: "writing " + crawldir.ListTable, wanted: c.listOnly()},
-		{name: crawldir.StepContent, doing: "writing " + crawldir.Content, wanted: wantsContent(c.options) && c.at.Outbound != crawldir.OutboundChecked},
-		{name: crawldir.StepArchive, doing: "completing the archive", requests: true, wanted: c.options.On("warc")},
-		{name: crawldir.StepLastDatabase, doing: "writing the last round's database", once: true, wanted: c.wantsLastDatabase(), prepare: c.prepareLastDatabase},
-		{name: crawldir.StepListOutbound, doing: "listing outbound links", wanted: checking, commit: c.commitListOutbound},
-		{name: crawldir.StepOutbound, doing: "checking outbound links", requests: true, prepare: c.prepareOutbound, commit: c.commitOutbound},
+		// No page is left to fetch.
+		{name: crawldir.StepNotFound, wanted: o.Root == "" && !o.List, once: true, repeat: at.NotFoundFailed,
+			doing: "asking for a page that does not exist", requests: true, prepare: c.prepareNotFound, commit: c.commitNotFound},
+		{name: crawldir.StepList, wanted: true, doing: "writing urls.txt and the sitemap", prepare: c.prepareList},
+		{name: crawldir.StepPublishEarly, wanted: checking && o.Publish != "" && c.mayPublish(), doing: "publishing the sitemap"},
+		{name: crawldir.StepReport, wanted: !o.NoReport, doing: "writing the reports"},
+		{name: crawldir.StepListTable, wanted: o.List, doing: "writing " + crawldir.ListTable},
+		{name: crawldir.StepContent, wanted: o.Content && at.Outbound != crawldir.OutboundChecked, doing: "writing " + crawldir.Content},
+		{name: crawldir.StepArchive, wanted: o.WARC, doing: "completing the archive", requests: true},
+		{name: crawldir.StepLastDatabase, wanted: c.wantsLastDatabase(), once: true,
+			doing: "writing the last round's database", prepare: c.prepareLastDatabase},
+		{name: crawldir.StepListOutbound, wanted: checking, doing: "listing outbound links", commit: c.commitListOutbound},
+		{name: crawldir.StepOutbound, wanted: checking, repeat: at.Outbound == crawldir.OutboundAgain, then: crawldir.StepList,
+			doing: "checking outbound links", requests: true, prepare: c.prepareOutbound, commit: c.commitOutbound},
 		{name: crawldir.StepDone, wanted: true},
 	}
 }
 
-// current returns the step at which the crawl stands, and the rows after it. An unknown step has no name.
-func (c *Crawl) current() (step, []step) {
-	for _, rows := range [][]step{c.levelSteps(), c.outputSteps()} {
-		if i := slices.IndexFunc(rows, func(s step) bool { return s.name == c.at.Step }); i >= 0 {
-			return rows[i], rows[i+1:]
-		}
-	}
-	return step{}, nil
+func row(steps []step, name string) int {
+	return slices.IndexFunc(steps, func(s step) bool { return s.name == name })
 }
 
-func (c *Crawl) firstWanted(rows []step) string {
-	for _, s := range rows {
-		if s.wanted && !slices.Contains(c.at.Taken, s.name) {
-			return s.name
+// successor names the step after one that is committed: itself if it repeats,
+// else the first that is wanted from its next row on. It also reports whether no page is left to fetch.
+func (c *Crawl) successor(committed string) (name string, ended bool) {
+	steps := c.steps()
+	i := row(steps, committed)
+	if s := steps[i]; !s.repeat {
+		i++
+		if s.then != "" {
+			i = row(steps, s.then)
+		}
+		for !steps[i].wanted || c.taken(steps[i].name) {
+			i++
 		}
 	}
-	return ""
+	return steps[i].name, i >= row(steps, crawldir.StepNotFound)
+}
+
+func (c *Crawl) taken(name string) bool { return slices.Contains(c.at.Taken, name) }
+
+// current returns the step at which the crawl stands. An unknown step has no name.
+func (c *Crawl) current() step {
+	steps := c.steps()
+	if i := row(steps, c.at.Step); i >= 0 {
+		return steps[i]
+	}
+	return step{}
 }
 
 // Next commits the step that the script has finished, and prepares the one to come.
 func (c *Crawl) Next(finished string) (*Plan, error) {
-	for ; finished == c.at.Step || c.at.Step == crawldir.StepLevel && c.quota() == 0; finished = "" {
+	if c.current().name == "" {
+		return nil, fmt.Errorf("%s stands at the unknown step %q; start anew with --fresh", c.dir, c.at.Step)
+	}
+	nothingToFetch := func() bool { return c.at.Step == crawldir.StepLevel && c.quota() == 0 }
+	for ; finished == c.at.Step || nothingToFetch(); finished = "" {
 		if err := c.commit(); err != nil {
 			return nil, err
 		}
@@ -81,11 +111,7 @@ func (c *Crawl) Next(finished string) (*Plan, error) {
 		name, err := c.afterDone(finished)
 		return c.plan(name), err
 	}
-	s, _ := c.current()
-	if s.name == "" {
-		return nil, fmt.Errorf("%s stands at the unknown step %q; start anew with --fresh", c.dir, c.at.Step)
-	}
-	plan := c.plan(c.at.Step)
+	s, plan := c.current(), c.plan(c.at.Step)
 	if s.requests && !c.limit(plan) {
 		return nil, cli.Pending(nil)
 	}
@@ -109,36 +135,29 @@ func (c *Crawl) limit(plan *Plan) bool {
 
 // commit takes over what the current step wrote, and saves the position after it.
 func (c *Crawl) commit() error {
-	levels := c.at.Levels
-	s, later := c.current()
-	if s.once {
-		c.at.Taken = append(c.at.Taken, s.name)
-	}
-	c.at.Step = c.firstWanted(later)
+	s, levels := c.current(), c.at.Levels
 	if s.commit != nil {
 		if err := s.commit(); err != nil {
 			return err
 		}
 	}
+	if s.once && !c.taken(s.name) {
+		c.at.Taken = append(c.at.Taken, s.name)
+	}
+	next, ended := c.successor(s.name)
+	if ended && c.at.Outcome == "" {
+		if err := c.concludeAtEndOfLinks(); err != nil {
+			return err
+		}
+	}
+	c.at.Step = next
 	switch err := c.dir.SetPosition(c.at); {
 	case err != nil:
 		return err
-	case c.at.Step == crawldir.StepDone:
+	case next == crawldir.StepDone:
 		return c.markDone()
-	case levels > 0 && c.at.Levels > levels && c.options.On("compress"):
+	case levels > 0 && c.at.Levels > levels && c.options.Compress:
 		return c.dir.Tidy(levels-1, true)
 	}
 	return nil
-}
-
-// conclude records why no page is left to fetch, and turns to the outputs.
-func (c *Crawl) conclude(outcome string) {
-	c.at.Outcome, c.at.Outbound = outcome, ""
-	if c.at.Finished.IsZero() { // else it was reopened only to write its outputs again
-		c.at.Finished = time.Now().UTC()
-	}
-	if c.options.On("check-external") {
-		c.at.Outbound = crawldir.OutboundPending
-	}
-	c.at.Step = c.firstWanted(c.outputSteps())
 }

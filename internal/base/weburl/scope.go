@@ -35,8 +35,8 @@ func (o *ScopeOptions) Register(flags *pflag.FlagSet) {
 		flags.StringArrayVar(&o.Sites, "site", nil, "follow links to this `URL`'s site, or to those in @FILE (repeatable; default: the page's own)")
 	}
 	flags.BoolVar(&o.Subdomains, "subdomains", false, "also follow links to the other hosts of a site's domain")
-	flags.StringArrayVar(&o.Include, "include", nil, "follow only URLs in which this `RE` matches (repeatable)")
-	flags.StringArrayVar(&o.Exclude, "exclude", nil, "follow no URL in which this `RE` matches (repeatable; wins over --include)")
+	flags.StringArrayVar(&o.Include, "include", nil, "follow only URLs in which this `RE` matches, or any line of @FILE (repeatable)")
+	flags.StringArrayVar(&o.Exclude, "exclude", nil, "follow no URL in which this `RE` matches, or any line of @FILE (repeatable; wins over --include)")
 	flags.StringArrayVar(&o.Under, "under", nil, "follow links only below this `PATH`; other pages of the site that they link to are checked, but not read (repeatable)")
 	flags.BoolVar(&o.RestOutbound, "rest-outbound", false, "count what is not below --under as outbound")
 	flags.Func("max-depth", "follow no link more than `N` hops from a start URL", o.setMaxDepth)
@@ -66,14 +66,38 @@ type Scope struct {
 	strip            parameters
 }
 
+// ReadPatterns replaces each @FILE of --include and --exclude by its lines. Expand is cli.Expand.
+func (o *ScopeOptions) ReadPatterns(expand func([]string) ([]string, error)) error {
+	const hint = `a pattern that begins with @ is written \@`
+	include, err := expand(o.Include)
+	if err != nil {
+		return fmt.Errorf("--include: %w; %s", err, hint)
+	}
+	if len(include) == 0 && len(o.Include) > 0 { // every URL would be followed
+		return fmt.Errorf("--include: %s holds no pattern", o.Include[0])
+	}
+	exclude, err := expand(o.Exclude)
+	if err != nil {
+		return fmt.Errorf("--exclude: %w; %s", err, hint)
+	}
+	o.Include, o.Exclude = include, exclude
+	return nil
+}
+
 // Scope checks the options; an error is one of usage. Expand, which may be
-// nil, is cli.Expand: it reads the sites given as @FILE.
+// nil, is cli.Expand: it reads the sites and patterns given as @FILE.
 func (o *ScopeOptions) Scope(expand func([]string) ([]string, error)) (s *Scope, err error) {
 	s = &Scope{subdomains: o.Subdomains, restOutbound: o.RestOutbound, maxDepth: o.MaxDepth, strip: newParameters(o.StripParams, !o.KeepParams)}
-	if s.include, err = compile("--include", o.Include); err != nil {
+	patterns := *o
+	if expand != nil {
+		if err := patterns.ReadPatterns(expand); err != nil {
+			return nil, err
+		}
+	}
+	if s.include, err = compile("--include", patterns.Include); err != nil {
 		return nil, err
 	}
-	if s.exclude, err = compile("--exclude", o.Exclude); err != nil {
+	if s.exclude, err = compile("--exclude", patterns.Exclude); err != nil {
 		return nil, err
 	}
 	for _, typed := range o.Under {
@@ -118,6 +142,9 @@ func underPath(typed string) (string, error) {
 func compile(flag string, patterns []string) ([]*regexp.Regexp, error) {
 	var all []*regexp.Regexp
 	for _, pattern := range patterns {
+		if pattern == "" {
+			return nil, fmt.Errorf("%s: the pattern is empty, and would match every URL", flag)
+		}
 		re, err := regexp.Compile(pattern)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w; it takes a regular expression (RE2), not a shell pattern", flag, err)

@@ -68,8 +68,8 @@ func (r *Request) sites(in *record.Reader) ([]site, error) {
 
 // hasSubdomains reports whether the crawl of that name has --subdomains, given now or saved.
 func (r *Request) hasSubdomains(name string) bool {
-	saved, _ := crawldir.Dir(r.Dir.crawl(name)).Options() // a damaged crawl fails when it is opened
-	return r.crawl.Over(saved).On("subdomains")
+	saved, _ := crawldir.Dir(r.Dir.crawl(name)).Settings() // a damaged crawl fails when it is opened
+	return r.crawl.Over(saved).Subdomains
 }
 
 // claimIdle also sees that no job of an earlier run is left, since jobs hold no lock.

@@ -48,8 +48,8 @@ type Request struct {
 	flags *pflag.FlagSet
 }
 
-// Register defines the script's flags and, hidden from the help, those of crawl.
-func (r *Request) Register(flags *pflag.FlagSet) {
+// Register defines the script's flags and, hidden from the help, those of crawl, for the command line args.
+func (r *Request) Register(flags *pflag.FlagSet, args []string) {
 	r.flags, r.tasks = flags, 1000
 	flags.StringVarP((*string)(&r.Dir), "dir", "d", "", "keep a crawl for each site under `DIR`")
 	flags.StringVar(&r.engine, "engine", engineLocal, "run the crawls with this `ENGINE`: local or slurm")
@@ -60,7 +60,7 @@ func (r *Request) Register(flags *pflag.FlagSet) {
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print only errors")
 
 	crawl := pflag.NewFlagSet("", pflag.ContinueOnError)
-	r.crawl.Register(crawl)
+	r.crawl.Register(crawl, args)
 	crawl.VisitAll(func(f *pflag.Flag) { f.Hidden = true })
 	flags.AddFlagSet(crawl) // but for those that are defined above
 }

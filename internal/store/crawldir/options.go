@@ -1,6 +1,11 @@
 package crawldir
 
-import "strconv"
+import (
+	"strconv"
+	"time"
+
+	"pipecrawl/internal/base/cli"
+)
 
 // OptionsDir holds the saved options.
 const OptionsDir = "options"
@@ -15,17 +20,117 @@ const (
 	ProxyList    = "options/proxies"
 )
 
-// Options are a crawl's saved options: each flag's values under its name. They hold no secret.
+// Options are a crawl's options as they are saved: each flag's values under its name. They hold no secret.
 type Options map[string][]string
 
-// Starts is the name under which the start URLs are saved.
-const Starts = "start"
+// What is saved among the options, and is no flag.
+const (
+	Starts      = "start"       // the start URLs
+	Credentials = "credentials" // a switch: a start URL has some
+)
 
-// Options returns the saved options.
-func (d Dir) Options() (Options, error) {
+// DefaultRoundsKept is the default of --keep-rounds.
+const DefaultRoundsKept = 8
+
+// Settings are what a crawl's options mean. An option that is only handed on
+// to a tool has no field. A pointer is nil if its option is not set.
+type Settings struct {
+	Saved Options // for what treats all options alike: saving, comparing and handing on
+
+	Starts                  []string
+	Seeds                   string // the sum of the URLs of --seeds or --list
+	List                    bool
+	Root, Replay            string
+	Under, Include, Exclude []string
+	Subdomains, NoSitemaps  bool
+
+	MaxPages                int // 0: no limit
+	MaxDepth, PatternBudget *int
+	Compress                bool
+
+	Audit, CheckExternal bool
+	Assets, Fragments    bool // --audit implies them
+	Title                string
+	NoReport             bool
+
+	Refresh    *time.Duration
+	KeepRounds int
+	Publish    string
+
+	Content    bool // --field, --text or --markdown
+	KeepBodies bool // Content implies it
+	WARC       bool
+
+	Render, RenderAll bool // the second implies the first
+	SignedIn          bool // by --header, --cookies or a start URL's credentials
+}
+
+// Settings interprets the options, whose values were checked before they were saved.
+func (o Options) Settings() Settings {
+	text := func(name string) string {
+		if len(o[name]) == 0 {
+			return ""
+		}
+		return o[name][0]
+	}
+	on := func(name string) bool { return text(name) == "true" }
+	number := func(name string) *int {
+		if n, err := strconv.Atoi(text(name)); err == nil {
+			return &n
+		}
+		return nil
+	}
+	content := text("field") != "" || on("text") || on("markdown")
+	s := Settings{
+		Saved:         o,
+		Starts:        o[Starts],
+		Seeds:         text("seeds"),
+		List:          text("list") != "",
+		Root:          text("root"),
+		Replay:        text("replay"),
+		Under:         o["under"],
+		Include:       o["include"],
+		Exclude:       o["exclude"],
+		Subdomains:    on("subdomains"),
+		NoSitemaps:    on("no-sitemaps"),
+		MaxDepth:      number("max-depth"),
+		PatternBudget: number("pattern-budget"),
+		Compress:      on("compress"),
+		Audit:         on("audit"),
+		CheckExternal: on("check-external"),
+		Assets:        on("assets") || on("audit"),
+		Fragments:     on("fragments") || on("audit"),
+		Title:         text("title"),
+		NoReport:      on("no-report"),
+		KeepRounds:    DefaultRoundsKept,
+		Publish:       text("publish"),
+		Content:       content,
+		KeepBodies:    on("keep-bodies") || content,
+		WARC:          on("warc"),
+		Render:        on("render") || on("render-all"),
+		RenderAll:     on("render-all"),
+		SignedIn:      on("header") || on(Credentials) || text("cookies") != "",
+	}
+	if n := number("max-pages"); n != nil {
+		s.MaxPages = *n
+	}
+	if n := number("keep-rounds"); n != nil {
+		s.KeepRounds = *n
+	}
+	if age := new(time.Duration); cli.Duration(age).Set(text("refresh")) == nil {
+		s.Refresh = age
+	}
+	return s
+}
+
+// Offline reports whether the site's answers come from the disk.
+func (s Settings) Offline() bool { return s.Root != "" || s.Replay != "" }
+
+// Settings reads the saved options. A directory without any has the defaults.
+func (d Dir) Settings() (Settings, error) {
 	o := Options{}
 	err := Load(d.Path(SavedOptions), &o)
-	return o, err
+	return o.Settings(), err
 }
 
 // SetOptions saves the options. The caller holds the lock.
@@ -41,9 +146,3 @@ func (o Options) Value(name string) string {
 
 // On reports whether a switch is set.
 func (o Options) On(name string) bool { return o.Value(name) == "true" }
-
-// Number returns a flag's value, or 0 if it is not set.
-func (o Options) Number(name string) int {
-	n, _ := strconv.Atoi(o.Value(name)) // checked before it was saved
-	return n
-}

@@ -64,6 +64,9 @@ type Position struct {
 	Size   int    `json:"size"`   // URLs in the current frontier
 	Batch  int    `json:"batch"`  // names the seen set's next batch
 
+	// Fetched is how many levels had been fetched when links were last admitted.
+	Fetched int `json:"fetched,omitempty"`
+
 	// Sites are the start URLs as they stand once their redirects are followed.
 	Sites []string `json:"sites,omitempty"`
 
@@ -85,6 +88,9 @@ type Position struct {
 
 	// Taken names the steps that come once a round, and are done.
 	Taken []string `json:"taken,omitempty"`
+
+	// NotFoundFailed says that the first request for a URL that cannot exist met a failure that may pass.
+	NotFoundFailed bool `json:"not_found_failed,omitempty"`
 
 	SitemapsRead bool `json:"sitemaps_read,omitempty"`
 	DepthCut     bool `json:"depth_cut,omitempty"` // --max-depth kept some URL from being crawled

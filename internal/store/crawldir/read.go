@@ -16,8 +16,9 @@ import (
 type Snapshot struct {
 	Dir
 	Position
-	Options Options
-	current journal.Extent
+	Settings Settings
+	Options  Options // Settings.Saved
+	current  journal.Extent
 }
 
 // Read opens the crawl directory at path for reading.
@@ -31,9 +32,10 @@ func Read(path string) (*Snapshot, error) {
 		if s.Position, err = d.Position(); err != nil {
 			return nil, err
 		}
-		if s.Options, err = d.Options(); err != nil {
+		if s.Settings, err = d.Settings(); err != nil {
 			return nil, err
 		}
+		s.Options = s.Settings.Saved
 		if err = d.CheckLevels(s.Position); err == nil && s.growing(s.Levels-1) {
 			s.current, err = journal.Walk(d.Level(s.Levels-1, Pages), d.Level(s.Levels-1, Links), nil)
 		}
