@@ -74,6 +74,8 @@ type Parser struct {
 	images               []image
 	measure              measure
 	core                 core
+
+	marker *marker // set by Marks only
 }
 
 // Parse reads a page. The result is valid until the next call, and for as long

@@ -5,8 +5,12 @@ import (
 	"strings"
 )
 
-// readStyles lists what a style sheet or a style attribute loads, by url(), @import and image-set().
 func (p *Parser) readStyles(css string) {
+	eachStyleURL(css, func(href string, _ int) { p.addAsset(href, "") })
+}
+
+// eachStyleURL visits what a style sheet or a style attribute loads, by url(), @import and image-set(), with its place.
+func eachStyleURL(css string, visit func(href string, at int)) {
 	depth, imageSet := 0, -1 // of parentheses: now, and where an image-set opened
 	importing, naming := false, false
 	for at := 0; at < len(css); {
@@ -17,7 +21,7 @@ func (p *Parser) readStyles(css string) {
 		case rest[0] == '"' || rest[0] == '\'':
 			text, n := cssText(rest[1:], rest[:1]+"\n\r\f")
 			if !naming && (importing || depth == imageSet) {
-				p.addAsset(text, "")
+				visit(text, at)
 			}
 			at, importing = at+1+n, false
 		case isCSSName(rest[0]):
@@ -30,10 +34,10 @@ func (p *Parser) readStyles(css string) {
 			switch {
 			case calls && strings.EqualFold(name, "url"):
 				href, n := cssURL(css[at+1:])
-				at, importing = at+1+n, false
 				if !naming {
-					p.addAsset(href, "")
+					visit(href, at)
 				}
+				at, importing = at+1+n, false
 			case calls && (strings.EqualFold(name, "image-set") || strings.EqualFold(name, "-webkit-image-set")):
 				imageSet = depth + 1
 			case name[0] == '@':

@@ -63,27 +63,37 @@ func (p *Parser) tokenize(body string) bool {
 			z, p.tag.attributes = html.NewTokenizer(strings.NewReader(body[read:])), nil
 		}
 		z.AllowCDATA(p.state.xml || p.state.svg > 0)
-		switch kind := z.Next(); kind {
-		case html.ErrorToken:
+		switch kind := z.Next(); {
+		case kind == html.ErrorToken:
 			return true
-		case html.TextToken:
-			p.text(strings.ReplaceAll(view(z.Text()), "\x00", ""))
-		case html.EndTagToken:
-			name, _ := z.TagName()
-			p.end(view(name))
-		case html.StartTagToken, html.SelfClosingTagToken:
-			name, more := z.TagName()
-			p.tag = tag{name: string(name), attributes: p.tag.attributes[:0], selfClosing: kind == html.SelfClosingTagToken}
-			for more {
-				var value []byte
-				name, value, more = z.TagAttr()
-				p.tag.add(attribute{string(name), string(value)})
-			}
-			// Not raw for us: noframes, which we read as a browser without frames does.
-			p.start()
-			if p.state.raw == "" {
-				z.NextIsNotRawText()
-			}
+		case p.marker == nil:
+			p.take(z, kind)
+		case !p.marker.token(z, kind, body[read:read+len(z.Raw())]):
+			return true
+		}
+	}
+}
+
+// take hands the tokenizer's current token to the parser.
+func (p *Parser) take(z *html.Tokenizer, kind html.TokenType) {
+	switch kind {
+	case html.TextToken:
+		p.text(strings.ReplaceAll(view(z.Text()), "\x00", ""))
+	case html.EndTagToken:
+		name, _ := z.TagName()
+		p.end(view(name))
+	case html.StartTagToken, html.SelfClosingTagToken:
+		name, more := z.TagName()
+		p.tag = tag{name: string(name), attributes: p.tag.attributes[:0], selfClosing: kind == html.SelfClosingTagToken}
+		for more {
+			var value []byte
+			name, value, more = z.TagAttr()
+			p.tag.add(attribute{string(name), string(value)})
+		}
+		// Not raw for us: noframes, which we read as a browser without frames does.
+		p.start()
+		if p.state.raw == "" {
+			z.NextIsNotRawText()
 		}
 	}
 }

@@ -40,29 +40,3 @@ func TestDisplayWidth(t *testing.T) {
 		}
 	}
 }
-
-func TestLines(t *testing.T) {
-	const page = "<html><base href=/docs/>\r\n" + `<!-- <a href="gone"> -->
-<script>"<a href='gone'>"</script><a href="gone-too">
-</a><a class="wide"
-   href="gone">Gone</a>
-<a href="list?a=1&amp;utm_source=x#row 2">List</a>
-<img alt="" srcset="small.png 1x,large.png 2x">
-<noscript><img src="/pixel.gif"></noscript>
-<style>p {
-  background: url( "paper.png" ) }</style>
-<meta http-equiv=refresh content="5; URL=next">`
-	l := newLines("https://a.test/x", func() ([]byte, error) { return []byte(page), nil })
-	for _, test := range []struct {
-		at, target string
-		line       int
-	}{
-		{"link ", "/docs/next", 11}, {"link ", "/docs/gone", 5}, {"empty ", "/docs/gone-too", 3}, {"link ", "/docs/list?a=1", 6},
-		{"link ", "/docs/list?a=1#row%202", 6}, {"link ", "/docs/large.png", 7}, {"link ", "/pixel.gif", 8}, {"link ", "/docs/paper.png", 10},
-		{"link ", "/elsewhere", 0}, {"head", "", 1},
-	} {
-		if got := l.find(test.at, "https://a.test"+test.target); got != test.line {
-			t.Errorf("%s%s is on line %d, want %d", test.at, test.target, got, test.line)
-		}
-	}
-}

@@ -27,7 +27,7 @@ type Check struct {
 	needs   []need
 	prepare func(*run) error // fills a table that only this check reads
 	own     bool             // the fault is each page's own, however many pages have it
-	at      string           // the mark that gives a finding's line; see lines.go
+	at      string           // the htmldoc.Mark that gives a finding's line; after a space, the one with its target
 
 	// query gives url, target and detail, at most once for each url and target.
 	// With ByTarget it also gives the link's anchor and kind. With shared it
