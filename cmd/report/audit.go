@@ -60,6 +60,9 @@ func runAudit(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if env.Flags.Changed("check") && len(*only) == 0 {
+		return cli.Usagef("--check needs a check; report audit --list names them")
+	}
 	if a.selection.Checks, err = chooseChecks(*only, *skipped); err != nil {
 		return err
 	}
@@ -74,7 +77,7 @@ func runAudit(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	if env.Flags.Changed("baseline") {
-		if a.selection.Baseline, err = readBaseline(env, *baseline); err != nil {
+		if a.selection.Baseline, err = readBaseline(env, *baseline, *out); err != nil {
 			return err
 		}
 		defer a.selection.Baseline.Close()
@@ -126,19 +129,22 @@ func (a *auditor) open(args []string) ([]*report.Crawl, error) {
 	return crawls, err
 }
 
-func readBaseline(env cli.Env, path string) (*audit.Baseline, error) {
-	switch path {
-	case "":
+func readBaseline(env cli.Env, path, out string) (*audit.Baseline, error) {
+	name, f := "standard input", env.Stdin
+	if path == "" {
 		return nil, cli.Usagef("--baseline needs a file")
-	case "-":
-		return audit.ReadBaseline("standard input", env.Stdin)
+	} else if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, fmt.Errorf("--baseline: %w", err)
+		}
+		defer func() { _ = file.Close() }() // only read from
+		name, f = path, file
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("--baseline: %w", err)
+	if wouldReplace(out, f) {
+		return nil, cli.Usagef("--out %s would replace the baseline with only the findings that it lacks; to renew it, leave out --baseline", cli.ShellWord(out))
 	}
-	defer func() { _ = f.Close() }() // only read from
-	return audit.ReadBaseline(path, f)
+	return audit.ReadBaseline(name, f)
 }
 
 func (a *auditor) write(ctx context.Context, out io.Writer, crawls []*report.Crawl) error {

@@ -67,6 +67,9 @@ func ignorePatterns(patterns []string) ([]*regexp.Regexp, error) {
 		if compiled[i], err = regexp.Compile(pattern); err != nil {
 			return nil, cli.Usagef("--ignore: %v", err)
 		}
+		if compiled[i].MatchString("") {
+			return nil, cli.Usagef("--ignore %q matches the empty text, so it would hide faults of any URL; is a variable unset?", pattern)
+		}
 	}
 	return compiled, nil
 }

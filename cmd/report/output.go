@@ -2,7 +2,10 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"io"
+	"os"
+	"syscall"
 
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
@@ -21,10 +24,34 @@ func outFile(out string, crawls []*report.Crawl, name string) (string, error) {
 	return cmp.Or(out, crawls[0].Path(name)), nil
 }
 
-// output replaces the file at path with what write gives, or sends that to standard output.
-func output(env cli.Env, path string, write func(io.Writer) error) error {
-	if path == "" || path == "-" {
-		return write(env.Stdout)
+// wouldReplace reports whether --out names an open file, by whatever path or link.
+func wouldReplace(out string, f *os.File) bool {
+	target, err := os.Stat(out)
+	if err != nil || out == "-" || !target.Mode().IsRegular() {
+		return false
 	}
-	return durable.WriteOutput(path, write)
+	info, err := f.Stat()
+	return err == nil && os.SameFile(info, target)
+}
+
+// output replaces the file at path with what write gives, or sends that to standard output.
+// A closed pipe does not stop write, since a command's exit code depends on all that it finds.
+func output(env cli.Env, path string, write func(io.Writer) error) error {
+	writeAll := func(w io.Writer) error { return write(&untilClosed{w}) }
+	if path == "" || path == "-" {
+		return writeAll(env.Stdout)
+	}
+	return durable.WriteOutput(path, writeAll)
+}
+
+// untilClosed discards what is written once the reader of a pipe has gone.
+type untilClosed struct{ to io.Writer }
+
+func (w *untilClosed) Write(p []byte) (int, error) {
+	n, err := w.to.Write(p)
+	if errors.Is(err, syscall.EPIPE) {
+		w.to = io.Discard
+		return len(p), nil
+	}
+	return n, err
 }

@@ -93,6 +93,9 @@ func Expand(values []string) ([]string, error) {
 			all = append(all, v)
 			continue
 		}
+		if file == "" {
+			return nil, Usagef("@ needs the name of a file after it")
+		}
 		lines, err := record.ReadLines(file)
 		if err != nil {
 			return nil, err
