@@ -56,7 +56,7 @@ func (s *source) findTable(warn func(string, ...any)) error {
 		case bytes.HasPrefix(text, []byte("PK\x03\x04")):
 			return fmt.Errorf("%s is a spreadsheet or a zip file; save its URLs as CSV", s.name)
 		case len(text) == 0 || text[0] == '#':
-		case text[0] == '{', first && !bytes.ContainsAny(s.held[lines].text, delimiters) && isURL(string(text)):
+		case startsRecord(text), first && !bytes.ContainsAny(s.held[lines].text, delimiters) && isURL(string(text)):
 			return nil
 		default:
 			first = false
@@ -89,11 +89,21 @@ func (s *source) findTable(warn func(string, ...any)) error {
 
 func (r row) isBlank() bool { return strings.TrimSpace(strings.Join(r.cells, "")) == "" }
 
-// isComment leaves the header of a column named "#", and the rows of one that counts "#1".
+// isComment tells a comment from a row whose first cell starts with "#".
 func (r row) isComment() bool {
-	mark, ok := strings.CutPrefix(strings.TrimSpace(r.cells[0]), "#")
-	return ok && (len(r.cells) == 1 || strings.Trim(mark, "0123456789") != "")
+	text, marked := strings.CutPrefix(r.cell(0), "#")
+	switch {
+	case !marked || len(r.cells) == 1:
+		return marked
+	case text == "" || startsWithDigit(text): // the column "#", or "#1 best seller"
+		return false
+	case text[0] == ' ' && !startsWithDigit(text[1:]), isFullURL(text):
+		return true
+	}
+	return !r.hasLater(isURL) // as after "#sale" or "#N/A"
 }
+
+func startsWithDigit(s string) bool { return s != "" && '0' <= s[0] && s[0] <= '9' }
 
 func (r row) cell(i int) string {
 	if i >= len(r.cells) {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 func TestATableGivesItsColumnOfURLs(t *testing.T) {
@@ -26,6 +28,12 @@ func TestATableGivesItsColumnOfURLs(t *testing.T) {
 		"A,,\nB,,\n",
 		"A,,10\nB,,3\n",
 		"\"A\",\n\"B\"\n",
+		"Title,URL\n#1 best seller,A\nSecond,B\n",
+		"#1 best seller;A\n# 2 on the list;B\n",
+		"Tag,URL\n#sale,A\n# not now,https://c.test/\n#note, no link\n#new,B\n",
+		"URL,Note\nA,x\n#https://c.test/,https://d.test/\nB,y\n",
+		"Title,URL\n{draft},A\nSecond,B\n",
+		"{draft} one\tA\r{{title}}\tB\r",
 		"Company,Domain\nOne Ltd,a.test/a\nTwo,b.test/b\n",
 	} {
 		text := strings.NewReplacer("Address", "Address", "A", "https://a.test/a", "Best", "Best", "B", "https://b.test/b").Replace(table)
@@ -53,6 +61,24 @@ func TestAListWithCommasIsNoTable(t *testing.T) {
 		err := r.Each(func(r *Record) error { urls = append(urls, r.URL); return nil })
 		if strings.ReplaceAll(strings.Join(urls, "\n"), "%20", " ")+"\n" != strings.TrimPrefix(list, "# one, two\n") || err != nil || (warnings != nil) != warns {
 			t.Errorf("%q: got %q, %q, %v", list, urls, warnings, err)
+		}
+	}
+}
+
+func TestWindows1252HasTheLayoutOfUTF8(t *testing.T) {
+	for table, refused := range map[string]int{
+		"URL;CTR\nhttps://a.test/a;1,5\nhttps://a.test/café;2,5\n":    3,
+		"https://a.test/a;Thé;1,5\nhttps://a.test/café;Été;2,5\n":     2,
+		"https://a.test/a;1,5\nhttps://a.test/café;2,5\n":             2,
+		"URL;Durée\nhttps://a.test/a;1,5\n":                           0,
+		"Titre;URL\nThé;https://a.test/a\nCafé;https://a.test/café\n": 3,
+	} {
+		saved, _ := charmap.Windows1252.NewEncoder().String(table)
+		urls, skipped, err := readAll(strings.NewReader(saved))
+		if fmt.Sprint(urls) != "[https://a.test/a]" || len(skipped) != min(refused, 1) || err != nil {
+			t.Errorf("%q: got %q, %q, %v", table, urls, skipped, err)
+		} else if want := fmt.Sprintf(`stdin:%d: "https://a.test/caf\xe9" is not UTF-8`, refused); refused > 0 && !strings.HasPrefix(skipped[0], want) {
+			t.Errorf("%q: got %q, want %s", table, skipped, want)
 		}
 	}
 }

@@ -22,8 +22,10 @@ type layout struct {
 	fit        int // how many of the first rows have that width, by which the delimiter is chosen
 }
 
+// isURL takes bytes that are not UTF-8 for a letter, so that a file's encoding
+// does not change its layout. A URL with such bytes is refused when its row is read.
 func isURL(cell string) bool {
-	_, _, err := weburl.Typed(cell)
+	_, _, err := weburl.Typed(strings.ToValidUTF8(cell, "x"))
 	return err == nil
 }
 
@@ -110,7 +112,7 @@ func headerOf(above, data []row, t *layout) (header row, found bool) {
 
 var (
 	numberCell = regexp.MustCompile(`^-?[\d.,]+%?$`)
-	nameCell   = regexp.MustCompile(`^\p{Lu}\pL*\d*$`)
+	nameCell   = regexp.MustCompile(`^[\p{Lu}\x{FFFD}][\pL\x{FFFD}]*\d*$`) // U+FFFD matches a byte that is not UTF-8
 )
 
 // showsColumns reports whether rows without a header have something that no list of URLs has.
@@ -129,7 +131,8 @@ func showsColumns(data []row, t *layout) bool {
 	return !all(func(r row) bool { return r.mayBeOneURL(t.delimiter) }) ||
 		all(func(r row) bool { return r.hasLater(isFullURL) && !strings.Contains(r.cells[0], "?") }) ||
 		all(func(r row) bool {
-			return len(r.cells) == t.width && r.hasLater(numberCell.MatchString) && r.hasLater(nameCell.MatchString) && !r.continuesURL()
+			unlikeURL := t.delimiter == ";" || r.hasLater(nameCell.MatchString) // URLs often have numbers after commas
+			return len(r.cells) == t.width && r.hasLater(numberCell.MatchString) && unlikeURL && !r.continuesURL()
 		})
 }
 

@@ -63,11 +63,18 @@ func openSource(name string, raw io.Reader) (*source, error) {
 	}
 	s := &source{name: name, closers: []io.Closer{plain}}
 	s.buffer(plain, leastBuffer)
-	if first, _ := s.text.Peek(1); string(first) != "{" { // records, which come by the gigabyte, are spared the copying
+	if first, _ := s.text.Peek(2); string(first) != `{"` { // records, which come by the gigabyte, are spared the copying
 		s.typed = true
 		s.buffer(transform.NewReader(s.text, unicode.BOMOverride(transform.Nop)), leastBuffer)
 	}
 	return s, nil
+}
+
+// startsRecord tells a JSON object from a row whose first cell is such as "{draft}".
+func startsRecord(line []byte) bool {
+	rest, ok := bytes.CutPrefix(line, []byte("{"))
+	rest = bytes.TrimLeft(rest, " ")
+	return ok && (len(rest) == 0 || rest[0] == '"')
 }
 
 func (s *source) buffer(r io.Reader, size int) { s.text, s.unread = bufio.NewReaderSize(r, size), r }
@@ -147,7 +154,7 @@ func (s *source) read() (rawLine, error) {
 	if len(text) == 0 {
 		text, err = s.readLine()
 	}
-	if !bytes.HasPrefix(text, []byte("{")) {
+	if !startsRecord(text) {
 		text, s.pending, _ = bytes.Cut(bytes.TrimRight(text, "\r\n"), []byte("\r"))
 		text = bytes.TrimPrefix(text, []byte("\uFEFF")) // lists joined with cat
 	}
