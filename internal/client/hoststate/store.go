@@ -21,7 +21,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
+
+	"pipecrawl/internal/store/durable"
 )
 
 const (
@@ -96,26 +97,14 @@ func (s *Store) locked(n name, flags int, use func(*os.File, []byte) error) erro
 	if err != nil {
 		return err
 	}
-	if err := flock(f, syscall.LOCK_EX); err != nil {
+	if err := durable.Lock(f); err != nil {
 		return err
 	}
 	value, err := s.read(f)
 	if err == nil {
 		err = use(f, value)
 	}
-	return errors.Join(err, flock(f, syscall.LOCK_UN))
-}
-
-func flock(f *os.File, how int) error {
-	for {
-		switch err := syscall.Flock(int(f.Fd()), how); err {
-		case nil:
-			return nil
-		case syscall.EINTR:
-		default:
-			return &fs.PathError{Op: "lock", Path: f.Name(), Err: err}
-		}
-	}
+	return errors.Join(err, durable.Unlock(f))
 }
 
 func (s *Store) read(f *os.File) ([]byte, error) {

@@ -9,30 +9,26 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"pipecrawl/internal/store/durable"
 )
 
 // lock opens a file that no other process has locked or renamed meanwhile.
 func lock(path string, flags int) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|flags, 0o666)
-	if errors.Is(err, fs.ErrExist) {
+	f, err := durable.OpenLocked(path, os.O_RDWR|os.O_APPEND|flags, func(f *os.File) error {
+		if err := durable.TryLock(f); err != nil {
+			return err
+		}
+		opened, _ := f.Stat() // after an error, SameFile is false
+		if named, _ := os.Stat(path); !os.SameFile(opened, named) {
+			return durable.ErrLocked
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrExist) || errors.Is(err, durable.ErrLocked) {
 		return nil, fmt.Errorf("%s: %w", path, errInUse)
-	} else if err != nil {
-		return nil, err
 	}
-	err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	opened, _ := f.Stat() // after an error, SameFile is false
-	named, _ := os.Stat(path)
-	if err == syscall.EWOULDBLOCK || err == nil && !os.SameFile(opened, named) {
-		err = errInUse
-	}
-	if err != nil {
-		_ = f.Close() // nothing was written to it
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return f, nil
+	return f, err
 }
 
 // finishFile cuts an open file to its whole records, and gives it its name.

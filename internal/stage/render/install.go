@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
 	"github.com/mxschmitt/playwright-go"
 
 	"pipecrawl/internal/store/durable"
@@ -27,11 +26,11 @@ func Install(ctx context.Context, browser string, say func(format string, args .
 	if err := os.MkdirAll(string(d), 0o777); err != nil {
 		return err
 	}
-	lock := flock.New(d.path("lock"))
-	if err := lock.Lock(); err != nil {
+	lock, err := durable.OpenLocked(d.path("lock"), os.O_RDWR|os.O_CREATE, durable.Lock)
+	if err != nil {
 		return err
 	}
-	defer func() { _ = lock.Unlock() }()
+	defer func() { _ = lock.Close() }()
 
 	if !exists(d.cli()) {
 		say("installing Playwright %s in %s", driverVersion, d)

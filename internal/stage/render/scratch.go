@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+
+	"pipecrawl/internal/store/durable"
 )
 
 //go:embed launcher.js
@@ -97,14 +99,7 @@ func removeStale(parent string) {
 }
 
 func lockDir(dir string) (*os.File, error) {
-	f, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		return nil, errors.Join(err, f.Close())
-	}
-	return f, nil
+	return durable.OpenLocked(dir, os.O_RDONLY, durable.TryLock)
 }
 
 // closeInheritedOnExec keeps the descriptors that this process inherited,

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
+	"pipecrawl/internal/store/durable"
 )
 
 // A place is where a sitemap lies, with its parts beside it.
@@ -96,8 +96,10 @@ func (p place) remove() error {
 // lockDir makes writers of one directory take turns: they share temporary names,
 // and one's sweep would take the other's new parts. It leaves no file there.
 func lockDir(dir string) (unlock func()) {
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	_ = lock.Lock() // some network file systems lock no directory; one writer needs no lock
+	lock, err := durable.OpenLocked(dir, os.O_RDONLY, durable.Lock)
+	if err != nil { // some network file systems lock no directory; one writer needs no lock
+		return func() {}
+	}
 	return func() { _ = lock.Close() }
 }
 

@@ -1,13 +1,13 @@
 package crawldir
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
 	"strconv"
-	"syscall"
 	"time"
 
 	"pipecrawl/internal/store/durable"
@@ -61,26 +61,14 @@ func (d Dir) unused() bool {
 	})
 }
 
-// Lock takes the lock of the file at path, or returns ErrBusy.
+// Lock takes the lock of the file at path, or returns ErrBusy. It waits a
+// moment, since the stages of a run that was just killed may still be dying.
 func Lock(path string) (*os.File, error) {
-	lock, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
-	if err != nil {
-		return nil, err
+	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
+	defer cancel()
+	lock, err := durable.OpenLocked(path, os.O_RDWR|os.O_CREATE, durable.LockUntil(ctx))
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, ErrBusy
 	}
-	if err := take(lock); err != nil {
-		return nil, errors.Join(err, lock.Close())
-	}
-	return lock, nil
-}
-
-// take waits a moment, since the stages of a run that was just killed may still be dying.
-func take(lock *os.File) error {
-	for range 25 {
-		err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if !errors.Is(err, syscall.EWOULDBLOCK) {
-			return err
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
-	return ErrBusy
+	return lock, err
 }

@@ -1,6 +1,7 @@
 // Package durable owns the one way to replace a file: write a temporary file
 // beside it, sync that, rename it, and sync the directory. After a crash the
-// name holds the old content or the new, never a mixture.
+// name holds the old content or the new, never a mixture. It also owns the
+// one way to lock a file.
 package durable
 
 import (
@@ -32,7 +33,7 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 		switch {
 		case errors.Is(err, fs.ErrExist):
 			err = removeLeftover(temp)
-		case err == nil && lock(f):
+		case err == nil && lockNamed(f):
 			return &File{Writer: bufio.NewWriterSize(f, 64<<10), file: f, path: path}, nil
 		case err == nil:
 			err = f.Close()
@@ -43,10 +44,9 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	}
 }
 
-// lock waits for a file's lock, and reports whether the file then still has its name.
-func lock(f *os.File) bool {
-	for syscall.Flock(int(f.Fd()), syscall.LOCK_EX) == syscall.EINTR { // on a file system without locks, go on without
-	}
+// lockNamed waits for a file's lock, and reports whether the file then still has its name.
+func lockNamed(f *os.File) bool {
+	_ = Lock(f) // on a file system without locks, go on without
 	return named(f)
 }
 
@@ -66,7 +66,7 @@ func removeLeftover(temp string) error {
 		return nil
 	} else if err == nil { // else it is a link, or another user's
 		defer func() { _ = f.Close() }() // nothing was written
-		if !lock(f) {
+		if !lockNamed(f) {
 			return nil
 		}
 	}

@@ -7,9 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"pipecrawl/internal/store/durable"
 )
@@ -19,8 +16,6 @@ import (
 // the first run, so runs without a manifest always mean damage.
 
 const (
-	lockPoll = 20 * time.Millisecond
-
 	// A batch merges no more than mergeShare times its own size plus mergeSlack,
 	// so that a small one stays quick, unless the set has more than mostRuns.
 	mergeShare = 16
@@ -33,7 +28,7 @@ type Batch struct {
 	*Set // without this batch
 
 	dir, name string
-	lock      *flock.Flock
+	lock      *os.File
 	stored    bool // there is a manifest
 	files     int
 	added     runWriter
@@ -63,12 +58,12 @@ func Begin(ctx context.Context, dir, name string) (*Batch, error) {
 	if err := prepare(dir); err != nil {
 		return nil, err
 	}
-	b := &Batch{Set: new(Set), dir: dir, name: name}
-	b.lock = flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
-	b.added.create = b.createRun
-	if _, err := b.lock.TryLockContext(ctx, lockPoll); err != nil {
+	lock, err := durable.OpenLocked(filepath.Join(dir, lockFile), os.O_RDWR|os.O_CREATE, durable.LockUntil(ctx))
+	if err != nil {
 		return nil, err
 	}
+	b := &Batch{Set: new(Set), dir: dir, name: name, lock: lock}
+	b.added.create = b.createRun
 	m, err := readManifest(dir)
 	if m != nil {
 		b.stored, b.files = true, m.Files
@@ -116,7 +111,7 @@ func (b *Batch) store(m *manifest) error {
 	}
 	b.stored = true
 	// Without this mark, a small set that lost its manifest would pass for a new one.
-	_ = os.WriteFile(b.lock.Path(), []byte("\n"), 0o666)
+	_ = os.WriteFile(b.lock.Name(), []byte("\n"), 0o666)
 	return nil
 }
 
