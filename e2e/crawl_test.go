@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"pipecrawl/internal/dev/testbin"
 	"pipecrawl/internal/dev/testsite"
 )
 
@@ -43,8 +44,10 @@ func TestStepFromCron(t *testing.T) {
 	server := testsite.Serve(t, testsite.NewMaze(60, 2))
 	undisturbed := crawled(t, server.URL)
 	dir := filepath.Join(t.TempDir(), "a name with $paces & 'quotes'")
+	testbin.Product(t)
+	checkout := filepath.Join(testbin.Root(), "scripts", "crawl")
 	step := func(args ...string) *run {
-		return start(t, "env", append([]string{"-i", "PATH=/usr/bin:/bin", script(t), "--step", "-d", dir}, args...)...).exits(0)
+		return start(t, "env", append([]string{"-i", "PATH=/usr/bin:/bin", checkout, "--step", "-d", dir}, args...)...).exits(0)
 	}
 
 	levels := len(glob(t, undisturbed, "levels/*"))

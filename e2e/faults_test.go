@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -46,9 +47,10 @@ func TestServerGoesAwayAndComesBack(t *testing.T) {
 func TestResetsInMidBody(t *testing.T) {
 	t.Parallel()
 	maze := testsite.NewMaze(60, 12)
-	var cut sync.Map
+	toCut := []string{"/room/5", "/room/15", "/room/55"}
+	var seen sync.Map
 	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, before := cut.LoadOrStore(r.RequestURI, true); before || !strings.HasSuffix(r.RequestURI, "5") {
+		if _, before := seen.LoadOrStore(r.RequestURI, true); before || !slices.Contains(toCut, r.RequestURI) {
 			maze.ServeHTTP(w, r)
 			return
 		}
@@ -58,7 +60,13 @@ func TestResetsInMidBody(t *testing.T) {
 		_ = conn.(*net.TCPConn).SetLinger(0)
 		_ = conn.Close()
 	}))
-	sameResult(t, crawled(t, server.URL), crawled(t, server.URL))
+	dir := crawled(t, server.URL)
+	for _, target := range toCut {
+		if n := server.Counts()[target]; n < 2 {
+			t.Errorf("%s was requested %d times, want again after its reset", target, n)
+		}
+	}
+	sameResult(t, dir, crawled(t, server.URL))
 }
 
 func TestFewFileDescriptors(t *testing.T) {

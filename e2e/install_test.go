@@ -69,7 +69,7 @@ func TestInstallLeavesOtherProgramsAlone(t *testing.T) {
 		must(t, os.WriteFile(filepath.Join(prefix, name), []byte(theirs), 0o755))
 	}
 	must(t, os.Symlink("nowhere", filepath.Join(prefix, "bin", "render")))
-	testbin.Dir(t)
+	testbin.Product(t)
 	start(t, install, prefix).exits(0).says(foreign...).says("bin/render", "libexec/pipecrawl/fetch")
 
 	must(t, os.WriteFile(filepath.Join(prefix, "libexec", "pipecrawl", "dedupe"), []byte("an older version"), 0o755))
@@ -86,7 +86,7 @@ func TestInstallLeavesOtherProgramsAlone(t *testing.T) {
 
 func TestManualPages(t *testing.T) {
 	testbin.Need(t, "man")
-	testbin.Dir(t)
+	testbin.Product(t)
 	prefix := t.TempDir()
 	start(t, filepath.Join(testbin.Root(), "scripts", "install"), prefix).exits(0)
 	word := regexp.MustCompile(`--[a-z-]+|\w+`)
@@ -103,7 +103,7 @@ func TestManualPages(t *testing.T) {
 }
 
 func TestArchiveWorksWhereItIsUnpacked(t *testing.T) {
-	testbin.Dir(t)
+	testbin.Product(t)
 	out, dir, prefix := t.TempDir(), openDir(t), openDir(t)
 	archive := start(t, filepath.Join(testbin.Root(), "scripts", "dist"), "-o", out, runtime.GOOS+"/"+runtime.GOARCH).exits(0).stdout.String()
 	start(t, "tar", "-xzf", strings.TrimSpace(archive), "-C", dir).exits(0)

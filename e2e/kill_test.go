@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/dev/testsite"
 )
 
@@ -23,37 +24,52 @@ func slowMaze(t *testing.T, pages int) *testsite.Server {
 	return testsite.Serve(t, maze)
 }
 
-// lost counts the pages that were requested and have no record, which the next run must repeat.
-func lost(t *testing.T, server *testsite.Server, dir string, since int) int {
-	var recorded strings.Builder
+// wholeRecords returns the page records of all levels, without a line that a kill tore.
+func wholeRecords(t *testing.T, dir string) string {
+	var all strings.Builder
 	for _, path := range glob(t, dir, "levels/*/pages.jsonl") {
-		recorded.WriteString(read(t, path))
+		text := read(t, path)
+		all.WriteString(text[:strings.LastIndex(text, "\n")+1])
 	}
-	n := 0
-	for _, r := range server.Log()[since:] {
-		if !strings.Contains(recorded.String(), `{"url":"`+server.URL+r.Target+`"`) {
-			n++
-		}
-	}
-	return n
+	return all.String()
 }
 
+// lost counts the pages that were requested and have no record, which the next run must repeat.
+func lost(t *testing.T, server *testsite.Server, dir string, since int) int {
+	missing := map[string]bool{}
+	for _, r := range server.Log()[since:] {
+		missing[server.URL+r.Target] = true
+	}
+	for line := range strings.Lines(wholeRecords(t, dir)) {
+		var r record.Record
+		must(t, r.Decode([]byte(line)))
+		delete(missing, r.URL)
+	}
+	return len(missing)
+}
+
+// A request may reach the log after its sender has died, so each kill is judged by the whole log.
 func TestKillWhileFetching(t *testing.T) {
+	const kills = 30
 	server := slowMaze(t, 3000)
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(5, 0))
-	worst, total := 0, 0
-	for range 30 {
-		before := server.Requests()
-		r := crawl(t, dir, server.URL).until(server, before+1+random.IntN(140))
+	var journal string
+	for kill := range kills {
+		next := server.Requests() + 1 + random.IntN(140)
+		r := crawl(t, dir, server.URL).until(server, next)
 		r.signal(syscall.SIGKILL)
 		r.exits(-1)
-		n := lost(t, server, dir, before)
-		worst, total = max(worst, n), total+n
+		if n := lost(t, server, dir, 0); n > mostRepeated {
+			t.Errorf("after kill %d, %d requested pages have no record, want at most %d", kill, n, mostRepeated)
+		}
+		earlier := journal
+		if journal = wholeRecords(t, dir); !strings.HasPrefix(journal, earlier) {
+			t.Errorf("run %d dropped or rewrote records of the runs before it", kill)
+		}
 	}
 	crawl(t, dir, server.URL).exits(0)
-	t.Logf("30 kills repeated %d requests, the worst %d", repeats(server, 0), worst)
-	if worst > mostRepeated || repeats(server, 0) > total+30 { // a request may reach the log after its sender has died
-		t.Errorf("a kill lost %d requests, want at most %d; %d were lost in all and %d repeated", worst, mostRepeated, total, repeats(server, 0))
+	if n := repeats(server, 0); journal == "" || n > kills*mostRepeated {
+		t.Errorf("%d kills repeated %d requests, and kept %d records", kills, n, strings.Count(journal, "\n"))
 	}
 	sameResult(t, dir, crawled(t, server.URL))
 }
@@ -63,7 +79,11 @@ func TestKillWhileFetching(t *testing.T) {
 func TestKillAtAnyMoment(t *testing.T) {
 	server := testsite.Serve(t, testsite.NewMaze(40, 6))
 	undisturbed, random := crawled(t, "--keep-bodies", server.URL), rand.New(rand.NewPCG(7, 0))
-	for kills := 0; kills < 60; {
+	kills, byStep := 0, map[string]int{}
+	for round := 0; kills < 60 || byStep["level"] == 0 || byStep["list"] == 0 || byStep["report"] == 0; round++ {
+		if round == 100 {
+			t.Fatalf("too few kills, by step: %v", byStep)
+		}
 		dir := t.TempDir()
 		for window := 40 * time.Millisecond; !exists(dir, "done"); window += window / 8 {
 			r := crawl(t, dir, "--keep-bodies", server.URL)
@@ -71,13 +91,17 @@ func TestKillAtAnyMoment(t *testing.T) {
 			if r.signal(syscall.SIGKILL); r.code() > 0 {
 				t.Fatalf("exit %d after a kill: %s", r.code(), &r.stderr)
 			}
-			kills++
+			if step := position(dir).Step; r.code() == -1 && step != "" && step != "done" {
+				kills++
+				byStep[step]++
+			}
 		}
 		sameResult(t, dir, undisturbed)
 		if got, want := len(records(t, dir, "levels/*/bodies.jsonl.zst")), len(records(t, undisturbed, "levels/*/bodies.jsonl.zst")); got != want || want == 0 {
 			t.Errorf("%d bodies are kept, want %d", got, want)
 		}
 	}
+	t.Logf("kills by step: %v", byStep)
 }
 
 // stage returns the process of the run that has that name, or 0.

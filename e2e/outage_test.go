@@ -251,23 +251,23 @@ func linkingTo(t *testing.T, other *testsite.Server, links int) *testsite.Server
 	return testsite.Serve(t, testsite.Pages{"/": testsite.Page("Links", hrefs...)})
 }
 
+// The host is away from its 100th request until the crawl turns to the links that it deferred.
 func TestAnOutboundHostThatIsAwayIsAskedAgain(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"reset", "502"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			var requests, since atomic.Int64
+			var requests, failed atomic.Int64
+			dir := t.TempDir()
 			other := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if requests.Add(1) == 100 {
-					since.Store(time.Now().UnixNano())
-				}
-				if time.Since(time.Unix(0, since.Load())) < 3*time.Second {
+				if requests.Add(1) >= 100 && position(dir).Outbound == "pending" {
+					failed.Add(1)
 					testsite.Outages[name](w, r)
 				}
 			}))
-			dir := crawled(t, "--no-report", "--check-external", linkingTo(t, other, 2000).URL)
-			if got := outboundResults(t, dir); got["200"] != 2000 || other.Requests() > 2100 {
-				t.Errorf("%v after %d requests", got, other.Requests())
+			crawl(t, dir, "--no-report", "--check-external", linkingTo(t, other, 2000).URL).exits(0)
+			if got := outboundResults(t, dir); got["200"] != 2000 || failed.Load() == 0 || other.Requests() > 2100 {
+				t.Errorf("%v after %d requests, of which %d failed", got, other.Requests(), failed.Load())
 			}
 		})
 	}

@@ -111,7 +111,7 @@ func TestKilledRenderingLosesNothing(t *testing.T) {
 // BenchmarkRenderWhereNeeded crawls a site with a tenth of its pages scripted, both ways.
 func BenchmarkRenderWhereNeeded(b *testing.B) {
 	needRender(b)
-	testbin.Dir(b)
+	testbin.Product(b)
 	site := testsite.Scripted(1000)
 	for _, flag := range []string{"--render", "--render-all"} {
 		b.Run(flag, func(b *testing.B) {

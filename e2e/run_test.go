@@ -27,10 +27,7 @@ type run struct {
 	ended          chan struct{}
 }
 
-func script(t *testing.T) string {
-	testbin.Dir(t)
-	return filepath.Join(testbin.Root(), "scripts", "crawl")
-}
+func script(t *testing.T) string { return filepath.Join(testbin.Scripts(t), "crawl") }
 
 func start(t *testing.T, program string, args ...string) *run {
 	t.Helper()
@@ -144,6 +141,13 @@ func records(t *testing.T, dir, pattern string) []record.Record {
 		return nil
 	}))
 	return all
+}
+
+// position returns how far a crawl has come, which is nowhere before its first step.
+func position(dir string) (at struct{ Step, Outbound string }) {
+	text, _ := os.ReadFile(filepath.Join(dir, "position"))
+	_ = json.Unmarshal(text, &at)
+	return at
 }
 
 // result is what two crawls of the same answers must agree on, by file. Pages

@@ -111,18 +111,29 @@ func untilDone(t *testing.T, dir string, args ...string) (last *run, runs int) {
 	return last, runs
 }
 
+// One sitemap takes longer than a run may, so the run that asks for it must stop there, on any machine.
 func TestSitemapsStopOnTimeAndGoOn(t *testing.T) {
 	t.Parallel()
+	const slow, maxTime = "/map/3.xml", 2 * time.Second
 	server := partedSite(t, 8, 1, func(_ http.ResponseWriter, r *http.Request) bool {
-		if strings.HasPrefix(r.URL.Path, "/map/") {
-			time.Sleep(300 * time.Millisecond)
+		if r.URL.Path == slow {
+			time.Sleep(maxTime + time.Second)
 		}
 		return false
 	})
 	dir := t.TempDir()
-	_, runs := untilDone(t, dir, "--no-report", "--max-time", "1s", server.URL)
-	if runs < 2 || locsIn(t, dir) != 9 || len(records(t, dir, "sitemaps.jsonl")) != 8 {
-		t.Errorf("%d runs gave %d pages", runs, locsIn(t, dir))
+	for runs := 0; server.Counts()[slow] == 0; runs++ {
+		if runs == 100 {
+			t.Fatalf("no run came to %s: %v", slow, server.Counts())
+		}
+		crawl(t, dir, "--no-report", "--max-time", maxTime.String(), server.URL).exits(75)
+	}
+	if log := server.Log(); position(dir).Step != "sitemaps" || log[len(log)-1].Target != slow {
+		t.Errorf("the run stopped at %+v, after %s", position(dir), log[len(log)-1].Target)
+	}
+	crawl(t, dir).exits(0)
+	if pages, orphans := locsIn(t, dir), len(records(t, dir, "sitemaps.jsonl")); pages != 9 || orphans != 8 {
+		t.Errorf("%d pages, %d of them from sitemaps", pages, orphans)
 	}
 	for target, n := range server.Counts() {
 		if strings.HasSuffix(target, ".xml") && n != 1 {

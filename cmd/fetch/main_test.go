@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -77,8 +78,14 @@ func urls(n int, sites ...string) io.Reader {
 	return &b
 }
 
+// hang is how long a test waits for something that takes a moment.
+const hang = 2 * time.Minute
+
 func command(t testing.TB, in io.Reader, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(t.Context(), filepath.Join(testbin.Dir(t), "fetch"), args...)
+	fetch := filepath.Join(testbin.Dir(t), "fetch")
+	ctx, cancel := context.WithTimeout(t.Context(), hang)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, fetch, args...)
 	cmd.Stdin, cmd.Stderr = in, os.Stderr
 	return cmd
 }
@@ -158,8 +165,10 @@ func TestStopping(t *testing.T) {
 		reader, err := cmd.StdoutPipe()
 		check(t, err)
 		check(t, cmd.Start())
-		for len(site.Log()) < 12 {
-			time.Sleep(10 * time.Millisecond)
+		for deadline := time.Now().Add(hang); site.Requests() < 12; time.Sleep(10 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("fetch made only %d requests", site.Requests())
+			}
 		}
 		time.Sleep(300 * time.Millisecond) // to run ahead, if it would
 		check(t, stop(cmd, reader))

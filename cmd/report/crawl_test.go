@@ -20,7 +20,7 @@ func run(t *testing.T, tool string, args ...string) (string, int) {
 	t.Helper()
 	path := filepath.Join(testbin.Dir(t), tool)
 	if tool == "crawl" {
-		path = filepath.Join(testbin.Root(), "scripts", tool)
+		path = filepath.Join(testbin.Scripts(t), tool)
 	}
 	cmd := exec.CommandContext(t.Context(), path, args...)
 	cmd.Stderr = t.Output()

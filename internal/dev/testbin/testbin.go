@@ -11,8 +11,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"pipecrawl/internal/store/durable"
 )
 
 // Root is the top of the checkout. A test starts in its package's directory.
@@ -28,29 +29,55 @@ var root = func() string {
 	return dir
 }()
 
-var build = sync.OnceValue(func() error {
-	dir := filepath.Join(Root(), "bin")
+// build runs scripts/build, which fills dir.
+func build(dir string, args ...string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(dir, ".lock")) // packages are tested side by side
-	if err := lock.Lock(); err != nil {
+	// Packages are tested side by side.
+	lock, err := durable.OpenLocked(filepath.Join(dir, ".lock"), os.O_RDWR|os.O_CREATE, durable.Lock)
+	if err != nil {
 		return err
 	}
-	defer func() { _ = lock.Unlock() }()
-	if out, err := exec.Command(filepath.Join(Root(), "scripts", "build")).CombinedOutput(); err != nil {
+	defer func() { _ = lock.Close() }()
+	if out, err := exec.Command(filepath.Join(root, "scripts", "build"), args...).CombinedOutput(); err != nil {
 		return fmt.Errorf("scripts/build: %w\n%s", err, out)
 	}
 	return nil
-})
+}
 
-// Dir builds the tools, once, and returns the directory that holds them.
-func Dir(t testing.TB) string {
+var (
+	productDir   = filepath.Join(root, "bin")
+	buildProduct = sync.OnceValue(func() error { return build(productDir) })
+)
+
+// Product builds the tools as users get them, once, and returns their directory.
+// The scripts in the checkout run these.
+func Product(t testing.TB) string {
 	t.Helper()
-	if err := build(); err != nil {
+	if err := buildProduct(); err != nil {
 		t.Fatal(err)
 	}
-	return filepath.Join(Root(), "bin")
+	return productDir
+}
+
+// Dir returns the directory of the tools that a test should run: Product, or
+// under -race a build with the race detector, whose reports fail the test.
+func Dir(t testing.TB) string {
+	t.Helper()
+	if race {
+		return raceTools(t)
+	}
+	return Product(t)
+}
+
+// Scripts returns the directory of the crawl and crawl-many that run the tools of Dir.
+func Scripts(t testing.TB) string {
+	t.Helper()
+	if dir := Dir(t); race {
+		return dir
+	}
+	return filepath.Join(root, "scripts")
 }
 
 // Shared returns the path of public test data, which lies beside the checkout
@@ -68,7 +95,7 @@ func Shared(t testing.TB, name string) string {
 // Setup may start servers and name them in variables. Besides testscript's
 // commands there is "exits CODE PROGRAM ARG...".
 func Transcripts(t *testing.T, setup func(*testscript.Env) error) {
-	path := Dir(t) + ":" + filepath.Join(Root(), "scripts") + ":" + os.Getenv("PATH")
+	path := Dir(t) + ":" + Scripts(t) + ":" + os.Getenv("PATH")
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
