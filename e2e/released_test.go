@@ -104,13 +104,13 @@ func TestReleasedCrawlsGoOn(t *testing.T) {
 				}
 			}
 
-			dates := lastmods(read(t, dir, "sitemap.xml"))
+			dates := datesIn(read(t, dir, "sitemap.xml"))
 			crawl(t, dir, "--again", "--proxy", proxy.URL).exits(0).says("no change")
 			reportsAsReleased(t, dir)
 			if changes := report(t, "diff", dir).exits(0).stdout.String(); changes != "" {
 				t.Errorf("an unchanged site differs after the upgrade:\n%s", changes)
 			}
-			now := lastmods(read(t, dir, "sitemap.xml"))
+			now := datesIn(read(t, dir, "sitemap.xml"))
 			for url, date := range now {
 				if dates[url] != date {
 					t.Errorf("the lastmod of %s moved from %q to %q", url, dates[url], date)
@@ -128,7 +128,7 @@ func TestReleasedCrawlsGoOn(t *testing.T) {
 	}
 }
 
-func lastmods(sitemap string) map[string]string {
+func datesIn(sitemap string) map[string]string {
 	dates := map[string]string{}
 	for _, entry := range regexp.MustCompile(`<loc>([^<]*)</loc><lastmod>([^<]*)<`).FindAllStringSubmatch(sitemap, -1) {
 		dates[entry[1]] = entry[2]

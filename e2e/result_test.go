@@ -52,7 +52,7 @@ func TestCopiesCanonicalsAndDates(t *testing.T) {
 	if got, want := sitemapPaths(t, dir, server.URL), "/ /1970 /2020 /2999 /photo?id=1 /photo?id=2"; got != want {
 		t.Errorf("the sitemap has %s, want %s", got, want)
 	}
-	if dates := lastmods(read(t, dir, "sitemap.xml")); len(dates) != 1 || dates[server.URL+"/2020"] != "2020-01-01" {
+	if dates := datesIn(read(t, dir, "sitemap.xml")); len(dates) != 1 || dates[server.URL+"/2020"] != "2020-01-01" {
 		t.Errorf("the dates are %v", dates)
 	}
 	findings := report(t, "audit", "--check", "canonical-to-home,duplicate-content", dir).exits(4).says(`/lost","check":"canonical-to-home"`).stdout.String()

@@ -122,7 +122,7 @@ func (a *auditor) open(args []string) ([]*report.Crawl, error) {
 	}
 	_, crawls, err := openArgs(a.env, args)
 	for _, c := range crawls {
-		if a.gate.MinRounds > 1 && c.Options.Value("keep-rounds") == "0" {
+		if a.gate.MinRounds > 1 && c.Settings.KeepRounds == 0 {
 			return nil, cli.Usagef("--min-rounds needs earlier rounds, and %s has --keep-rounds 0", c.Path())
 		}
 	}
@@ -169,7 +169,7 @@ func (a *auditor) writeCrawl(ctx context.Context, w *audit.Writer, db *crawldb.D
 	if err != nil {
 		return err
 	}
-	if root := c.Options.Value("root"); root != "" {
+	if root := c.Settings.Root; root != "" {
 		if site, err := folder.Open(root, c.Start); err != nil {
 			a.env.Warn("findings have no file and line: %v", err)
 		} else if err := found.Locate(ctx, root, site.File); err != nil {

@@ -130,7 +130,7 @@ func roundsOf(path string) (result.Rounds, error) {
 	advice := "--again"
 	if !crawls[0].Ended() {
 		return nil, unfinishedRound(crawls[0])
-	} else if crawls[0].Options.Value("keep-rounds") == "0" {
+	} else if crawls[0].Settings.KeepRounds == 0 {
 		advice += " --keep-rounds 1"
 	}
 	return nil, fmt.Errorf("%[1]s has only one finished round; make another with: crawl -d %[1]s %s", cli.ShellWord(path), advice)

@@ -31,7 +31,7 @@ func runList(_ context.Context, env cli.Env) error {
 		return err
 	}
 	c := crawls[0]
-	if len(crawls) > 1 || c.Options.Value("list") == "" {
+	if len(crawls) > 1 || !c.Settings.List {
 		return cli.Usagef("name one crawl that was started with --list FILE")
 	}
 	path, err := outFile(*out, crawls, crawldir.ListTable)

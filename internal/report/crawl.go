@@ -41,7 +41,7 @@ func Open(paths ...string) ([]*Crawl, error) {
 
 // start prefers where the first start URL led. A crawl of seeds alone has none, and takes its first seed.
 func start(s *crawldir.Snapshot) string {
-	if urls := slices.Concat(s.Sites, s.Options[crawldir.Starts]); len(urls) > 0 {
+	if urls := slices.Concat(s.Sites, s.Settings.Starts); len(urls) > 0 {
 		return urls[0]
 	}
 	var first record.Record

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/same"
 )
 
 // A page's core is what it says of its own: the words of its title, the words
@@ -60,7 +61,7 @@ func (p *Parser) coreHash(pageURL string) string {
 		}
 	}
 	c.text = b
-	return hash(b)
+	return same.Hash(b)
 }
 
 // readMainWords adds words of the main text outside links, and returns how far into the visible text it has read.

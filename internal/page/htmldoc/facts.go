@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/same"
 )
 
 // An image is an <img> that a visitor sees.
@@ -24,12 +25,12 @@ func (p *Parser) finish(page *record.Record) {
 
 	p.findMain()
 	p.measure.take(p.joinMain())
-	d.Words, d.MainHash, d.Passages = p.measure.words, hash(p.measure.packed), p.measure.passages()
+	d.Words, d.MainHash, d.Passages = p.measure.words, same.Hash(p.measure.packed), p.measure.passages()
 	d.Hash = d.MainHash
 	if len(p.boundaries) > 0 {
 		p.visible = p.visible.padded()
 		p.measure.pack(p.visible)
-		d.Hash = hash(p.measure.packed)
+		d.Hash = same.Hash(p.measure.packed)
 	}
 	d.NeedsJS = !page.Rendered && p.state.signs.needJS(len(p.measure.packed), d.Words)
 	d.CoreHash = p.coreHash(page.URL)

@@ -2,8 +2,6 @@ package htmldoc
 
 import (
 	"bytes"
-	"fmt"
-	"hash/crc32"
 	"math/bits"
 	"slices"
 	"strings"
@@ -190,15 +188,4 @@ func (m *measure) rank(node span) {
 		m.longest[i] = m.longest[i-1]
 	}
 	m.longest[i] = node
-}
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// hash is two CRC-32s with different polynomials: 64 bits, the same on every
-// machine, and computed by the processor. An empty text has none.
-func hash(text []byte) string {
-	if len(text) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%08x%08x", crc32.ChecksumIEEE(text), crc32.Checksum(text, castagnoli))
 }

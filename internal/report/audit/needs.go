@@ -10,30 +10,26 @@ type need struct {
 	lacking string
 }
 
-func (r *run) on(option string) bool {
-	return r.crawl.Options.On(option) || r.crawl.Options.On("audit")
-}
-
-func (r *run) has(option string) bool { return r.crawl.Options.Value(option) != "" }
-
 var (
 	needPages   = need{func(r *run) bool { return r.Pages > 0 }, "no HTML page could be read"}
 	needContent = need{func(r *run) bool { return r.Indexable > 0 }, "no page is indexable"}
 	needFacts   = need{func(r *run) bool { return r.counts.oldPages < r.Pages }, "an earlier version read the pages; crawl with --again"}
-	needLinks   = need{func(r *run) bool { return r.Answered > 0 && !r.has("list") }, "no page's links were followed"}
+	needLinks   = need{func(r *run) bool { return r.Answered > 0 && !r.crawl.Settings.List }, "no page's links were followed"}
 
-	needAudit     = need{func(r *run) bool { return r.on("audit") }, "crawl with --audit"}
-	needAssets    = need{func(r *run) bool { return r.on("assets") }, needAudit.lacking}
-	needFragments = need{func(r *run) bool { return r.on("fragments") }, needAudit.lacking}
+	needAudit     = need{func(r *run) bool { return r.crawl.Settings.Audit }, "crawl with --audit"}
+	needAssets    = need{func(r *run) bool { return r.crawl.Settings.Assets }, needAudit.lacking}
+	needFragments = need{func(r *run) bool { return r.crawl.Settings.Fragments }, needAudit.lacking}
 	needOutbound  = need{func(r *run) bool { return r.counts.outbound == 0 || r.counts.outboundAnswered > 0 }, "crawl with --check-external"}
 
-	needServer   = need{func(r *run) bool { return !r.has("root") && !r.has("replay") }, "no server was asked"}
-	needNotFound = need{func(r *run) bool { return r.crawl.Outcome != "" && (r.counts.notFound > 0 || r.has("root")) }, "the site's answer for a missing page is not known"}
+	needServer   = need{func(r *run) bool { return !r.crawl.Settings.Offline() }, "no server was asked"}
+	needNotFound = need{func(r *run) bool {
+		return r.crawl.Outcome != "" && (r.counts.notFound > 0 || r.crawl.Settings.Root != "")
+	}, "the site's answer for a missing page is not known"}
 
 	needSitemapsRead = need{func(r *run) bool { return r.crawl.SitemapsRead }, "the site's sitemaps were not read"}
 	needSitemap      = need{func(r *run) bool { return r.counts.entries > 0 }, "no sitemap of the site was found or read"}
 	needWholeSitemap = need{func(r *run) bool { return r.counts.unread == 0 }, "a sitemap could not be read"}
-	needInventory    = need{func(r *run) bool { return r.counts.entries > 0 || r.has("root") }, needSitemap.lacking}
+	needInventory    = need{func(r *run) bool { return r.counts.entries > 0 || r.crawl.Settings.Root != "" }, needSitemap.lacking}
 	needEveryLink    = need{func(r *run) bool { return r.crawl.Exhaustive() }, "not every link was followed"}
 )
 

@@ -66,11 +66,11 @@ func (r *run) check(result *Result) error {
 		rounds = "1 + coalesce((SELECT rounds FROM last_finding l WHERE l.name = :name AND l.url = f.url AND l.target = f.target), 0)"
 	}
 	rows := result.rows()
-	if r.has("root") { // a file that has several URLs has each finding once
+	if r.crawl.Settings.Root != "" { // a file that has several URLs has each finding once
 		rows = "SELECT min(url) AS url, target, detail, fault, anchor, kind FROM (" + rows + ") GROUP BY file_of(url), iif(instr(target, url || '#') = 1, substr(target, length(url) + 1), target)"
 	}
 	return r.store(r.ctx, result, "SELECT *, "+rounds+" AS rounds FROM ("+rows+") f",
-		sql.Named("start", r.crawl.Start), sql.Named("base", r.base()), sql.Named("folder", r.has("root")))
+		sql.Named("start", r.crawl.Start), sql.Named("base", r.base()), sql.Named("folder", r.crawl.Settings.Root != ""))
 }
 
 // base is the URL below which the crawl stays, if it is not the whole host.

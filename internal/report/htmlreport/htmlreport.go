@@ -54,7 +54,7 @@ func Write(ctx context.Context, w io.Writer, crawls []*report.Crawl, opts Option
 
 func writeSite(ctx context.Context, c *report.Crawl, title string) ([]byte, error) {
 	s, err := readSite(ctx, c, func(s *site, db *crawldb.DB) error {
-		s.Title = cmp.Or(title, c.Options.Value("title"))
+		s.Title = cmp.Or(title, c.Settings.Title)
 		return s.readDetails(ctx, db, MaxSize-margin)
 	})
 	if err != nil {

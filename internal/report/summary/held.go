@@ -1,9 +1,6 @@
 package summary
 
 import (
-	"cmp"
-	"strconv"
-
 	"pipecrawl/internal/stage/dedupe/trap"
 )
 
@@ -18,8 +15,11 @@ func (s *Summary) heldURLs() (n int) {
 // releasingBudget returns a --pattern-budget that releases every URL now held: no
 // pattern can have more URLs than the whole crawl knows.
 func (s *Summary) releasingBudget() int {
-	now, _ := strconv.Atoi(s.Options.Value("pattern-budget"))
-	return roundUp(max(s.Before+s.Size+s.heldURLs(), 2*cmp.Or(now, trap.DefaultBudget)))
+	now := trap.DefaultBudget
+	if given := s.Settings.PatternBudget; given != nil && *given > 0 {
+		now = *given
+	}
+	return roundUp(max(s.Before+s.Size+s.heldURLs(), 2*now))
 }
 
 // roundUp keeps one significant digit.

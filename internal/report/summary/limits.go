@@ -51,7 +51,7 @@ func (s *Summary) limits() []limit {
 	for _, row := range skips {
 		urls := s.NotFollowed[row.skip]
 		l := limit{"limits", textIf(urls.Count > 0, report.Count(urls.Count, row.what)), row.help, urls.First, onlyStart && row.skip != record.SkipDepth}
-		if row.skip == record.SkipExcluded && onlyStart && len(s.Options["include"]) > 0 {
+		if row.skip == record.SkipExcluded && onlyStart && len(s.Settings.Include) > 0 {
 			l.help = fmt.Sprintf("--include is matched against the whole URL, which starts with %s/", weburl.Origin(s.Start))
 		}
 		all = append(all, l)

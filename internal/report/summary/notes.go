@@ -37,7 +37,7 @@ func (s *Summary) Gaps() []Note {
 			notes = append(notes, Note{label, text, sample.First, command})
 		}
 	}
-	if s.Options.On("render") || s.Options.On("render-all") {
+	if s.Settings.Render {
 		add("scripts", s.Unrendered, "page(s) could not be rendered", "")
 	} else {
 		add("scripts", s.NeedsJS, "page(s) need(s|) JavaScript to show (its|their) links; --render would help", s.command(" --fresh --render"))

@@ -32,11 +32,11 @@ func (s *Summary) Progress() string {
 	case !s.Ended():
 		return fmt.Sprintf("unfinished, with work pending after level %d", s.Levels-1)
 	case s.Outcome == crawldir.MaxPages:
-		return "stopped at --max-pages " + s.Options.Value("max-pages") + ", with more to fetch"
+		return "stopped at --max-pages " + strconv.Itoa(s.Settings.MaxPages) + ", with more to fetch"
 	case s.Outcome == crawldir.StillHeld:
 		return "stopped with " + report.Count(s.heldURLs(), "URL(s) held as (a possible trap|possible traps)")
-	case s.DepthCut:
-		return "complete down to --max-depth " + s.Options.Value("max-depth")
+	case s.DepthCut && s.Settings.MaxDepth != nil:
+		return "complete down to --max-depth " + strconv.Itoa(*s.Settings.MaxDepth)
 	}
 	return "complete"
 }

@@ -142,7 +142,7 @@ func (s *Summary) addAnswer(page *record.Record) {
 	if judged == verdict.Refused {
 		s.Refused[verdict.Answer(page.Status, page.Error)]++
 	}
-	if judged == verdict.Redirect && page.ExternalLinks > 0 && s.Options.Value("list") == "" {
+	if judged == verdict.Redirect && page.ExternalLinks > 0 && !s.Settings.List {
 		s.LeftScope.add(page.URL + " → " + page.Location)
 	}
 	if judged == verdict.Unchecked {

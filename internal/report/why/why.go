@@ -5,6 +5,7 @@ package why
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"pipecrawl/internal/base/cli"
@@ -145,7 +146,7 @@ func whyWaiting(c *report.Crawl, url string) (reason string, err error) {
 
 func whyPending(c *report.Crawl) string {
 	if c.State() == crawldir.MaxPages {
-		return "the crawl stopped at --max-pages " + c.Options.Value("max-pages")
+		return "the crawl stopped at --max-pages " + strconv.Itoa(c.Settings.MaxPages)
 	}
 	return "it is pending; go on with: crawl -d " + cli.ShellWord(c.Path())
 }

@@ -70,7 +70,7 @@ func Index(old *crawldir.Snapshot, into string) error {
 	if err := x.places.Each(batch.Add); err != nil {
 		return err
 	}
-	note, _ := json.Marshal(indexNote{old.Options.Value("max-depth") != "", x.bodies}) // it cannot fail
+	note, _ := json.Marshal(indexNote{old.Settings.MaxDepth != nil, x.bodies}) // it cannot fail
 	return batch.Commit(note)
 }
 

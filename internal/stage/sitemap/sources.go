@@ -54,7 +54,7 @@ func sourcesOf(crawl *crawldir.Snapshot) ([]source, error) {
 
 // outside reports whether the crawl is of a folder that does not hold a URL. Such a crawl needs no network.
 func (r *reader) outside(url string) bool {
-	return r.Crawl != nil && r.Crawl.Options.Value("root") != "" &&
+	return r.Crawl != nil && r.Crawl.Settings.Root != "" &&
 		!slices.ContainsFunc(r.Crawl.Sites, func(folder string) bool {
 			return weburl.Site(url) == weburl.Site(folder) && strings.HasPrefix(weburl.Target(url), weburl.Target(folder))
 		})

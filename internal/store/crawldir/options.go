@@ -135,14 +135,3 @@ func (d Dir) Settings() (Settings, error) {
 
 // SetOptions saves the options. The caller holds the lock.
 func (d Dir) SetOptions(o Options) error { return Save(d.Path(SavedOptions), o) }
-
-// Value returns a flag's value, or "" if it is not set.
-func (o Options) Value(name string) string {
-	if len(o[name]) == 0 {
-		return ""
-	}
-	return o[name][0]
-}
-
-// On reports whether a switch is set.
-func (o Options) On(name string) bool { return o.Value(name) == "true" }

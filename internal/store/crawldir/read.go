@@ -17,7 +17,6 @@ type Snapshot struct {
 	Dir
 	Position
 	Settings Settings
-	Options  Options // Settings.Saved
 	current  journal.Extent
 }
 
@@ -35,7 +34,6 @@ func Read(path string) (*Snapshot, error) {
 		if s.Settings, err = d.Settings(); err != nil {
 			return nil, err
 		}
-		s.Options = s.Settings.Saved
 		if err = d.CheckLevels(s.Position); err == nil && s.growing(s.Levels-1) {
 			s.current, err = journal.Walk(d.Level(s.Levels-1, Pages), d.Level(s.Levels-1, Links), nil)
 		}

@@ -45,9 +45,9 @@ func (s *Snapshot) eachLine(name string, next func(*record.Reader) (record.Line,
 // BasePath returns the path below which the crawl stays, which ends in a slash.
 func (s *Snapshot) BasePath() string {
 	path := "/"
-	if under := s.Options.Value("under"); strings.HasPrefix(under, "/") {
-		path = under
-	} else if s.Options.Value("root") != "" && len(s.Sites) > 0 {
+	if under := s.Settings.Under; len(under) > 0 && strings.HasPrefix(under[0], "/") {
+		path = under[0]
+	} else if s.Settings.Root != "" && len(s.Sites) > 0 {
 		path = weburl.Target(s.Sites[0])
 	}
 	return strings.TrimSuffix(path, "/") + "/"
