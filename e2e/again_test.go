@@ -112,7 +112,7 @@ func TestKillsOverManyRounds(t *testing.T) {
 		}
 		sameResult(t, dir, undisturbed)
 		kept := glob(t, dir, "rounds/*")
-		if len(kept) != min(round-1, 8) || filepath.Base(kept[len(kept)-1]) != fmt.Sprintf("%05d", round-1) || len(glob(t, dir, "rounds/*/snapshot")) != len(kept) {
+		if len(kept) != min(round-1, 8) || filepath.Base(kept[len(kept)-1]) != fmt.Sprintf("%05d", round-1) || len(glob(t, dir, "rounds/*/result")) != len(kept) {
 			t.Fatalf("round %d has kept %v", round, glob(t, dir, "rounds/*/*"))
 		}
 		sizes[round] = diskUse(t, dir)

@@ -61,13 +61,13 @@ func TestSitemapNeedsNoCleaning(t *testing.T) {
 	for _, match := range regexp.MustCompile(`<loc>(.*)</loc>(?:<lastmod>(.{4}))?`).FindAllStringSubmatch(sitemap, -1) {
 		listed = append(listed, match[1]+match[2])
 	}
-	if got := strings.Join(listed, " "); got != "/ /a/ /about/ /dated2001 /dead-canonical /dynamic /epoch /original /same-1 /same-2 /team/ /to-noindex" {
+	if got := strings.Join(listed, " "); got != "/ /a/ /about /dated2001 /dead-canonical /dynamic /epoch /original /same-1 /same-2 /team/ /to-noindex" {
 		t.Errorf("listed, with the year of lastmod: %s", got)
 	}
 	const want = `url,reason,instead
-/About/,duplicate,/about/
-/about,duplicate,/about/
-/about?ref=nav,duplicate,/about/
+/About/,duplicate,/about
+/about/,duplicate,/about
+/about?ref=nav,duplicate,/about
 /copy,canonical,/original
 /data.json,type,
 /index.html,duplicate,/

@@ -153,13 +153,13 @@ func (t *Totals) count(e *Entry) {
 	t.Assets = t.Assets || e.Kind == record.KindAsset
 	switch {
 	case e.Source != Crawled:
-	case e.OwnVerdict() == verdict.Dead:
-		t.Dead++
 	case e.Listed():
 		t.Pages++
 		if e.HTML() {
 			t.HTML++
 		}
+	case e.OwnVerdict() == verdict.Dead:
+		t.Dead++
 	}
 }
 

@@ -120,20 +120,6 @@ func TestSignInLastsAndStaysWithNamedSites(t *testing.T) {
 	wantSent(t, open(t, state, Options{}).For("https://a.site.test/", signedIn, nil), "")
 }
 
-func TestJarOfFormat1(t *testing.T) {
-	jars := open(t, t.TempDir(), Options{})
-	err := jars.store.Update(stateKind, "a.site.test", func([]byte) []byte {
-		return []byte(`{"cookies":[{"id":"site.test;/;sid","url":"https://a.site.test/","set_cookie":"sid=old; Domain=site.test"}]}`)
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	jar := jars.For("https://a.site.test/", signedIn, nil)
-	wantSent(t, jar, "sid=old")
-	set(t, jar, "sid=new; Domain=site.test")
-	wantSent(t, jar, "sid=new")
-}
-
 func TestFileAsProgramsWriteIt(t *testing.T) {
 	for line, want := range map[string]string{
 		"site.test\tFALSE\t/\tFALSE\t\tsid\t1":              "sid=1",

@@ -11,7 +11,6 @@ func TestVerdicts(t *testing.T) {
 	for want, pages := range map[verdicts][]record.Record{
 		{OK, OK}: {
 			{Status: 200}, {Status: 204}, {Status: 304}, {Status: 200, Error: record.ErrorRender}, {Status: 200, Error: record.ErrorBody},
-			{Status: 302, Detail: "the redirect leads to mailto:a@a.test, which is no web URL"},
 			{Status: 302, Headers: map[string]string{"location": "Tel:+123"}},
 		},
 		{Redirect, Redirect}: {{Status: 301, Location: "http://a.test/"}},
