@@ -56,10 +56,10 @@ func run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	results, _, err := result.OfDirectories(paths, trap.OpenSpent)
-	defer results.Close()
 	if err != nil {
 		return err
 	}
+	defer results.Close()
 	options.LeftOut = leftOutBy(results)
 	write := func(w io.Writer) error { return scrape.Run(ctx, env.Input(files), w, options) }
 	if *out == "" {

@@ -63,10 +63,10 @@ func write(_ context.Context, env cli.Env) error {
 		return err
 	}
 	all, err := results(env, paths)
-	defer all.Close()
 	if err != nil {
 		return err
 	}
+	defer all.Close()
 	r := all[0]
 	if len(all) > 1 {
 		if r, err = result.Combine(all); err != nil {
@@ -84,7 +84,11 @@ func results(env cli.Env, paths []string) (result.Rounds, error) {
 		return all, err
 	}
 	r, err := sitemap.ResultOf(env.Input(files))
-	return append(all, r), err
+	if err != nil {
+		all.Close()
+		return nil, err
+	}
+	return append(all, r), nil
 }
 
 func external(_ context.Context, env cli.Env) error {

@@ -63,9 +63,9 @@ func StateOf(c *crawldir.Snapshot) string {
 // Write stores the result of a crawl whose links have run out, unless it is stored already.
 // Scope sums up the options that decide which pages the crawl finds.
 func Write(crawl *crawldir.Snapshot, scope string, spent OpenSpent) error {
-	stored, err := open(crawl.Dir, crawl.Dir)
+	stored, _ := open(crawl.Dir, crawl.Dir) // one that is damaged is made anew
 	defer stored.Close()
-	if err == nil && stored.isOf(crawl) && stored.Scope == scope {
+	if stored.isOf(crawl) && stored.Scope == scope {
 		return nil
 	}
 	return store(crawl.Dir, ofCrawl(crawl, scope, spent))

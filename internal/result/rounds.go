@@ -50,13 +50,14 @@ func OfDirectories(paths []string, spent OpenSpent) (all Rounds, others []string
 			others = append(others, path)
 			continue
 		}
+		var r *Result
 		crawl, err := crawldir.Read(path)
-		if err != nil {
-			return all, nil, err
+		if err == nil {
+			r, err = Of(crawl, spent)
 		}
-		r, err := Of(crawl, spent)
 		if err != nil {
-			return all, nil, err
+			all.Close()
+			return nil, nil, err
 		}
 		all = append(all, r)
 	}

@@ -59,9 +59,12 @@ func (s *site) Trend(severity string) string {
 
 func (s *site) readRounds() error {
 	earlier, err := result.Earlier(s.Dir)
+	if err != nil {
+		return err
+	}
 	defer earlier.Close()
 	if len(earlier) == 0 || s.Outcome == "" && len(earlier) == 1 {
-		return err
+		return nil
 	}
 	history := earlier[:min(len(earlier), mostRounds-1)]
 	if s.Outcome != "" {
