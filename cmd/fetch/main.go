@@ -67,6 +67,9 @@ func run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
+	if err := client.CheckCookies(); err != nil {
+		return errors.Join(err, client.Close())
+	}
 	// In a crawl the script shows the progress, and a terminal that gets the records needs none.
 	if env.Terminal() && !term.IsTerminal(int(env.Stdout.Fd())) && os.Getenv("PIPECRAWL_RUN") == "" {
 		opts.Progress = env.Stderr

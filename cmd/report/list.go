@@ -38,5 +38,5 @@ func runList(_ context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	return output(env, path, func(w io.Writer) error { return listing.WriteList(w, c) })
+	return exactOutput(env, path, func(w io.Writer) error { return listing.WriteList(w, c) })
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -8,6 +9,7 @@ import (
 	"syscall"
 
 	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/store/durable"
 )
@@ -34,9 +36,38 @@ func wouldReplace(out string, f *os.File) bool {
 	return err == nil && os.SameFile(info, target)
 }
 
-// output replaces the file at path with what write gives, or sends that to standard output.
-// A closed pipe does not stop write, since a command's exit code depends on all that it finds.
+// output writes a report, which may be sent on and so shows no token of a URL.
 func output(env cli.Env, path string, write func(io.Writer) error) error {
+	return exactOutput(env, path, func(w io.Writer) error {
+		lines := &masking{to: w}
+		err := write(lines)
+		return errors.Join(err, lines.flush(len(lines.rest)))
+	})
+}
+
+// masking hands on whole lines, since a write may end within a URL.
+type masking struct {
+	to   io.Writer
+	rest []byte
+}
+
+func (w *masking) Write(p []byte) (int, error) {
+	w.rest = append(w.rest, p...)
+	if end := bytes.LastIndexByte(p, '\n'); end >= 0 {
+		return len(p), w.flush(len(w.rest) - len(p) + end + 1)
+	}
+	return len(p), nil
+}
+
+func (w *masking) flush(n int) error {
+	_, err := io.WriteString(w.to, weburl.Mask(string(w.rest[:n])))
+	w.rest = append(w.rest[:0], w.rest[n:]...)
+	return err
+}
+
+// exactOutput replaces the file at path with what write gives, or sends that to standard output.
+// A closed pipe does not stop write, since a command's exit code depends on all that it finds.
+func exactOutput(env cli.Env, path string, write func(io.Writer) error) error {
 	writeAll := func(w io.Writer) error { return write(&untilClosed{w}) }
 	if path == "" || path == "-" {
 		return writeAll(env.Stdout)

@@ -25,7 +25,7 @@ Examples:
 
 func publish(_ context.Context, env cli.Env) error {
 	to := env.Flags.String("to", "", "the directory that the site is served from: its `WEBROOT`")
-	force := env.Flags.Bool("force", false, "publish even a sitemap that has lost too many URLs")
+	force := env.Flags.Bool("force", false, "publish even a sitemap that has lost too many URLs, or comes from a signed-in crawl")
 	dirs, err := env.Parse()
 	if err != nil {
 		return err

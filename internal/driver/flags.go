@@ -45,7 +45,7 @@ func (r *Request) Register(flags *pflag.FlagSet, args []string) {
 	flags.BoolVar(&r.fresh, "fresh", false, "start a new round that asks for everything; the options stay, and the outputs until they are replaced")
 	flags.BoolVar(&r.again, "again", false, "if the crawl is finished, start a new round that asks only for what has changed")
 	flags.BoolVar(&r.retryFailed, "retry-failed", false, "if the crawl is finished, start a new round that asks only for what failed")
-	flags.BoolVar(&r.Run.Force, "force", false, "publish even a sitemap that is cut short, lacks unread parts or has shrunk to under half")
+	flags.BoolVar(&r.Run.Force, "force", false, "publish even a sitemap that is cut short, lacks unread parts, has shrunk to under half or comes from a signed-in crawl")
 
 	r.given = crawldir.Options{}
 	own, tools := pflag.NewFlagSet("", pflag.ContinueOnError), r.toolFlags()
@@ -66,7 +66,9 @@ func (r *Request) toolFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	r.client.Register(flags)
 	r.scope.Register(flags)
-	new(extract.Options).Register(flags)
+	ofExtract := pflag.NewFlagSet("", pflag.ContinueOnError) // it shares a flag with the client
+	new(extract.Options).Register(ofExtract)
+	flags.AddFlagSet(ofExtract)
 	new(renderflags.Options).Register(flags)
 	new(dedupe.Options).Register(flags)
 	new(sitemap.Format).Register(flags)

@@ -52,6 +52,7 @@ var groups = []group{
 		{name: "strip-param", tools: toScopes, change: needsFresh},
 		{name: "keep-params", tools: toScopes, change: needsFresh},
 		{name: "follow-nofollow", tools: toExtract, change: needsFresh},
+		{name: "follow-actions", tools: toClients | toExtract, change: needsFresh},
 		{name: "no-sitemaps", change: reopens, define: toggle("do not read the site's sitemaps")},
 	}},
 	{"Limit the crawl", []option{

@@ -85,6 +85,9 @@ func (c *Crawl) plan(step string) *Plan {
 			p.add(o.tools, o.name, value)
 		}
 	}
+	for _, site := range c.options.HeaderSites {
+		p.add(toClients, crawldir.HeaderSites, site)
+	}
 	c.addImplied(p)
 	return p
 }

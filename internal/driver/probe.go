@@ -117,6 +117,7 @@ func (c *Crawl) judgeAll(chains []chain) error {
 
 func (c *Crawl) begin(sites []string) {
 	c.at = crawldir.Position{Sites: sites, Reuse: c.reuse(sites), Recipe: c.recipe(), Started: time.Now().UTC()}
+	c.at.SignedIn = readSecrets(c.dir, c.options, nil).signIn() != ""
 }
 
 // noteWholeHost tells whoever starts below the root that the crawl does not stay there.

@@ -18,7 +18,7 @@ import (
 func (r *Request) Check(urls []string, input func([]string) *record.Reader) error {
 	r.lists = map[string][]string{}
 	takeStarts, takeSeeds := func() error { return r.takeStarts(urls) }, func() error { return r.takeSeeds(input) }
-	for _, check := range []func() error{takeStarts, r.takeSites, r.takePatterns, takeSeeds, r.takeSecrets, r.checkTools, r.chooseDir, r.checkTogether} {
+	for _, check := range []func() error{takeStarts, r.takeSites, r.takePatterns, takeSeeds, r.takeSecrets, r.checkTools, r.chooseDir, r.checkTogether, r.checkSecrets} {
 		if err := check(); err != nil {
 			return err
 		}

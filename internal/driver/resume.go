@@ -26,7 +26,14 @@ func (c *Crawl) apply(r *Request) error {
 	if c.options.Starts == nil && c.options.Seeds == "" {
 		return cli.Usagef("%s has no start URL; give one", c.dir)
 	}
+	old := readSecrets(c.dir, saved, nil)
+	if err := c.bindHeaders(r, old); err != nil {
+		return err
+	}
 	step, err := c.resumeAt(saved, r)
+	if err == nil {
+		err = c.guardSecrets(r, old, step)
+	}
 	if err == nil && step != crawldir.StepDone {
 		err = result.Upgrade(c.dir)
 	}

@@ -36,7 +36,7 @@ func scope(of crawldir.Settings) string {
 
 // recipe stands for all that decides what is recorded of a page.
 func (c *Crawl) recipe() string {
-	return sum(c.options.Saved, func(o option) bool { return o.change == needsFresh || o.change == altersPages }, cli.Version, c.options.KeepBodies)
+	return sum(c.options.Saved, func(o option) bool { return o.change == needsFresh || o.change == altersPages }, cli.Version, c.options.KeepBodies, c.options.SignedIn)
 }
 
 // setAside begins to keep the current round, while the saved options are still

@@ -24,6 +24,8 @@ type seeds struct {
 	first string
 	sites []string // origins, with their credentials
 	sum   string   // stands for the list among the saved options
+
+	hasSecret bool // a token in some URL
 }
 
 func readSeeds(in *record.Reader) (*seeds, error) {
@@ -40,6 +42,7 @@ func readSeeds(in *record.Reader) (*seeds, error) {
 		if s.first == "" {
 			s.first = seed.URL
 		}
+		s.hasSecret = s.hasSecret || weburl.HasSecret(seed.URL)
 		if root := weburl.Origin(seed.URL) + "/"; sites[root] == "" || seed.User != nil {
 			sites[root] = withCredentials(root, seed.User)
 		}

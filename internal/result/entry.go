@@ -25,6 +25,7 @@ const (
 	Redirect     = "redirect"
 	Refresh      = "refresh"
 	Service      = "service"
+	Secret       = "secret"
 	SoftNotFound = "soft-404"
 	NotDocument  = "type"
 	NoIndex      = "noindex"
@@ -85,6 +86,8 @@ func (e *Entry) Indexable() bool {
 	switch e.LeftOut {
 	case "", InHeld, Duplicate, Length:
 		return e.Listed() && e.HTML()
+	case Secret:
+		return e.HTML() && (e.Canonical == "" || e.Canonical == e.URL)
 	}
 	return false
 }

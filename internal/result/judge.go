@@ -94,6 +94,8 @@ func (j *judge) exclusion(e *Entry) (reason, instead string) {
 		return NotDocument, ""
 	case e.NoIndex:
 		return NoIndex, ""
+	case weburl.HasSecret(e.URL):
+		return Secret, ""
 	}
 	return "", ""
 }

@@ -48,6 +48,7 @@ type Record struct {
 	Rendered  bool              `field:"rendered,column"`
 	Blocked   int               `field:"blocked"`
 	Unchanged bool              `field:"unchanged"`
+	SignedIn  bool              `field:"signed_in"` // the run that requested it had credentials
 
 	// A page, from extract.
 	Title         string            `field:"title,column"`
@@ -120,6 +121,7 @@ const (
 	SkipFragment  = "fragment"
 	SkipInvalid   = "invalid"
 	SkipData      = "data"
+	SkipAction    = "action"
 )
 
 // The values of Place. A link in the main text has none.
@@ -133,6 +135,7 @@ const (
 
 // The values of Error.
 const (
+	ErrorAction            = "action" // not requested, since it looks like one
 	ErrorRobots            = "robots"
 	ErrorRobotsUnreachable = "robots-unreachable"
 	ErrorThrottled         = "throttled"

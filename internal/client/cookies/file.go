@@ -19,6 +19,7 @@ const maxCookieFile = 16 << 20
 
 // A cookieFile is what --cookies names.
 type cookieFile struct {
+	path    string
 	sum     string // tells a changed file; empty if there is none
 	cookies []cookie
 }
@@ -39,7 +40,7 @@ func readCookieFile(path string) (cookieFile, error) {
 	if bad > 0 {
 		return cookieFile{}, fmt.Errorf("%s:%d: not a cookie in the Netscape format, which has seven fields a line; export a cookies.txt", path, bad)
 	}
-	return cookieFile{fmt.Sprintf("%x", sha256.Sum256(text)), cookies}, nil
+	return cookieFile{path, fmt.Sprintf("%x", sha256.Sum256(text)), cookies}, nil
 }
 
 // parseCookies returns the cookies of a file, or the number of a line that is none.

@@ -74,9 +74,9 @@ func (j *Jar) cookies() (found []cookie, _ error) {
 	return found, nil
 }
 
-// mayHave keeps a sign-in from the other sites of its domain, and lets a changed --cookies file replace what came before.
+// mayHave keeps a sign-in from the other sites of its domain, and lets it end with the --cookies file that began it.
 func (j *Jar) mayHave(e entry) bool {
-	outdated := j.all.file.sum != "" && e.File != j.all.file.sum
+	outdated := e.File != j.all.file.sum && (j.all.file.sum != "" || !e.Shared)
 	return !outdated && (e.jar == j.site || e.jar == j.domain) &&
 		(e.Shared || j.trust.SignsIn() || weburl.Site(e.URL) == weburl.Site(j.target.url))
 }

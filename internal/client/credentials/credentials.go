@@ -9,8 +9,10 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/net/http/httpguts"
@@ -18,6 +20,7 @@ import (
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/action"
 )
 
 const (
@@ -30,6 +33,8 @@ const (
 type Options struct {
 	UserAgent, UserAgentFile string
 	Sites, Headers           []string // as typed; each may be @FILE
+	HeaderSites              []string
+	FollowActions            bool
 }
 
 // Register defines the flags.
@@ -38,14 +43,19 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.StringVar(&o.UserAgentFile, "user-agent-file", "", "give each host one User-Agent from the lines of `FILE`")
 	flags.StringArrayVar(&o.Sites, "site", nil, "a site that is yours to crawl, which alone gets secrets: a `URL` or @FILE (repeatable; default: those of URLs without \"from\")")
 	flags.StringArrayVar(&o.Headers, "header", nil, "send a `HEADER`, as 'Name: value' or @FILE, to the named sites (repeatable)")
+	flags.StringArrayVar(&o.HeaderSites, "header-site", nil, "of the named sites, send secret headers only to that of `URL` (repeatable)")
+	flags.BoolVar(&o.FollowActions, action.Flag, false, action.FlagHelp)
 }
 
 // Credentials are safe for concurrent use.
 type Credentials struct {
-	agents  []string
-	header  http.Header
-	signsIn bool // the headers or cookies may be a sign-in
-	fixed   bool // --site was given, so input names no more sites
+	agents         []string
+	public, secret http.Header
+	headerSites    []string // the sites that get the secret ones; nil is all that are named
+	hasCookies     bool
+	fixed          bool // --site was given, so input names no more sites
+	followActions  bool
+	inURL          atomic.Bool // a URL that the user gave has a password or a token
 
 	mu    sync.RWMutex
 	named map[string]namedSite
@@ -62,6 +72,7 @@ type Trust struct {
 	Downgraded bool // but only with https://, and this is http://
 	SignedIn   bool // the user gave credentials for the site
 	basic      string
+	headers    bool // the secret ones are for its site
 }
 
 // Secrets reports whether the request carries the user's headers, password and cookies.
@@ -72,7 +83,14 @@ func (t Trust) SignsIn() bool { return t.SignedIn && t.Secrets() }
 
 // New checks the options and reads the files that they name.
 func New(o Options, hasCookieFile bool) (c *Credentials, err error) {
-	c = &Credentials{named: map[string]namedSite{}, signsIn: hasCookieFile}
+	c = &Credentials{named: map[string]namedSite{}, hasCookies: hasCookieFile, followActions: o.FollowActions}
+	for _, typed := range o.HeaderSites {
+		site, _, err := weburl.Typed(typed)
+		if err != nil {
+			return nil, cli.Usagef("--header-site: %v", err)
+		}
+		c.headerSites = append(c.headerSites, weburl.Site(site))
+	}
 	if c.agents, err = readAgents(o); err != nil {
 		return nil, err
 	}
@@ -110,25 +128,48 @@ func (c *Credentials) readHeaders(values []string) error {
 	if err != nil {
 		return fmt.Errorf("--header: %w", err)
 	}
-	c.header = http.Header{}
+	c.public, c.secret = http.Header{}, http.Header{}
 	for i, line := range lines {
-		name, value, found := strings.Cut(line, ":")
-		name, value = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value)
+		name, value, found := splitHeader(line)
 		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return cli.Usagef("--header: header %d is not of the form 'Name: value'", i+1) // its text is a secret
 		}
-		c.header.Add(name, value)
-		c.signsIn = c.signsIn || !neverSignsIn(name)
+		if IsSecret(line) {
+			c.secret.Add(name, value)
+		} else {
+			c.public.Add(name, value)
+		}
 	}
 	return nil
 }
 
-func neverSignsIn(header string) bool {
-	switch header {
+func splitHeader(line string) (name, value string, found bool) {
+	name, value, found = strings.Cut(line, ":")
+	return http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(value), found
+}
+
+// IsSecret reports whether a line of --header may give access to something.
+func IsSecret(line string) bool {
+	switch name, _, _ := splitHeader(line); name {
 	case "User-Agent", "Referer", "From", "Host", "Cache-Control", "Dnt":
-		return true
+		return false
+	default:
+		return !strings.HasPrefix(name, "Accept")
 	}
-	return strings.HasPrefix(header, "Accept")
+}
+
+// IsSignIn reports whether a line of --header surely does.
+func IsSignIn(line string) bool {
+	name, _, _ := splitHeader(line)
+	return name == "Authorization" || name == "Cookie"
+}
+
+// Given reports whether the user gave credentials for any site.
+func (c *Credentials) Given() bool { return c.hasCookies || len(c.secret) > 0 || c.inURL.Load() }
+
+// Avoids reports whether a canonical URL that the user did not name must not be requested, since it may change something.
+func (c *Credentials) Avoids(url string) bool {
+	return c.Given() && !c.followActions && action.InURL(url)
 }
 
 func (c *Credentials) readSites(values []string) error {
@@ -150,7 +191,8 @@ func (c *Credentials) readSites(values []string) error {
 // Note names a site of the input, unless --site was given. It remembers
 // the site only if there is a secret to give it: input may name millions.
 func (c *Credentials) Note(site string, user *url.Userinfo) {
-	if user != nil && (!c.fixed || c.Trust(site).Named) || !c.fixed && (c.signsIn || len(c.header) > 0) {
+	hasSecret := user != nil || c.hasCookies || len(c.public)+len(c.secret) > 0 || weburl.HasSecret(site)
+	if !c.fixed && hasSecret || user != nil && c.Trust(site).Named {
 		c.name(site, user)
 	}
 }
@@ -159,6 +201,9 @@ func (c *Credentials) name(site string, user *url.Userinfo) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	named := c.named[weburl.Site(site)]
+	if user != nil || weburl.HasSecret(site) {
+		c.inURL.Store(true)
+	}
 	named.plain = named.plain || strings.HasPrefix(site, "http:")
 	if user != nil {
 		password, _ := user.Password()
@@ -173,7 +218,8 @@ func (c *Credentials) Trust(url string) Trust {
 	defer c.mu.RUnlock()
 	named, ok := c.named[weburl.Site(url)]
 	downgraded := ok && !named.plain && strings.HasPrefix(url, "http:")
-	return Trust{Named: ok, Downgraded: downgraded, SignedIn: ok && (c.signsIn || named.basic != ""), basic: named.basic}
+	headers := len(c.secret) > 0 && (c.headerSites == nil || slices.Contains(c.headerSites, weburl.Site(url)))
+	return Trust{Named: ok, Downgraded: downgraded, SignedIn: ok && (c.hasCookies || headers || named.basic != ""), basic: named.basic, headers: headers}
 }
 
 // Header returns a request's header: the given one, with the User-Agent and the secrets that it may carry.
@@ -188,7 +234,10 @@ func (c *Credentials) Header(url string, t Trust, given http.Header) http.Header
 		if t.basic != "" {
 			h["Authorization"] = []string{t.basic}
 		}
-		maps.Copy(h, c.header)
+		maps.Copy(h, c.public)
+		if t.headers {
+			maps.Copy(h, c.secret)
+		}
 	}
 	return h
 }

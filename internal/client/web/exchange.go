@@ -38,6 +38,9 @@ func (c *Client) begin(req Request) (*exchange, error) {
 	if err != nil {
 		return nil, &Error{Word: record.ErrorInvalid, Detail: err.Error()}
 	}
+	if req.From != "" && c.Avoids(canonical) {
+		return nil, &Error{Word: record.ErrorAction, Detail: "it looks like an action; --follow-actions requests it", Final: true}
+	}
 	req.URL = canonical
 	x := &exchange{Request: req, client: c, trust: c.credentials.Trust(canonical), local: c.Local(canonical), delay: pace.UnknownDelay}
 	x.site, x.origin, err = c.visit(canonical)

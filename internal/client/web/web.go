@@ -205,6 +205,20 @@ func (c *Client) Queued(url string) time.Duration {
 // SignsIn reports whether requests for a canonical URL carry credentials that the user gave.
 func (c *Client) SignsIn(url string) bool { return c.credentials.Trust(url).SignsIn() }
 
+// HasCredentials reports whether the user gave some for any site.
+func (c *Client) HasCredentials() bool { return c.credentials.Given() }
+
+// Avoids reports whether a canonical URL looks like an action, and is requested only if the user names it.
+func (c *Client) Avoids(url string) bool { return c.credentials.Avoids(url) }
+
+// CheckCookies refuses a --cookies file that cannot sign in anywhere, unless sites may have renewed its cookies.
+func (c *Client) CheckCookies() error {
+	if c.Options().State != "" {
+		return nil
+	}
+	return c.jars.CheckFile(nil, false)
+}
+
 // Note must see each record of a tool's input before its URL is requested.
 // Unless --site was given, a record without "from" names its site; credentials
 // that stood in its URL then go to that site.

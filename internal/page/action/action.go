@@ -12,6 +12,12 @@ import (
 	"pipecrawl/internal/base/weburl"
 )
 
+// The flag of every tool that passes actions over.
+const (
+	Flag     = "follow-actions"
+	FlagHelp = "request links that look like actions, such as signing out, deleting or adding to a cart"
+)
+
 // InURL reports whether a canonical URL looks like an action by itself.
 func InURL(canonical string) bool {
 	route, query, _ := strings.Cut(weburl.Target(canonical), "?")

@@ -25,6 +25,7 @@ type Link struct {
 	Unnamed  bool   // an anchor that has neither text nor a label; set under Audit
 
 	region     region
+	click      Click
 	alt        string
 	start, end int    // of its text in Document.texts
 	markup     string // in their place, of an anchor that was skimmed

@@ -17,7 +17,7 @@ func (p *Parser) openAnchor(t *tag) {
 	p.closeAnchor()
 	if ok {
 		s.anchorAt, s.anchorTextAt, s.labelled = len(p.doc.Links), len(p.visible), false
-		s.anchor = p.addHyperlink(Link{Href: href, Kind: record.KindA, Rel: relOf(t.get("rel")), start: len(p.doc.texts)})
+		s.anchor = p.addHyperlink(Link{Href: href, Kind: record.KindA, Rel: relOf(t.get("rel")), click: clickOf(t), start: len(p.doc.texts)})
 	}
 }
 

@@ -64,7 +64,7 @@ func OfOutbound(hop *record.Record) string {
 // onAnySite returns the verdict that does not depend on whose URL it is, or "".
 func onAnySite(page *record.Record) string {
 	switch page.Error {
-	case record.ErrorRobots, record.ErrorRobotsUnreachable, record.ErrorPrivate, record.ErrorProxy, record.ErrorChallenge, record.ErrorProtocol:
+	case record.ErrorRobots, record.ErrorRobotsUnreachable, record.ErrorPrivate, record.ErrorProxy, record.ErrorChallenge, record.ErrorProtocol, record.ErrorAction:
 		return Refused
 	case record.ErrorRedirectLoop, record.ErrorInvalid:
 		return Dead

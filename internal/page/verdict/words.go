@@ -23,6 +23,7 @@ var errorWords = map[string]string{
 	record.ErrorRender:            "rendering failed",
 	record.ErrorChallenge:         "stopped by a firewall's challenge",
 	record.ErrorProtocol:          "an answer that is not valid HTTP",
+	record.ErrorAction:            "not requested, since it looks like an action",
 	record.ErrorUnchecked:         "not checked",
 	record.ErrorInvalid:           "not a valid URL",
 }
@@ -47,6 +48,7 @@ var skipWords = map[string]string{
 	record.SkipTrap:      "shaped like a crawler trap",
 	record.SkipFragment:  "a #/ route, which only a browser tells from its page",
 	record.SkipData:      "JSON or oEmbed data; --assets checks those",
+	record.SkipAction:    "it looks like an action, such as signing out or deleting; --follow-actions requests those",
 	record.SkipInvalid:   "not a valid URL",
 }
 

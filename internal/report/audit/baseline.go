@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/store/sortedset"
 )
@@ -45,7 +46,7 @@ func ReadBaseline(name string, raw io.Reader) (*Baseline, error) {
 		if f, fault := parseFinding(bytes.TrimSpace(lines.Bytes()), &table); fault != nil {
 			err = fmt.Errorf("%s:%d is not a finding (%w); a baseline is the output of report audit, as jsonl or csv", name, number, fault)
 		} else if f != nil {
-			err = b.keys.Add([]byte(f.Check+"\x00"+f.URL+"\x00"+f.Target), nil)
+			err = b.keys.Add([]byte(f.Check+"\x00"+weburl.Mask(f.URL)+"\x00"+weburl.Mask(f.Target)), nil)
 		}
 	}
 	if err == nil && lines.Err() != nil {

@@ -28,6 +28,7 @@ func init() {
 		"is_later_page": func(a []string) any { return laterPage.MatchString(a[0]) },
 		"is_local":      func(a []string) any { return isLocal(a[0]) },
 		"is_url":        func(a []string) any { return isURL(a[0]) },
+		"masked":        func(a []string) any { return weburl.Mask(a[0]) },
 		"matches":       func(a []string) any { return a[1] != "" && compiled(a[0]).MatchString(a[1]) },
 		"site":          func(a []string) any { return weburl.Site(a[0]) },
 		"width":         func(a []string) any { return displayWidth(a[0]) },

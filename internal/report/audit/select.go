@@ -33,7 +33,7 @@ func (a *Audit) Select(ctx context.Context, s Selection) (known int, err error) 
 			return 0, err
 		}
 	}
-	const isKnown = "EXISTS (SELECT 1 FROM baseline b WHERE b.name = f.name AND b.url = f.url AND b.target = f.target)"
+	const isKnown = "EXISTS (SELECT 1 FROM baseline b WHERE b.name = f.name AND b.url = masked(f.url) AND b.target = masked(f.target))"
 	kept := "NOT " + isKnown
 	if len(s.Ignored) > 0 {
 		kept += " AND NOT matches(:ignored, url) AND NOT matches(:ignored, target)"

@@ -24,6 +24,7 @@ type limit struct {
 // skips are the reasons for not following a link that a user can change.
 var skips = []struct{ skip, what, help string }{
 	{record.SkipNofollow, "URL(s) (is|are) linked only as nofollow", "--follow-nofollow takes those in"},
+	{record.SkipAction, "URL(s) look(s|) like (an action|actions), such as signing out or deleting, and (was|were) not requested", "--follow-actions requests them"},
 	{record.SkipExcluded, "URL(s) (was|were) left out by --include or --exclude", ""},
 	{record.SkipDepth, "URL(s) (is|are) beyond --max-depth", ""},
 	{record.SkipOtherHost, "URL(s) (is|are) on (another host|other hosts) of the domain", "--subdomains takes those in"},
@@ -53,6 +54,9 @@ func (s *Summary) limits() []limit {
 		l := limit{"limits", textIf(urls.Count > 0, report.Count(urls.Count, row.what)), row.help, urls.First, onlyStart && row.skip != record.SkipDepth}
 		if row.skip == record.SkipExcluded && onlyStart && len(s.Settings.Include) > 0 {
 			l.help = fmt.Sprintf("--include is matched against the whole URL, which starts with %s/", weburl.Origin(s.Start))
+		}
+		if row.skip == record.SkipAction {
+			l.label = "actions"
 		}
 		all = append(all, l)
 	}
@@ -112,7 +116,7 @@ func (s *Summary) Limits() []Note {
 	var notes []Note
 	for _, l := range s.limits() {
 		note := Note{Label: l.label, Text: l.sentence()}
-		if l.label == "unread" {
+		if l.label == "unread" || l.label == "actions" {
 			note.Details = l.examples
 		} else if len(l.examples) > 0 {
 			note.Details = []string{"such as " + l.examples[0]}

@@ -34,7 +34,7 @@ func (s *Summary) readSkipped() error {
 		wanted = "{"
 	}
 	err := s.EachRecordWith(crawldir.Links, wanted, func(_ int, link *record.Record) error {
-		if err := s.addDeadLink(link); err != nil || link.Skip == "" || link.External {
+		if err := s.addDeadLink(link); err != nil || link.Skip == "" || link.External && link.Skip != record.SkipAction {
 			return err
 		} else if link.Skip == record.SkipFragment {
 			s.Routes.add(link.URL)

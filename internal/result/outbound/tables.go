@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/sortedset"
 	"pipecrawl/internal/store/table"
@@ -46,7 +47,7 @@ func (t *Tables) Write(dir string) error {
 	err := table.WriteFile(filepath.Join(dir, crawldir.OutboundURLs), "url,domain,pages,first_page", func(out *table.Writer) error {
 		return t.urls.Each(func(url, value []byte) error {
 			pages, first := binary.BigEndian.Uint32(value), binary.BigEndian.Uint32(value[4:])
-			return out.Row(string(url), string(value[8:]), strconv.Itoa(int(pages)), t.counter.Page(first))
+			return out.Row(string(url), string(value[8:]), strconv.Itoa(int(pages)), weburl.Mask(t.counter.Page(first)))
 		})
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/action"
 )
 
 // Options say which links are followed and where the records go.
@@ -18,6 +19,7 @@ type Options struct {
 	Scope          *weburl.Scope
 	Assets         bool
 	FollowNofollow bool
+	FollowActions  bool
 	Fragments      bool
 	Audit          bool // implies Assets and Fragments
 	OnlyRedirects  bool
@@ -40,6 +42,7 @@ type LastRound interface {
 func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Assets, "assets", false, "also take images, scripts, styles and media as links")
 	flags.BoolVar(&o.FollowNofollow, "follow-nofollow", false, "follow links that are marked nofollow")
+	flags.BoolVar(&o.FollowActions, action.Flag, false, action.FlagHelp)
 	flags.BoolVar(&o.Fragments, "fragments", false, "record each page's ids and #fragment links, so that they can be checked")
 	flags.BoolVar(&o.Audit, "audit", false, "record all that an audit needs: assets, what style sheets load, fragments, nofollow links to check, JSON-LD errors and near duplicates")
 	flags.BoolVar(&o.OnlyRedirects, "only-redirects", false, "write no link but the target of a redirect, on any host")

@@ -169,7 +169,7 @@ func (l *linker) addOnce(link *htmldoc.Link) destination {
 	if i := strings.IndexByte(written, '#'); i >= 0 {
 		written, route = written[:i+1], weburl.Route(written[i:]) // spaces before a fragment count
 	}
-	if link.Kind != record.KindA || link.Rel != "" || route != "" || written == "" || strings.HasPrefix(written, "http") {
+	if link.Kind != record.KindA || link.Rel != "" || l.page.SignedIn || l.doc.Facts.NoFollow || route != "" || written == "" || strings.HasPrefix(written, "http") {
 		return l.add(link)
 	}
 	slot := &l.written[uint8(maphash.String(seed, written))]

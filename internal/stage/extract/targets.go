@@ -15,9 +15,12 @@ type target struct {
 	inMain bool // some anchor to it is in the main text
 }
 
-// rank orders the links to one target: one that can be followed wins, then an
+// rank orders the links to one target: an action wins, then one that can be followed, then an
 // anchor. An asset comes last, because its body would not be read.
 func (t *target) rank() (rank int) {
+	if t.Skip == record.SkipAction && t.link.Click() != htmldoc.Submits { // a GET of the same URL is another request
+		rank += 8
+	}
 	if t.Skip == "" {
 		rank += 4
 	}
@@ -42,11 +45,14 @@ func (l *linker) classify(url string, link *htmldoc.Link) target {
 	t.Check = t.Check || l.page.Check && t.Skip == "" && !t.External && l.scope.IsUnder(l.page.URL)
 	t.Check = t.Check && link.Kind != record.KindAsset
 	switch {
+	case t.Skip != record.SkipExcluded && !self && l.isAction(t.URL, link):
+		t.Skip, t.Check = record.SkipAction, false
 	case t.External || t.Skip == record.SkipOtherHost:
 	case link.Data:
 		t.Skip, t.Check = record.SkipData, false
-	case l.nofollow(link):
-		t.Skip, t.Check = record.SkipNofollow, l.options.Audit && t.Skip == ""
+	case l.isNofollow(link) && !l.options.FollowNofollow:
+		mayCheck := !l.page.SignedIn || l.options.FollowActions
+		t.Skip, t.Check = record.SkipNofollow, l.options.Audit && t.Skip == "" && mayCheck
 	case self && link.Kind == record.KindRedirect:
 		t.URL = url // the site requires a parameter: without it the page would never be read
 	case self && t.Skip == record.SkipExcluded && l.page.From == "":
@@ -55,9 +61,9 @@ func (l *linker) classify(url string, link *htmldoc.Link) target {
 	return t
 }
 
-// nofollow spares what a browser loads without a click.
-func (l *linker) nofollow(link *htmldoc.Link) bool {
-	if l.options.FollowNofollow || link.Kind == record.KindAsset || link.Kind == record.KindRefresh {
+// isNofollow spares what a browser loads without a click.
+func (l *linker) isNofollow(link *htmldoc.Link) bool {
+	if link.Kind == record.KindAsset || link.Kind == record.KindRefresh {
 		return false
 	}
 	return l.doc.Facts.NoFollow || link.Rel != "" && link.NoFollow()

@@ -3,13 +3,13 @@ package fetch
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/cookies"
 	"pipecrawl/internal/client/health"
+	"pipecrawl/internal/page/action"
 )
 
 // Some sites send a new visitor to a URL that sets a cookie and leads back. In
@@ -23,9 +23,6 @@ const (
 	maxMisses = 20
 	maxKnown  = 100
 )
-
-// signOut matches what must not be requested on a guess, since the user may have excluded it.
-var signOut = regexp.MustCompile(`(?i)(log|sign)[-_]?(out|off)`)
 
 // detours are what a lane knows of redirects' targets, without their queries.
 // The lock is held while a target is tried, so that one which leads nowhere is tried once.
@@ -67,7 +64,7 @@ func (r *run) leadsBack(ctx context.Context, l *lane, p *page, visit *cookies.Vi
 
 func (r *run) tryDetour(ctx context.Context, p *page, visit *cookies.Visit) (bool, error) {
 	for at, hops := p, 0; hops < maxDetour; hops++ {
-		if to := at.Location; to == "" || to == at.URL || signOut.MatchString(to) || weburl.Domain(to) != weburl.Domain(p.URL) {
+		if to := at.Location; to == "" || to == at.URL || action.InURL(to) || weburl.Domain(to) != weburl.Domain(p.URL) {
 			break
 		}
 		next, err := r.request(ctx, hop(at), ask{checkOnly: true, visit: visit})

@@ -51,6 +51,7 @@ type ask struct {
 
 // request always returns a page, which is to be dropped. With an error it is no record.
 func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page, error) {
+	entry.SignedIn = r.client.HasCredentials()
 	p, began, attempts := &page{Record: entry}, time.Now(), 0
 	req := web.Request{URL: entry.URL, From: entry.From, Later: r.Defer != "", Judges: true, Header: how.header, Cookies: how.visit, OnStart: func() {
 		began, attempts = time.Now(), attempts+1

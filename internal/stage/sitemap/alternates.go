@@ -31,7 +31,7 @@ func (t translations) of(page *result.Entry) (all []alternate, _ error) {
 	for _, language := range slices.Sorted(maps.Keys(page.Hreflang)) {
 		href := page.Hreflang[language]
 		url, err := weburl.Parse(href)
-		if err != nil || strings.Contains(href, "\n") || !languageCode.MatchString(language) {
+		if err != nil || strings.Contains(href, "\n") || weburl.HasSecret(url) || !languageCode.MatchString(language) {
 			continue
 		}
 		switch named, err := t.lookup(language).Entry(url); {

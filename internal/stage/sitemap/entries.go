@@ -111,6 +111,9 @@ func (l *lister) write(e entry, rel string) error {
 		rec.URL, rec.Skip = cmp.Or(written[:min(len(written), keptOfInvalid)], "@"), record.SkipInvalid
 	default:
 		rec.URL, rec.External, rec.Skip = l.scopeOf(url).Classify(url, rec.Depth)
+		if rec.Followed() && l.Client.Avoids(rec.URL) {
+			rec.Skip = record.SkipAction
+		}
 	}
 	if len(l.written) == maxRemembered {
 		clear(l.written)

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/result"
 	"pipecrawl/internal/result/outbound"
 	"pipecrawl/internal/store/crawldir"
@@ -27,7 +28,9 @@ func WriteLinkingPages(dir string, format Format, warn Warn, each func(add func(
 	pages, to := newListing(), place{dir, crawldir.OutboundSitemap}
 	defer pages.close()
 	err := each(func(url string) error {
-		if !result.Fits(url) {
+		if weburl.HasSecret(url) {
+			return nil
+		} else if !result.Fits(url) {
 			pages.refuse(url)
 			return nil
 		}

@@ -1,10 +1,15 @@
 package crawldir
 
 import (
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"pipecrawl/internal/base/cli"
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
 )
 
 // OptionsDir holds the saved options.
@@ -27,6 +32,7 @@ type Options map[string][]string
 const (
 	Starts      = "start"       // the start URLs
 	Credentials = "credentials" // a switch: a start URL has some
+	HeaderSites = "header-site" // those for which secret headers were given
 )
 
 // DefaultRoundsKept is the default of --keep-rounds.
@@ -37,7 +43,7 @@ const DefaultRoundsKept = 8
 type Settings struct {
 	Saved Options // for what treats all options alike: saving, comparing and handing on
 
-	Starts                  []string
+	Starts, Sites           []string
 	Seeds                   string // the sum of the URLs of --seeds or --list
 	List                    bool
 	Root, Replay            string
@@ -62,6 +68,8 @@ type Settings struct {
 	WARC       bool
 
 	Render, RenderAll bool // the second implies the first
+	Cookies           string
+	HeaderSites       []string
 	SignedIn          bool // by --header, --cookies or a start URL's credentials
 }
 
@@ -84,6 +92,9 @@ func (o Options) Settings() Settings {
 	s := Settings{
 		Saved:         o,
 		Starts:        o[Starts],
+		Sites:         o["site"],
+		Cookies:       text("cookies"),
+		HeaderSites:   o[HeaderSites],
 		Seeds:         text("seeds"),
 		List:          text("list") != "",
 		Root:          text("root"),
@@ -130,8 +141,30 @@ func (s Settings) Offline() bool { return s.Root != "" || s.Replay != "" }
 func (d Dir) Settings() (Settings, error) {
 	o := Options{}
 	err := Load(d.Path(SavedOptions), &o)
+	if slices.ContainsFunc(o[Starts], func(url string) bool { return strings.Contains(url, weburl.Masked) }) {
+		d.restoreStarts(o[Starts])
+	}
 	return o.Settings(), err
 }
 
-// SetOptions saves the options. The caller holds the lock.
-func (d Dir) SetOptions(o Options) error { return Save(d.Path(SavedOptions), o) }
+// restoreStarts puts back the tokens, which only StartList has. An earlier round lacks that.
+func (d Dir) restoreStarts(starts []string) {
+	lines, _ := record.ReadLines(d.Path(StartList))
+	for i, line := range lines[:min(len(lines), len(starts))] {
+		if url, _, err := weburl.Typed(line); err == nil && weburl.Mask(url) == starts[i] {
+			starts[i] = url
+		}
+	}
+}
+
+// SetOptions saves the options, less the tokens in their start URLs. The caller holds the lock.
+func (d Dir) SetOptions(o Options) error {
+	o = maps.Clone(o)
+	if starts := slices.Clone(o[Starts]); starts != nil {
+		for i, url := range starts {
+			starts[i] = weburl.Mask(url)
+		}
+		o[Starts] = starts
+	}
+	return Save(d.Path(SavedOptions), o)
+}

@@ -92,6 +92,7 @@ type Position struct {
 	// NotFoundFailed says that the first request for a URL that cannot exist met a failure that may pass.
 	NotFoundFailed bool `json:"not_found_failed,omitempty"`
 
+	SignedIn     bool `json:"signed_in,omitempty"` // some of the round was crawled behind a sign-in
 	SitemapsRead bool `json:"sitemaps_read,omitempty"`
 	DepthCut     bool `json:"depth_cut,omitempty"` // --max-depth kept some URL from being crawled
 
