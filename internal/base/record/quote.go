@@ -122,3 +122,6 @@ func codeUnit(s []byte) (rune, bool) {
 	n, err := strconv.ParseUint(string(s[2:longestEscape]), 16, 16)
 	return rune(n), err == nil
 }
+
+// AppendString adds a JSON string, as it is written in records.
+func AppendString(b []byte, s string) []byte { return appendQuoted(b, view(s)) }
