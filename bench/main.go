@@ -58,6 +58,7 @@ var cases = []benchCase{
 	{"audit", "the audit of the news site, and of a tenth of it", (*bench).audit},
 	{"extract", "the manual's pages from a file, on one core and on two", (*bench).extract},
 	{"scrape", "Python's manual as Markdown, and ten times as many pages", (*bench).scrape},
+	{"logs", "an access log of --urls lines, and of a tenth as many, against GoAccess", (*bench).logs},
 	{"render", "1,000 pages, a tenth of them scripted", (*bench).render},
 }
 
@@ -72,7 +73,7 @@ func main() {
 func run(ctx context.Context, env cli.Env) (err error) {
 	b := &bench{ctx: ctx, env: env, runs: 3, urls: 10_000_000}
 	env.Flags.Var(cli.Count(&b.runs, 1), "runs", "how often to run each contestant")
-	env.Flags.Var(cli.Count(&b.urls, 1), "urls", "how many URLs dedupe gets")
+	env.Flags.Var(cli.Count(&b.urls, 1), "urls", "how many URLs dedupe gets, and how many lines a log has")
 	env.Flags.BoolVar(&b.colly, "colly", false, "also run Colly on the manual")
 	env.Flags.BoolVar(&b.scrapy, "scrapy", false, "also run Scrapy on the manual")
 	names, err := env.Parse()

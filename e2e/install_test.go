@@ -12,7 +12,7 @@ import (
 	"pipecrawl/internal/dev/testsite"
 )
 
-var installed = []string{"crawl", "crawl-many", "crawldir", "dedupe", "extract", "fetch", "render", "report", "scrape", "sitemap"}
+var installed = []string{"crawl", "crawl-many", "crawldir", "dedupe", "extract", "fetch", "render", "report", "scrape", "sitemap", "visits"}
 
 // openDir is a temporary directory that another user can reach and write to, with a space in its path.
 func openDir(t *testing.T) string {

@@ -35,6 +35,8 @@ var commands = []cli.Command{
 	{Name: "similar", Usage: similarUsage, Run: runSimilar},
 	{Name: "audit", Usage: auditUsage, Run: runAudit},
 	{Name: "diff", Usage: diffUsage, Run: runDiff},
+	{Name: "traffic", Usage: trafficUsage, Run: runTraffic},
+	{Name: "robots", Usage: robotsUsage, Run: runRobots},
 }
 
 func main() {

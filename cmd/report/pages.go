@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
-	"strings"
 
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
@@ -72,14 +70,13 @@ func urlsOfFlag(env cli.Env, name string, c *report.Crawl) ([]string, error) {
 
 // writeRows runs a command that writes the rows of each crawl.
 func writeRows[Row any](env cli.Env, newWriter func(io.Writer, string) *listing.Writer[Row], each func(*report.Crawl, func(Row) error) error) error {
-	format := env.Flags.String("format", "jsonl", "write `FORMAT`: "+strings.Join(listing.Formats, ", "))
-	out := outFlag(env, "standard output")
+	format, out := formatFlag(env), outFlag(env, "standard output")
 	_, crawls, err := open(env)
+	if err == nil {
+		err = checkFormat(*format)
+	}
 	if err != nil {
 		return err
-	}
-	if !slices.Contains(listing.Formats, *format) {
-		return cli.Usagef("unknown --format %q; use %s", *format, strings.Join(listing.Formats, ", "))
 	}
 	return output(env, *out, func(out io.Writer) error {
 		w := newWriter(out, *format)

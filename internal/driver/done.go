@@ -25,6 +25,7 @@ func (c *Crawl) removeUnwantedOutputs() error {
 		crawldir.Database:        !c.options.NoReport,
 		crawldir.OutboundURLs:    !c.options.NoReport,
 		crawldir.OutboundDomains: !c.options.NoReport,
+		crawldir.Traffic:         c.options.Logs != nil,
 		crawldir.ListTable:       c.options.List,
 		crawldir.Content:         c.options.Content,
 	} {

@@ -99,17 +99,18 @@ func (r recorder) Set(value string) (err error) {
 	if err := r.Value.Set(value); err != nil {
 		return err
 	}
+	if r.path && (r.name != "browser" || strings.Contains(value, "/")) {
+		value, err = filepath.Abs(value)
+	}
 	switch {
 	case r.Type() == "stringArray":
 		r.given[r.name] = append(r.given[r.name], value)
-		return nil
+		return err
 	case r.Type() == "bool" && r.String() == "false":
 		r.given[r.name] = nil
 		return nil
 	case r.Type() == "bool":
 		value = "true"
-	case r.path && (r.name != "browser" || strings.Contains(value, "/")):
-		value, err = filepath.Abs(value)
 	}
 	r.given[r.name] = []string{value}
 	return err

@@ -67,6 +67,7 @@ var groups = []group{
 		{name: "fragments", tools: toExtract, change: needsFresh},
 		{name: "assets", tools: toExtract, change: needsFresh},
 		{name: "check-external", change: reopens, define: toggle("request each outbound link once")},
+		{name: "log", change: reopens, path: true, define: texts("read the site's access log `FILE`, or those of a quoted glob, in each round (repeatable)")},
 		{name: "title", change: reopens, define: text("the `TEXT` that names the HTML report")},
 		{name: "no-report", change: reopens, define: toggle("write only urls.txt and the sitemap")},
 	}},

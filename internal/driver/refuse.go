@@ -11,6 +11,7 @@ import (
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/web"
+	"pipecrawl/internal/stage/visits"
 	"pipecrawl/internal/store/crawldir"
 )
 
@@ -45,6 +46,9 @@ func (r *Request) checkTools() error {
 		if err != nil || !info.IsDir() {
 			return fmt.Errorf("--publish: %s is not a directory; name the web root", root)
 		}
+	}
+	if err := visits.Check(r.given["log"]); err != nil {
+		return err
 	}
 	r.client.Headers, r.client.Proxies = r.lists[crawldir.HeaderList], r.lists[crawldir.ProxyList]
 	client, err := web.New(r.client)

@@ -4,7 +4,6 @@ import (
 	"io"
 
 	"pipecrawl/internal/base/record"
-	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/durable"
 )
@@ -30,7 +29,8 @@ func (c *Crawl) prepareFiles(*Plan) error {
 	if err != nil {
 		return err
 	}
-	limits := weburl.ScopeOptions{Sites: c.at.Sites, Under: c.options.Under, Include: c.options.Include, Exclude: c.options.Exclude}
+	limits := c.options.Scope()
+	limits.Sites = c.at.Sites
 	scope, err := limits.Scope(nil)
 	if err != nil {
 		return err

@@ -51,6 +51,7 @@ func (c *Crawl) steps() []step {
 			doing: "asking for a page that does not exist", requests: true, prepare: c.prepareNotFound, commit: c.commitNotFound},
 		{name: crawldir.StepList, wanted: true, doing: "writing urls.txt and the sitemap", prepare: c.prepareList},
 		{name: crawldir.StepPublishEarly, wanted: checking && o.Publish != "" && c.mayPublish(), doing: "publishing the sitemap"},
+		{name: crawldir.StepTraffic, wanted: o.Logs != nil && at.Outbound != crawldir.OutboundChecked, doing: "reading the access logs"},
 		{name: crawldir.StepReport, wanted: !o.NoReport, doing: "writing the reports"},
 		{name: crawldir.StepListTable, wanted: o.List, doing: "writing " + crawldir.ListTable},
 		{name: crawldir.StepContent, wanted: o.Content && at.Outbound != crawldir.OutboundChecked, doing: "writing " + crawldir.Content},

@@ -58,3 +58,15 @@ func Elapsed(d time.Duration) string {
 		return fmt.Sprintf("%d days %d h", s/86400, s/3600%24)
 	}
 }
+
+// Percent writes a share, and rounds none to 0% or 100% that is not.
+func Percent(part, whole int) string {
+	switch share := 100 * float64(part) / float64(max(whole, 1)); {
+	case share > 0 && share < 1:
+		return "<1%"
+	case share > 99 && share < 100:
+		return ">99%"
+	default:
+		return fmt.Sprintf("%.0f%%", share)
+	}
+}

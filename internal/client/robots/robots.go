@@ -88,13 +88,15 @@ type parser struct {
 func (p *parser) read(line string) {
 	line, _, _ = strings.Cut(line, "#")
 	line = strings.TrimSpace(line)
-	switch key, value := split(line); key {
+	key, value := split(line)
+	if slices.Contains(disallowKeys, key) {
+		p.addRule(line, value, false)
+	}
+	switch key {
 	case "useragent":
 		p.addAgent(value)
 	case "allow":
 		p.addRule(line, value, true)
-	case "disallow", "dissallow", "disalow", "dissalow":
-		p.addRule(line, value, false)
 	case "crawldelay":
 		p.afterDelay = true
 		p.addTo(p.above, func(r *Rules) { r.Delay = max(r.Delay, crawlDelay(value)) })
@@ -102,6 +104,8 @@ func (p *parser) read(line string) {
 		p.sitemaps = append(p.sitemaps, sitemapURLs(value)...)
 	}
 }
+
+var disallowKeys = []string{"disallow", "dissallow", "disalow", "dissalow"}
 
 var keySeparators = strings.NewReplacer("-", "", "_", "", " ", "", "\t", "")
 

@@ -35,7 +35,9 @@ var (
 
 // LacksOption reports whether no check could run, each for want of an option of crawl.
 func (a *Audit) LacksOption() bool {
-	return !slices.ContainsFunc(a.Results, func(r *Result) bool { return r.NotRun != needAudit.lacking && r.NotRun != needOutbound.lacking })
+	return !slices.ContainsFunc(a.Results, func(r *Result) bool {
+		return r.NotRun != needAudit.lacking && r.NotRun != needOutbound.lacking && r.NotRun != needLog.lacking
+	})
 }
 
 // lacks says why a check cannot run, or returns "".

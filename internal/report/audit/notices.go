@@ -73,4 +73,4 @@ var noticeChecks = []*Check{{
 	query: `WITH closed AS (SELECT id, outcome(coalesce(final_status, status), coalesce(final_error, error), final_url) AS detail FROM answer WHERE verdict = 'refused') ` +
 		linksTo("SELECT * FROM closed", "how <> 'redirect' AND (SELECT location FROM answer WHERE id = s.id) IS NULL") + `
 		UNION ALL SELECT u.url, u.url, c.detail, NULL, NULL FROM closed c CROSS JOIN page p ON p.id = c.id CROSS JOIN url u ON u.id = c.id WHERE u.inlinks = 0`,
-}}
+}, visitedOrphan, neverVisited}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	_ "embed"
+	"errors"
 	"fmt"
 
 	"pipecrawl/internal/base/record"
@@ -12,6 +13,7 @@ import (
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/report/traffic"
 )
 
 //go:embed tables.sql
@@ -23,6 +25,7 @@ type run struct {
 	ctx     context.Context
 	tempDir string
 	counts  counts
+	traffic *traffic.Traffic // nil without logs
 }
 
 // run puts the findings into a new table of the database's schema main or temp.
@@ -34,7 +37,7 @@ func (a *Audit) run(ctx context.Context, schema string) error {
 	if err := r.count(); err != nil {
 		return err
 	}
-	if err := r.readLast(); err != nil {
+	if err := errors.Join(r.readLast(), r.readVisited()); err != nil {
 		return err
 	}
 	r.Gaps = r.gaps()

@@ -120,4 +120,4 @@ var warningChecks = []*Check{{
 	Advice:  "If they are real pages, a larger --pattern-budget releases them. If not, forbid them in robots.txt, which spares other crawlers too.",
 	prepare: (*run).readHeld, own: true,
 	query: `SELECT example, pattern, detail, NULL, NULL FROM held_pattern`,
-}}
+}, visitedDead}

@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"io"
 	"strings"
@@ -64,7 +63,7 @@ func writeSite(ctx context.Context, c *report.Crawl, title string) ([]byte, erro
 }
 
 func render(name string, document any) ([]byte, error) {
-	pages, err := template.New(name).Funcs(functions).ParseFS(files, name, "parts.html", "style.css")
+	pages, err := template.New(name).Funcs(functions).ParseFS(files, name, "parts.html", "traffic.html", "style.css")
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +77,7 @@ var functions = template.FuncMap{
 	"count":   report.Count,
 	"inflect": report.Inflect,
 	"ratio":   report.Ratio,
-	"percent": percent,
+	"percent": report.Percent,
 	"join":    strings.Join,
 	"text":    clip,
 	"host":    func(name string) string { return clip(decodedHost(name)) },
@@ -89,15 +88,4 @@ var functions = template.FuncMap{
 		sum := sha256.Sum256([]byte(script))
 		return base64.StdEncoding.EncodeToString(sum[:])
 	},
-}
-
-func percent(part, whole int) string {
-	switch share := 100 * float64(part) / float64(max(whole, 1)); {
-	case share > 0 && share < 1:
-		return "<1%"
-	case share > 99 && share < 100:
-		return ">99%"
-	default:
-		return fmt.Sprintf("%.0f%%", share)
-	}
 }

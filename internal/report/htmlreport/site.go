@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -26,6 +27,7 @@ type site struct {
 	Charts, RoundCharts []chart
 	TopPages            []topPage
 	Table               urlTable
+	Visitors            *visitors // nil without logs
 }
 
 type topPage struct {
@@ -85,7 +87,7 @@ func (s *site) readDetails(ctx context.Context, db *crawldb.DB, room int) error 
 			return err
 		}
 	}
-	if err := s.readRounds(); err != nil {
+	if err := errors.Join(s.readRounds(), s.readVisitors()); err != nil {
 		return err
 	}
 	// What is there besides the lists is measured, since a site's text may make it long.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -169,4 +171,36 @@ func (r *Reader) complete(v *Visit) bool {
 	}
 	v.Robot = robot
 	return true
+}
+
+// Expand returns the files that some names or globs stand for, each once.
+func Expand(patterns []string) (files []string, _ error) {
+	for _, pattern := range patterns {
+		matches := []string{pattern}
+		if _, err := os.Stat(pattern); err != nil && pattern != "-" {
+			if matches, _ = filepath.Glob(pattern); len(matches) == 0 { // one that is malformed matches nothing
+				return nil, fmt.Errorf("--log: %w", err)
+			}
+		}
+		for _, file := range matches {
+			if !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files, nil
+}
+
+var errFirst = errors.New("the first request is read")
+
+// Check refuses a log that is missing or in no known format.
+func Check(patterns []string) error {
+	files, err := Expand(patterns)
+	for i := 0; i < len(files) && (err == nil || err == errFirst); i++ {
+		err = new(Reader).Each(files[i:i+1], func(*Visit) error { return errFirst })
+	}
+	if err == errFirst {
+		return nil
+	}
+	return err
 }

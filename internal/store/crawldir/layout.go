@@ -47,6 +47,7 @@ const (
 	URLList         = "urls.txt"
 	Sitemap         = "sitemap.xml"
 	LeftOut         = "left-out.csv"
+	Traffic         = "traffic.json" // what the logs of --log show
 	ListTable       = "list.csv"
 	OutboundURLs    = "external.csv"
 	OutboundDomains = "domains.csv"

@@ -58,6 +58,7 @@ type Settings struct {
 	Assets, Fragments    bool // --audit implies them
 	Title                string
 	NoReport             bool
+	Logs                 []string
 
 	Refresh    *time.Duration
 	KeepRounds int
@@ -68,6 +69,7 @@ type Settings struct {
 	WARC       bool
 
 	Render, RenderAll bool // the second implies the first
+	UserAgent         string
 	Cookies           string
 	HeaderSites       []string
 	SignedIn          bool // by --header, --cookies or a start URL's credentials
@@ -112,6 +114,8 @@ func (o Options) Settings() Settings {
 		Assets:        on("assets") || on("audit"),
 		Fragments:     on("fragments") || on("audit"),
 		Title:         text("title"),
+		Logs:          o["log"],
+		UserAgent:     text("user-agent"),
 		NoReport:      on("no-report"),
 		KeepRounds:    DefaultRoundsKept,
 		Publish:       text("publish"),
@@ -132,6 +136,11 @@ func (o Options) Settings() Settings {
 		s.Refresh = age
 	}
 	return s
+}
+
+// Scope returns the options that decide which URLs of its sites a crawl takes, and how it spells them.
+func (s Settings) Scope() weburl.ScopeOptions {
+	return weburl.ScopeOptions{Under: s.Under, Include: s.Include, Exclude: s.Exclude, StripParams: s.Saved["strip-param"], KeepParams: s.Saved["keep-params"] != nil}
 }
 
 // Offline reports whether the site's answers come from the disk.

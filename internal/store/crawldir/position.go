@@ -25,6 +25,7 @@ const (
 	StepNotFound     = "not-found"     // ask each site for a URL that cannot exist
 	StepList         = "list"          // write urls.txt and the sitemap
 	StepPublishEarly = "publish-early" // publish the sitemap before the outbound check
+	StepTraffic      = "traffic"       // read the logs of --log
 	StepReport       = "report"        // write the other outputs
 	StepListTable    = "list-table"    // write the table of --list
 	StepContent      = "content"       // run scrape
