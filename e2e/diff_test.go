@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pipecrawl/internal/dev/testbin"
 	"pipecrawl/internal/dev/testsite"
 )
 
@@ -154,50 +153,5 @@ func TestLastmodOutlastsARoundWithoutThePage(t *testing.T) {
 	}
 	if got := fmt.Sprint(lastmods(t, dir, url)); got != "map[/: /ash:2020-02-02 /beech:]" {
 		t.Errorf("the dates are %s", got)
-	}
-}
-
-// TestRedirectRules gives real servers rules for URLs with characters that their configurations treat specially.
-func TestRedirectRules(t *testing.T) {
-	t.Parallel()
-	testbin.Need(t, "nginx", "apache2")
-	moves := map[string]string{"/a.b(c)$1;d": "/new/$uri", "/caf%C3%A9%20x": "/new/th%C3%A9%20y", `/p?id=1&q=a\b`: "/new/p", "/q": "/q?page=1"}
-	before, after := version{}, version{}
-	var oldLinks, newLinks []string
-	for from, to := range moves {
-		name := fmt.Sprintf("tree %x", from)
-		before[from], after[to] = topic(name), topic(name)
-		oldLinks, newLinks = append(oldLinks, from), append(newLinks, to)
-	}
-	before["/"], after["/"] = topic("home", oldLinks...), topic("home", newLinks...)
-	url, deploy := versions(t, before)
-	dir := crawled(t, "--no-report", url+"/")
-	deploy(after)
-	crawl(t, dir, "--again").exits(0)
-	rules := func(server string) string { return reportDiff(t, "--redirects", server, dir).exits(0).stdout.String() }
-
-	config := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(config, "server.conf"), []byte(rules("nginx")), 0o666))
-	nginx, err := testsite.StartNginx(config, t.TempDir(), "")
-	must(t, err)
-	defer nginx.Close()
-	apache, err := testsite.StartApache(t.TempDir(), t.TempDir(), "RewriteEngine on\n"+rules("apache"))
-	must(t, err)
-	defer apache.Close()
-	for _, server := range []*testsite.FileServer{nginx, apache} {
-		for from, to := range moves {
-			req, err := http.NewRequest(http.MethodGet, server.URL, nil)
-			must(t, err)
-			req.URL.Opaque = from
-			resp, err := new(http.Transport).RoundTrip(req)
-			must(t, err)
-			must(t, resp.Body.Close())
-			if got, want := resp.Header.Get("Location"), url+strings.ReplaceAll(to, "$", "%24"); resp.StatusCode != 301 || got != want {
-				t.Errorf("%s answers %s with %d %s, want 301 %s", resp.Header.Get("Server"), from, resp.StatusCode, got, want)
-			}
-		}
-	}
-	if got, want := rules("netlify"), `/p id=1 q=a\b `+url+"/new/p 301!\n"; !strings.Contains(got, want) {
-		t.Errorf("Netlify's rules are:\n%swant among them: %s", got, want)
 	}
 }

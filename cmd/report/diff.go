@@ -52,7 +52,11 @@ func runDiff(_ context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	format, err := diffFormat(*formatName, *server)
+	format, err := choose("--format", *formatName, diff.Formats)
+	var rule diff.Server
+	if *server != "" && err == nil {
+		rule, err = choose("--redirects", *server, diff.Servers)
+	}
 	if err != nil {
 		return err
 	}
@@ -69,11 +73,18 @@ func runDiff(_ context.Context, env cli.Env) error {
 	}
 	defer rounds.Close()
 	var summary *diff.Summary
-	err = output(env, *out, func(w io.Writer) (err error) {
-		buffer := bufio.NewWriter(w)
-		summary, err = diff.Compare(rounds[0], rounds[1:], format(buffer))
-		return errors.Join(err, buffer.Flush())
-	})
+	if rule == nil {
+		err = output(env, *out, func(w io.Writer) (err error) {
+			buffer := bufio.NewWriter(w)
+			summary, err = diff.Compare(rounds[0], rounds[1:], format(buffer))
+			return errors.Join(err, buffer.Flush())
+		})
+	} else {
+		var redirects diff.Redirects
+		if summary, err = diff.Compare(rounds[0], rounds[1:], redirects.Add); err == nil {
+			err = exactOutput(env, *out, func(w io.Writer) error { return redirects.Write(w, rule) })
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -86,15 +97,12 @@ func runDiff(_ context.Context, env cli.Env) error {
 	return diffExit(summary, *failOn)
 }
 
-func diffFormat(name, server string) (diff.Format, error) {
-	flag, formats := "--format", diff.Formats
-	if server != "" {
-		flag, formats, name = "--redirects", diff.Redirects, server
+func choose[T any](flag, name string, among map[string]T) (T, error) {
+	chosen, found := among[strings.ToLower(name)]
+	if !found {
+		return chosen, cli.Usagef("unknown %s %q; use %s", flag, name, strings.Join(slices.Sorted(maps.Keys(among)), ", "))
 	}
-	if format := formats[strings.ToLower(name)]; format != nil {
-		return format, nil
-	}
-	return nil, cli.Usagef("unknown %s %q; use %s", flag, name, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
+	return chosen, nil
 }
 
 // roundsToCompare returns two or more, the newest first.

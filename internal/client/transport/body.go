@@ -23,12 +23,13 @@ import (
 )
 
 const (
-	acceptEncoding = "gzip, br, zstd"
-	gzipMagic      = "\x1f\x8b"
-	maxCodings     = 3
-	maxZstdWindow  = 8 << 20  // RFC 9659
-	streamRate     = 64 << 10 // bytes of a streamed body that earn it another second
-	maxDrain       = 32 << 10 // an unwanted body this short costs less than a new connection
+	acceptEncoding   = "gzip, br, zstd"
+	archivedEncoding = "gzip, br" // not all readers of archives know zstd
+	gzipMagic        = "\x1f\x8b"
+	maxCodings       = 3
+	maxZstdWindow    = 8 << 20  // RFC 9659
+	streamRate       = 64 << 10 // bytes of a streamed body that earn it another second
+	maxDrain         = 32 << 10 // an unwanted body this short costs less than a new connection
 )
 
 // A wire is a body as it is sent, read against the request's clock.

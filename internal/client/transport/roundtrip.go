@@ -62,7 +62,9 @@ func (t *Transport) RoundTrip(ctx context.Context, req Request) (*Response, erro
 	if req.Header == nil {
 		req.Header = http.Header{}
 	}
-	if req.Header.Get("Accept-Encoding") == "" {
+	if req.Header.Get("Accept-Encoding") == "" && t.archive != nil {
+		req.Header.Set("Accept-Encoding", archivedEncoding)
+	} else if req.Header.Get("Accept-Encoding") == "" {
 		req.Header.Set("Accept-Encoding", acceptEncoding)
 	}
 	req.Method = cmp.Or(req.Method, http.MethodGet)

@@ -24,6 +24,7 @@ type Capture struct {
 	revisit, cut   bool
 	check          bool
 	digest         string // of its body
+	refersTo       string // the URL whose body a revisit has
 	requestDigest  string // of its request's body, unless that is a GET
 }
 
@@ -77,13 +78,26 @@ func (r *reader) next(request Capture) (c Capture, kind string, _ error) {
 			c.Method, c.requestDigest = request.Method, request.requestDigest
 		}
 		c.revisit, c.cut, c.check = kind == "revisit", r.header.Get("Warc-Truncated") != "", r.header.Get(checkField) != ""
-		c.digest = r.header.Get("Warc-Payload-Digest")
+		c.digest, c.refersTo = r.header.Get("Warc-Payload-Digest"), strings.Trim(r.header.Get("Warc-Refers-To-Target-Uri"), "<>")
 		if resp, err := r.response(c.Method); err == nil {
 			c.Status = resp.StatusCode
 			c.Media, _, _ = strings.Cut(resp.Header.Get("Content-Type"), ";")
 		}
 	}
 	return c, kind, r.end()
+}
+
+// reread returns a capture of which only the place is known.
+func (c Capture) reread() (Capture, error) {
+	errRead := errors.New("one capture is read")
+	_, err := scan(c.path, c.offset, func(whole Capture) error {
+		c.revisit, c.digest, c.refersTo = whole.revisit, whole.digest, whole.refersTo
+		return errRead
+	})
+	if err == errRead {
+		err = nil
+	}
+	return c, err
 }
 
 // Open returns the answer, whose body the caller closes.

@@ -52,17 +52,17 @@ func (x *Exchange) encode(w io.Writer, zipped bool) error {
 	if err != nil {
 		return err
 	}
-	kind, fields := "response", []string{"WARC-Target-URI", x.URL, "Content-Type", "application/http; msgtype=response"}
-	if x.Status == http.StatusNotModified {
-		kind, fields = "revisit", append(fields, "WARC-Profile", "http://netpreserve.org/warc/1.1/revisit/server-not-modified", "WARC-Refers-To-Target-URI", x.URL)
-	} else {
-		fields = append(fields, "WARC-Payload-Digest", digestOf(x.Body.reader()), "WARC-Truncated", x.Cut)
-	}
+	fields := []string{"WARC-Target-URI", x.URL}
 	if x.Check {
 		fields = append(fields, checkField, "true")
 	}
+	if x.Status == http.StatusNotModified { // it has no block, since replay tools would serve its head in place of the page's
+		return writeRecord(w, zipped, "revisit", answerID, x.Date, http.NoBody, 0,
+			append(fields, "WARC-Profile", "http://netpreserve.org/warc/1.1/revisit/server-not-modified", "WARC-Refers-To-Target-URI", x.URL)...)
+	}
 	head = x.answerHead()
-	return writeRecord(w, zipped, kind, answerID, x.Date, io.MultiReader(head, x.Body.reader()), int64(head.Len())+x.Body.size, fields...)
+	return writeRecord(w, zipped, "response", answerID, x.Date, io.MultiReader(head, x.Body.reader()), int64(head.Len())+x.Body.size,
+		append(fields, "Content-Type", "application/http; msgtype=response", "WARC-Payload-Digest", digestOf(x.Body.reader()), "WARC-Truncated", x.Cut)...)
 }
 
 func (x *Exchange) requestHead() *bytes.Buffer {
@@ -82,7 +82,7 @@ func (x *Exchange) answerHead() *bytes.Buffer {
 	if x.Cut != "" {
 		header[sentLength] = header["Content-Length"]
 	}
-	if x.Status != http.StatusNotModified && x.Method != http.MethodHead {
+	if x.Method != http.MethodHead {
 		header.Set("Content-Length", strconv.FormatInt(x.Body.size, 10))
 	}
 	return httpHead(fmt.Sprintf("HTTP/1.1 %03d %s", x.Status, http.StatusText(x.Status)), header)

@@ -12,20 +12,19 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/store/durable"
 	"pipecrawl/internal/store/sortedset"
 )
 
 const (
-	indexName  = "index.cdxj"
-	indexTime  = "20060102150405"
-	sortMemory = 16 << 20
+	indexName   = "index.cdxj"
+	indexTime   = "20060102150405"
+	revisitType = "warc/revisit"
+	sortMemory  = 16 << 20
 )
 
 // An indexEntry is the JSON in a line of the index, which is: key, time, entry.
@@ -38,6 +37,7 @@ type indexEntry struct {
 	Offset   int64  `json:"offset,string"`
 	Filename string `json:"filename"`
 	Method   string `json:"method,omitempty"`
+	Partial  bool   `json:"partial,omitempty"`
 }
 
 // Finish repairs what killed writers have left in a directory, and brings its
@@ -52,12 +52,12 @@ func Finish(ctx context.Context, dir string) error {
 	lines := sortedset.NewSorter(sortMemory, dir)
 	defer lines.Close()
 	indexed := map[string]int64{}
-	err = readIndex(dir, func(line []byte, c Capture) error {
+	err = Captures(dir, func(c Capture) error {
 		if !slices.Contains(paths, c.path) {
 			return nil
 		}
 		indexed[c.path] = max(indexed[c.path], c.offset+c.length)
-		return lines.Add(line, nil)
+		return lines.Add(c.indexLine(), nil)
 	})
 	if err != nil {
 		return err
@@ -70,8 +70,16 @@ func Finish(ctx context.Context, dir string) error {
 	}
 	return durable.Write(filepath.Join(dir, indexName), 0o666, func(w io.Writer) error {
 		out := bufio.NewWriter(w)
+		var page Capture
 		return errors.Join(lines.Each(func(line, _ []byte) error {
-			_, err := out.Write(line)
+			// Replay tools find the page of a revisit by its digest, and else take the nearest in time, which may be a later one.
+			c, _ := parseIndexLine(dir, line) // it was just made
+			if c.Status/100 == 2 && !c.revisit && !c.cut {
+				page = c
+			} else if c.revisit && c.digest == "" && c.URL == page.URL {
+				c.digest, c.Status = page.digest, page.Status
+			}
+			_, err := out.Write(c.indexLine())
 			return err
 		}), out.Flush())
 	})
@@ -79,10 +87,6 @@ func Finish(ctx context.Context, dir string) error {
 
 // Captures visits what a directory's index lists, in its order.
 func Captures(dir string, visit func(Capture) error) error {
-	return readIndex(dir, func(_ []byte, c Capture) error { return visit(c) })
-}
-
-func readIndex(dir string, visit func(line []byte, c Capture) error) error {
 	f, err := os.Open(filepath.Join(dir, indexName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -97,24 +101,33 @@ func readIndex(dir string, visit func(line []byte, c Capture) error) error {
 		} else if err != nil {
 			return err
 		}
-		e := indexEntry{Method: http.MethodGet}
-		parts := bytes.SplitN(line, []byte(" "), 3)
-		if len(parts) < 3 || json.Unmarshal(parts[2], &e) != nil {
+		c, ok := parseIndexLine(dir, line)
+		if !ok {
 			return fmt.Errorf("%s:%d: not a line of the index; remove the file, and it is made anew", f.Name(), number)
 		}
-		c := Capture{URL: e.URL, Method: e.Method, Status: e.Status, Media: e.Mime, path: filepath.Join(dir, e.Filename), offset: e.Offset, length: e.Length}
-		c.Date, _ = time.Parse(indexTime, string(parts[1]))
-		if err := visit(line, c); err != nil {
+		if err := visit(c); err != nil {
 			return err
 		}
 	}
 }
 
+func parseIndexLine(dir string, line []byte) (c Capture, ok bool) {
+	e := indexEntry{Method: http.MethodGet}
+	parts := bytes.SplitN(line, []byte(" "), 3)
+	if len(parts) < 3 || json.Unmarshal(parts[2], &e) != nil {
+		return c, false
+	}
+	c = Capture{URL: e.URL, Method: e.Method, Status: e.Status, Media: e.Mime, path: filepath.Join(dir, e.Filename), offset: e.Offset, length: e.Length}
+	c.revisit, c.cut, c.digest = e.Mime == revisitType, e.Partial, e.Digest
+	c.Date, _ = time.Parse(indexTime, string(parts[1]))
+	return c, true
+}
+
 func (c Capture) indexLine() []byte {
 	e := indexEntry{URL: c.URL, Mime: c.Media, Status: c.Status, Length: c.length, Offset: c.offset, Filename: filepath.Base(c.path)}
-	_, e.Digest, _ = strings.Cut(c.digest, ":")
+	e.Digest, e.Partial = c.digest[strings.IndexByte(c.digest, ':')+1:], c.cut
 	if c.revisit {
-		e.Mime = "warc/revisit"
+		e.Mime = revisitType
 	}
 	var more []string
 	if c.Method != http.MethodGet {
@@ -125,25 +138,4 @@ func (c Capture) indexLine() []byte {
 	out.SetEscapeHTML(false)
 	_ = out.Encode(e) // strings and numbers, to memory
 	return line.Bytes()
-}
-
-var www = regexp.MustCompile(`^www\d*\.`)
-
-// surt returns the key by which replay tools look a URL up: lower case, the host backwards, and the query sorted.
-func surt(url string, moreParameters []string) string {
-	url = strings.ToLower(url)
-	name := weburl.Hostname(url)
-	labels := strings.Split(www.ReplaceAllString(name, ""), ".")
-	slices.Reverse(labels)
-	_, port, _ := strings.Cut(strings.TrimPrefix(weburl.Host(url), "["), name)
-	path, query, _ := strings.Cut(weburl.Target(url), "?")
-	key := strings.Join(labels, ",") + strings.TrimPrefix(port, "]") + ")" + path
-	if query != "" {
-		moreParameters = append(moreParameters, strings.Split(query, "&")...)
-	}
-	slices.Sort(moreParameters)
-	if len(moreParameters) > 0 {
-		key += "?" + strings.Join(moreParameters, "&")
-	}
-	return key
 }

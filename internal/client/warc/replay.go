@@ -30,8 +30,8 @@ var (
 
 // A Replay finds the answers to requests in WARC files. It is safe for concurrent use.
 //
-// Its table is a sorted set from a request to the number of a file (4 bytes)
-// and an offset in that (8). Its name is a sum of the files' names, sizes and times,
+// Its table is a sorted set from a request, or a body's digest, to the number of a file (4 bytes),
+// an offset in that (8) and the kind of record (1). Its name is a sum of the files' names, sizes and times,
 // and its note is what to add to ErrAbsent.
 type Replay struct {
 	paths      []string
@@ -110,26 +110,66 @@ func (r *Replay) Answer(ctx context.Context, method, url string, body []byte) (*
 	if method != http.MethodGet {
 		c.requestDigest = digestOf(bytes.NewReader(body))
 	}
-	if err := r.find(ctx, &c); err != nil {
+	kind, err := r.find(ctx, c.key(), &c)
+	if err != nil {
 		return nil, err
+	} else if kind != isRevisit {
+		return c.Open()
 	}
-	return c.Open()
+	return r.revisited(ctx, c)
 }
 
-func (r *Replay) find(ctx context.Context, c *Capture) error {
+// What a place in the table holds.
+const (
+	isResponse byte = iota
+	isRevisit
+)
+
+// revisited returns the head of a revisit, with the body that has its digest or else the URL that it refers to.
+func (r *Replay) revisited(ctx context.Context, c Capture) (*http.Response, error) {
+	c, err := c.reread()
+	if err != nil {
+		return nil, err
+	}
+	original := Capture{Method: http.MethodGet}
+	original.URL, _ = weburl.Parse(c.refersTo) // else no key has it
+	kind, err := r.find(ctx, digestKey(c.digest), &original)
+	if errors.Is(err, ErrAbsent) {
+		kind, err = r.find(ctx, original.key(), &original)
+	}
+	if err != nil || kind == isRevisit {
+		return nil, cmp.Or(err, ErrAbsent)
+	}
+	head, err := c.Open()
+	if err != nil {
+		return nil, err
+	}
+	_ = head.Body.Close() // only read from
+	resp, err := original.Open()
+	if err == nil && head.StatusCode != http.StatusNotModified {
+		head.Header["Content-Encoding"], head.Header["Content-Length"] = resp.Header["Content-Encoding"], resp.Header["Content-Length"]
+		resp.StatusCode, resp.Header = head.StatusCode, head.Header
+	}
+	return resp, err
+}
+
+func digestKey(digest string) []byte { return []byte("digest " + digest) }
+
+// find gives a capture the place under a key.
+func (r *Replay) find(ctx context.Context, key []byte, c *Capture) (kind byte, _ error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.table == nil {
 		if err := r.openTable(ctx); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	place, found, err := r.finder.Get(c.key())
+	place, found, err := r.finder.Get(key)
 	if !found {
-		return cmp.Or(err, fmt.Errorf("%w%s", ErrAbsent, r.damage))
+		return 0, cmp.Or(err, fmt.Errorf("%w%s", ErrAbsent, r.damage))
 	}
 	c.path, c.offset = r.paths[binary.BigEndian.Uint32(place)], int64(binary.BigEndian.Uint64(place[4:]))
-	return nil
+	return place[12], nil
 }
 
 // key is the same however a crawler has escaped the URL.
@@ -145,7 +185,7 @@ func (r *Replay) openTable(ctx context.Context) (err error) {
 		}
 		defer os.RemoveAll(parent) // the open table outlasts its name
 	}
-	dir := filepath.Join(parent, "replay-1", r.sum[:16])
+	dir := filepath.Join(parent, "replay-2", r.sum[:16])
 	if err := r.buildTable(ctx, dir); err != nil {
 		return err
 	}
@@ -171,11 +211,17 @@ func (r *Replay) buildTable(ctx context.Context, dir string) error {
 	for number, path := range r.paths {
 		end, err := scan(path, 0, func(c Capture) (err error) {
 			c.URL, err = weburl.Parse(c.URL)
-			if err != nil || c.revisit || c.Status == http.StatusNotModified || c.Status == http.StatusPartialContent {
+			if err != nil || c.addsNothing() {
 				return nil
 			}
-			place := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, uint32(number)), uint64(c.offset))
-			return errors.Join(ctx.Err(), sorter.Add(append(append(c.key(), 0), c.rank(place)...), place))
+			place := append(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, uint32(number)), uint64(c.offset)), isResponse)
+			add := func(key []byte) error { return sorter.Add(append(append(key, 0), c.rank(place)...), place) }
+			if c.revisit {
+				place[len(place)-1] = isRevisit
+			} else if c.digest != "" {
+				err = add(digestKey(c.digest))
+			}
+			return errors.Join(err, ctx.Err(), add(c.key()))
 		})
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			damage = fmt.Sprintf("; %s is cut short after byte %d", filepath.Base(path), end)
@@ -197,6 +243,14 @@ func (r *Replay) buildTable(ctx context.Context, dir string) error {
 	}
 	note, _ := json.Marshal(damage) // a string
 	return batch.Commit(note)
+}
+
+// addsNothing is true of a part of a page, and of an answer which says only that the page is as before.
+func (c Capture) addsNothing() bool {
+	if original, err := weburl.Parse(c.refersTo); c.revisit && err == nil && original != c.URL {
+		return false
+	}
+	return c.revisit && c.digest == "" || c.Status == http.StatusNotModified || c.Status == http.StatusPartialContent
 }
 
 // rank sorts first the newest answer that says something of the page: one that

@@ -13,12 +13,14 @@ package warc
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
 	"net/http"
 	"net/textproto"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -132,7 +134,36 @@ func unexpected(err error) error {
 	return err
 }
 
-// response parses the current record's block.
+var (
+	statusLine = regexp.MustCompile(`^HTTP/[\d.]+ (\d{3})`)
+	chunkSize  = regexp.MustCompile(`^[0-9a-fA-F]+ *(;[^\r\n]*)?\r\n`)
+)
+
+// response parses the current record's block. Other programs store what net/http does not read: the head of a 1xx
+// first, "HTTP/2" as the version, and "chunked" over a body whose chunks they have joined. An empty revisit stands for a 304.
 func (r *reader) response(method string) (*http.Response, error) {
-	return http.ReadResponse(bufio.NewReader(&r.block), &http.Request{Method: method})
+	if r.block.N == 0 && r.header.Get("Warc-Type") == "revisit" {
+		return &http.Response{StatusCode: http.StatusNotModified, Header: http.Header{}, Body: http.NoBody}, nil
+	}
+	block := bufio.NewReader(&r.block)
+	status, header := "1", textproto.MIMEHeader{}
+	for text := textproto.NewReader(block); status[0] == '1' && status != "101"; {
+		line, err := text.ReadLine()
+		match := statusLine.FindStringSubmatch(line)
+		if match == nil {
+			return nil, cmp.Or(err, errors.New("the record holds no HTTP answer"))
+		}
+		if header, err = text.ReadMIMEHeader(); err != nil {
+			return nil, err
+		}
+		status = match[1]
+	}
+	if start, _ := block.Peek(100); !chunkSize.Match(start) && header.Get("Transfer-Encoding") != "" {
+		header.Del("Transfer-Encoding")
+		header.Del("Content-Length")
+	}
+	head := bytes.NewBufferString("HTTP/1.1 " + status + "\r\n")
+	_ = http.Header(header).Write(head) // to memory
+	head.WriteString("\r\n")
+	return http.ReadResponse(bufio.NewReader(io.MultiReader(head, block)), &http.Request{Method: method})
 }

@@ -1,6 +1,7 @@
 package warc
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -147,6 +148,9 @@ func TestReplayKeepsItsTableUntilTheArchiveChanges(t *testing.T) {
 func TestSURT(t *testing.T) {
 	for url, want := range map[string]string{
 		"https://www.Example.com/A?z=1&a=2": "com,example)/a?a=2&z=1",
+		"http://a.test/docs/":               "test,a)/docs",
+		"http://a.test/a%2Cb//%C3%A9%2520":  "test,a)/a,b/%c3%a9%20",
+		"http://a.test/?a-b=1&a=2":          "test,a)/?a=2&a-b=1",
 		"http://127.0.0.1:8080/":            "1,0,0,127:8080)/",
 	} {
 		if got := surt(url, nil); got != want {
@@ -167,5 +171,57 @@ func TestReplayNamesAFileThatIsCutShort(t *testing.T) {
 	must(t, resp.Body.Close())
 	if _, err := r.Answer(t.Context(), "GET", "http://a.test/2", nil); !errors.Is(err, ErrAbsent) || !strings.Contains(err.Error(), "a.warc.gz is cut short") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARevisitIsIndexedAsItsPage(t *testing.T) {
+	dir := t.TempDir()
+	w := NewWriter(dir)
+	must(t, add(w, "http://a.test/"))
+	x, err := w.Begin()
+	must(t, err)
+	x.Method, x.URL, x.Date, x.Status, x.Header = "GET", "http://a.test/", time.Now().Add(time.Hour), 304, http.Header{"Etag": {"1"}}
+	must(t, errors.Join(w.Write(x), w.Close(), Finish(t.Context(), dir), Finish(t.Context(), dir)))
+	var all []Capture
+	must(t, Captures(dir, func(c Capture) error { all = append(all, c); return nil }))
+	if len(all) != 2 || !all[1].revisit || all[1].digest != all[0].digest || all[1].Status != 200 {
+		t.Fatalf("the index has %+v", all)
+	}
+	f, err := os.Open(all[1].path)
+	must(t, err)
+	defer f.Close()
+	if r := newReader(f, all[1].offset); r.begin() != nil || r.block.N != 0 {
+		t.Errorf("the revisit has a block of %d bytes", r.block.N)
+	}
+}
+
+func TestReplayOfOtherProgramsArchives(t *testing.T) {
+	const ok = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+	var file bytes.Buffer
+	records := [][]string{
+		{"/first", "response", ok + "\r\npage", "WARC-Payload-Digest", "sha1:A"},
+		{"/by-url", "revisit", ok + "Content-Length: 4\r\n\r\n", "WARC-Refers-To-Target-URI", "http://a.test/first"},
+		{"/by-digest", "revisit", ok + "\r\n", "WARC-Payload-Digest", "sha1:A"},
+		{"/empty", "revisit", "", "WARC-Refers-To-Target-URI", "<http://a.test/first>"},
+		{"/joined", "response", ok + "Transfer-Encoding: chunked\r\n\r\npage"},
+		{"/chunks", "response", ok + "Transfer-Encoding: chunked\r\n\r\n4\r\npage\r\n0\r\n\r\n"},
+		{"/h2", "response", "HTTP/2 200\r\ncontent-type: text/html\r\n\r\npage"},
+		{"/hints", "response", "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + ok + "\r\npage"},
+	}
+	for _, r := range records {
+		must(t, writeRecord(&file, false, r[1], newID(), time.Now(), strings.NewReader(r[2]), int64(len(r[2])), append(r[3:], "WARC-Target-URI", "http://a.test"+r[0])...))
+	}
+	path := filepath.Join(t.TempDir(), "other.warc")
+	must(t, os.WriteFile(path, file.Bytes(), 0o666))
+	replay, err := NewReplay(path, "")
+	must(t, err)
+	defer replay.Close()
+	for _, r := range records {
+		resp, err := replay.Answer(t.Context(), "GET", "http://a.test"+r[0], nil)
+		must(t, err)
+		body, err := io.ReadAll(resp.Body)
+		if errors.Join(err, resp.Body.Close()) != nil || resp.StatusCode != 200 || resp.Header.Get("Content-Type") != "text/html" || string(body) != "page" {
+			t.Errorf("%s: %d %v %q, %v", r[0], resp.StatusCode, resp.Header, body, err)
+		}
 	}
 }
