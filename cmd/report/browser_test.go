@@ -74,7 +74,7 @@ func openInBrowser(t *testing.T, path string) string {
 		succeeds(t, page.SetViewportSize(width, 800))
 		succeeds(t, page.EmulateMedia(playwright.PageEmulateMediaOptions{ColorScheme: scheme}))
 		fits, err := page.Evaluate(`document.querySelectorAll("details").forEach(d => d.open = true),
-			document.documentElement.scrollWidth <= innerWidth && [...document.scripts].every(s => s.text.startsWith("// Adds a filter"))`)
+			[...document.querySelectorAll("html, .scroll:not(:has(.map))")].every(e => e.scrollWidth <= e.clientWidth) && [...document.scripts].every(s => s.text.startsWith("// Adds a filter"))`)
 		if fits != true {
 			t.Errorf("at %d pixels the report is too wide, or has a script that is not its own (%v)", width, err)
 		}

@@ -107,7 +107,7 @@ func TestWorkingFromTheHTML(t *testing.T) {
 		succeeds(t, err)
 		saved := filepath.Join(t.TempDir(), download.SuggestedFilename())
 		succeeds(t, download.SaveAs(saved))
-		if want, _ := run(t, "report", "audit", "--check=broken-link", "--format=csv", dir); read(t, saved) != want || filepath.Base(saved) != "broken-link.csv" {
+		if want, _ := run(t, "report", "audit", "--check=broken-link", "--format=csv", dir); read(t, saved) != "\uFEFF"+want || filepath.Base(saved) != "many.example-broken-link.csv" {
 			t.Errorf("%s has\n%s\nwant\n%s", saved, read(t, saved), want)
 		}
 	})
@@ -145,7 +145,9 @@ func TestAFailingSiteComesFirst(t *testing.T) {
 	}
 	page := succeed(t, "report", "html", "--out=-", filepath.Join(out, "well.example"), filepath.Join(out, "down.example"))
 	firstRow := regexp.MustCompile(`(?s)<tr><td>.*?</tr>`).FindString(page)
-	contains(t, "the first row", firstRow, "down.example", "500")
+	if contains(t, "the first row", firstRow, "down.example", "500", `"Errors">–`); strings.Contains(firstRow, "href") {
+		t.Errorf("it has a link: %s", firstRow)
+	}
 	contains(t, "the headline", page[strings.Index(page, "<main>"):], `verdict error`, "1 site could not be read")
 	if strings.Contains(page, out) {
 		t.Error("the report shows a local path")
@@ -173,5 +175,5 @@ func TestTheHTMLOpensWithWhatChanged(t *testing.T) {
 		succeed(t, "crawl", append([]string{"--quiet", "--proxy", proxy.URL, "-d", dir, "http://news.example/"}, []string{"--again"}[:i]...)...)
 	}
 	opening, _, _ := strings.Cut(openInBrowser(t, filepath.Join(dir, "report.html")), "Checked, and none found")
-	contains(t, "the opening", opening, "1 page has vanished: /old", "1 more than last round", `title: "Before" -> "After"`, "last 2 rounds")
+	contains(t, "the opening", opening, "1 page has vanished: /old", "1 more than last round", `title: "Before" -> "After"`, "last 2 rounds", "2. 20")
 }

@@ -27,6 +27,7 @@ var commands = []cli.Command{
 	{Name: "broken", Usage: brokenUsage, Run: runBroken},
 	{Name: "pages", Usage: pagesUsage, Run: runPages},
 	{Name: "links", Usage: linksUsage, Run: runLinks},
+	{Name: "sections", Usage: sectionsUsage, Run: runSections},
 	{Name: "why", Usage: whyUsage, Run: runWhy},
 	{Name: "list", Usage: listUsage, Run: runList},
 	{Name: "db", Usage: dbUsage, Run: runDB},

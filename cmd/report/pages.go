@@ -34,6 +34,22 @@ Examples:
   report links --to /old/page --format text crawls/example.com
   report links --from https://example.com/ crawls/example.com | grep '"verdict":"dead"'`
 
+const sectionsUsage = `report sections - count the pages and findings of each top folder
+
+Usage: report sections [options] DIR...
+
+Writes a record for each section (/blog/; / for the pages at the top), the largest
+first: pages, indexable, errors, warnings, notices, median_words and median_ms.
+
+Examples:
+  report sections --format text crawls/example.com`
+
+func runSections(ctx context.Context, env cli.Env) error {
+	return writeRows(env, listing.NewSectionWriter, func(c *report.Crawl, write func(*listing.Section) error) error {
+		return listing.Sections(ctx, c, write)
+	})
+}
+
 func runPages(ctx context.Context, env cli.Env) error {
 	return writeRows(env, listing.NewPageWriter, func(c *report.Crawl, write func(listing.Page) error) error {
 		return listing.Pages(ctx, c, write)

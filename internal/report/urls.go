@@ -39,7 +39,9 @@ func (c *Crawl) Candidates(typed string) ([]string, error) {
 func (c *Crawl) Section(url string) string {
 	path, _, _ := strings.Cut(weburl.Target(url), "?")
 	base := c.BasePath()
-	if !strings.HasPrefix(path, base) {
+	if !strings.HasPrefix(path, "/") {
+		return "/" // it is no URL
+	} else if !strings.HasPrefix(path, base) {
 		base = "/"
 	}
 	return path[:len(base)+strings.IndexByte(path[len(base):], '/')+1]

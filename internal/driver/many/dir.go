@@ -18,7 +18,7 @@ import (
 )
 
 // workDir holds the files of the latest run. The next run writes them anew.
-const workDir = ".crawl-many"
+const workDir = crawldir.ManyWork
 
 // The script knows these names too.
 const (

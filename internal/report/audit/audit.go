@@ -86,6 +86,21 @@ func (a *Audit) Each(ctx context.Context, r *Result, visit func(*Finding) error)
 	})
 }
 
+// EachURL calls visit with the URL to fix of each finding of one check.
+func (a *Audit) EachURL(ctx context.Context, r *Result, visit func(url string)) error {
+	var url string
+	q := crawldb.Q("SELECT url FROM "+a.table+" WHERE rowid >= ?1 AND rowid < ?1 + ?2", r.First, r.Count)
+	return a.db.Each(ctx, q, []any{&url}, func() error { visit(url); return nil })
+}
+
+// EachAt calls visit with the check, URL, target and detail of the findings on so many URLs nearest to the start.
+func (a *Audit) EachAt(ctx context.Context, nearest int, visit func(*Finding)) error {
+	var f Finding
+	q := crawldb.Q("SELECT name, url, target, detail FROM "+a.table+
+		" WHERE url IN (SELECT url FROM url WHERE id IN (SELECT id FROM page ORDER BY depth, id LIMIT ?)) ORDER BY rowid", nearest)
+	return a.db.Each(ctx, q, []any{&f.Check, &f.URL, &f.Target, &f.Detail}, func() error { visit(&f); return nil })
+}
+
 // Count returns the number of findings of one severity.
 func (a *Audit) Count(severity string) (n int) {
 	for _, r := range a.Results {

@@ -91,7 +91,7 @@ var errorChecks = []*Check{{
 	ID: "sitemap-unreadable", Title: "Unreadable sitemaps",
 	Rule:   "A sitemap that the site names could not be fetched or parsed.",
 	Advice: "Search engines miss the pages that it lists. Fix the file, or take it out of robots.txt or the sitemap index.",
-	needs:  []need{needSitemapsRead}, prepare: (*run).readUnread, own: true,
+	needs:  []need{needSitemapsRead, needAnySitemap}, prepare: (*run).readUnread, own: true,
 	query: `SELECT url, NULL, min(detail) FROM unread_sitemap GROUP BY url`,
 }, {
 	ID: "sitemap-dead", Title: "Dead sitemap entries", ByTarget: true,

@@ -28,6 +28,7 @@ var (
 
 	needSitemapsRead = need{func(r *run) bool { return r.crawl.SitemapsRead }, "the site's sitemaps were not read"}
 	needSitemap      = need{func(r *run) bool { return r.counts.entries > 0 }, "no sitemap of the site was found or read"}
+	needAnySitemap   = need{func(r *run) bool { return r.counts.entries+r.counts.unread > 0 }, needSitemap.lacking}
 	needWholeSitemap = need{func(r *run) bool { return r.counts.unread == 0 }, "a sitemap could not be read"}
 	needInventory    = need{func(r *run) bool { return r.counts.entries > 0 || r.crawl.Settings.Root != "" }, needSitemap.lacking}
 	needEveryLink    = need{func(r *run) bool { return r.crawl.Exhaustive() }, "not every link was followed"}

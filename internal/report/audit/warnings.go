@@ -117,7 +117,7 @@ var warningChecks = []*Check{{
 }, {
 	ID: "held", Title: "Held patterns", ByTarget: true,
 	Rule:    "URLs of one pattern look endless, as those of a calendar or a filter do, and were not all fetched.",
-	Advice:  "If they are real pages, a larger --pattern-budget releases them. If not, forbid them in robots.txt, which spares other crawlers too.",
+	Advice:  "Robots spend the server's time on pages that have no end. Unless these are real pages, forbid them in robots.txt.",
 	prepare: (*run).readHeld, own: true,
 	query: `SELECT example, pattern, detail, NULL, NULL FROM held_pattern`,
 }, visitedDead}

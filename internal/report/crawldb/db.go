@@ -189,3 +189,6 @@ func (db *DB) exec(ctx context.Context, statements string, args ...any) error {
 	_, err := db.conn.ExecContext(ctx, statements, args...)
 	return err
 }
+
+// IsPage is true of a row of the view pages that is an HTML document of the site, and answered 2xx.
+const IsPage = `status / 100 = 2 AND location IS NULL AND verdict = 'ok' AND type IN ('text/html', 'application/xhtml+xml') AND kind IS NOT 'asset' AND NOT checked_only`

@@ -46,7 +46,7 @@ func newChart(title, caption string, bars []bar) chart {
 }
 
 func (s *site) readCharts(ctx context.Context, db *crawldb.DB) error {
-	depths, err := crawldb.All(ctx, db, crawldb.Q("SELECT depth, count(*) FROM page GROUP BY 1 ORDER BY 1"), (*bin).fields)
+	depths, err := crawldb.All(ctx, db, crawldb.Q("SELECT depth, count(*) FROM pages WHERE "+crawldb.IsPage+" GROUP BY 1 ORDER BY 1"), (*bin).fields)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func depthChart(depths []bin) chart {
 			bars[d.value/step].Count += d.count
 		}
 	}
-	return newChart("Depth", "URLs by clicks from the start", bars)
+	return newChart("Depth", "Pages by clicks from the start", bars)
 }
 
 var tones = map[string]string{verdict.OK: "good", verdict.Dead: audit.Error, verdict.Refused: "unknown", verdict.Redirect: audit.Warning}
@@ -99,7 +99,7 @@ func (s *site) statusChart() chart {
 	for _, fault := range slices.Sorted(maps.Keys(s.Unanswered)) {
 		bars = append(bars, bar{Label: fault, Tone: tones[verdict.Of(&record.Record{Error: fault})], Count: s.Unanswered[fault]})
 	}
-	return newChart("Status", "URLs by their answer", bars)
+	return newChart("Status", "All requested URLs by their answer, with images and other files", bars)
 }
 
 func timeChart(times []bin) chart {
@@ -114,7 +114,7 @@ func timeChart(times []bin) chart {
 		bars[i].Count += t.count
 		total += t.count
 	}
-	caption := fmt.Sprintf("Half within %s ms, 95%% within %s ms",
+	caption := fmt.Sprintf("All answers: half within %s ms, 95%% within %s ms",
 		report.Number(quantile(times, total, 0.5)), report.Number(quantile(times, total, 0.95)))
 	return newChart("Response time", caption, bars)
 }

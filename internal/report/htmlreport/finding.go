@@ -25,6 +25,7 @@ type finding struct {
 	Rows           int  // shown, folded or not
 	Listed         int  // findings in those rows
 	Template       bool // one fault of the template gives all the findings
+	OfTemplate     bool // some fault is the template's
 	WorstPage      *worstPage
 
 	Download   template.HTMLAttr
@@ -65,7 +66,7 @@ var errFull = errors.New("the list has used its room")
 
 // fill lists the findings, and offers them as CSV, in so many bytes each. It returns the bytes used.
 func (f *finding) fill(ctx context.Context, a *audit.Audit, o origin, listRoom, fileRoom int) (int, error) {
-	rows := &rowList{markup: markup{origin: o}, finding: f, room: listRoom}
+	rows := &rowList{markup: markup{origin: o}, finding: f, room: listRoom, marksNew: a.HasLast}
 	var line bytes.Buffer
 	var file []byte
 	csv, err := audit.NewWriter("csv", &line)
@@ -95,7 +96,7 @@ func (f *finding) fill(ctx context.Context, a *audit.Audit, o origin, listRoom, 
 	if rows.fold > 0 {
 		f.InView, f.Folded = f.InView[:rows.fold], f.InView[rows.fold:]
 	}
-	f.Download = template.HTMLAttr(`href="data:text/csv;charset=utf-8,` + string(file) + `"`)
+	f.Download = template.HTMLAttr(`href="data:text/csv;charset=utf-8,%EF%BB%BF` + string(file) + `"`)
 	return len(rows.html) + len(file), nil
 }
 

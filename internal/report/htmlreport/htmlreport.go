@@ -63,7 +63,7 @@ func writeSite(ctx context.Context, c *report.Crawl, title string) ([]byte, erro
 }
 
 func render(name string, document any) ([]byte, error) {
-	pages, err := template.New(name).Funcs(functions).ParseFS(files, name, "parts.html", "traffic.html", "style.css")
+	pages, err := template.New(name).Funcs(functions).ParseFS(files, name, "parts.html", "sections.html", "traffic.html", "style.css")
 	if err != nil {
 		return nil, err
 	}

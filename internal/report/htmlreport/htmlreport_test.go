@@ -51,7 +51,7 @@ func TestLongListsAreCutToFit(t *testing.T) {
 	if page.Len() > MaxSize || page.Len() < MaxSize/2 {
 		t.Errorf("the report has %d bytes", page.Len())
 	}
-	for _, want := range []string{"1,800 links to 1,800 dead URLs", "of 1,800 findings. <code>report audit --check broken-link --format csv DIR", "the table is cut to the"} {
+	for _, want := range []string{"1,800 links to 1,800 dead URLs", "of 1,800 findings. <span class=\"command\"><code>pipecrawl report audit --check broken-link --format csv DIR", "the table is cut to the"} {
 		if !strings.Contains(page.String(), want) {
 			t.Errorf("the report does not say %q", want)
 		}

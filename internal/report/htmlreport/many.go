@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
@@ -19,12 +20,13 @@ import (
 
 // A comparison is the report on several crawls.
 type comparison struct {
-	Title   string
-	Sites   []*comparedSite // those that could not be read first, then those with the most errors
-	Omitted int
-	Map     *siteMap
-	Shared  []sharedDomain
-	Brief   bool // the sites' findings did not fit
+	Title, Date string // of the latest crawl
+	started     time.Time
+	Sites       []*comparedSite // those that could not be read first, then those with the most errors
+	Omitted     int
+	Map         *siteMap
+	Shared      []sharedDomain
+	Brief       bool // the sites' findings did not fit
 
 	Count, Complete, Failed, WithErrors, NotGood int // sites
 	Pages, Errors, Warnings                      int
@@ -108,9 +110,16 @@ func (s *site) readExcerpt(ctx context.Context, room int) error {
 
 func (c *comparison) add(m *comparedSite) {
 	c.Sites = append(c.Sites, m)
-	c.Pages += m.Audit.Pages
-	c.Errors += m.Audit.Count(audit.Error)
-	c.Warnings += m.Audit.Count(audit.Warning)
+	if m.Started.After(c.started) {
+		c.started, c.Date = m.Started, m.Date()
+	}
+	if m.Failure() != "" {
+		m.Report = ""
+	} else {
+		c.Pages += m.Audit.Pages
+		c.Errors += m.Audit.Count(audit.Error)
+		c.Warnings += m.Audit.Count(audit.Warning)
+	}
 	if m.Complete() {
 		c.Complete++
 	}

@@ -26,6 +26,12 @@ type domain struct {
 	Name                 string
 	References, Nofollow int
 	Width                float64
+	URLs                 []linked // the first of them
+}
+
+type linked struct {
+	URL   string
+	Pages int
 }
 
 func (o *outbound) readTotals(ctx context.Context, db *crawldb.DB) error {
@@ -43,8 +49,12 @@ func (o *outbound) readLists(ctx context.Context, db *crawldb.DB) (err error) {
 func topDomains(ctx context.Context, db *crawldb.DB, column string, most int) ([]domain, error) {
 	q := fmt.Sprintf("SELECT domain, %s, %[1]s_nofollow FROM external_domains WHERE %[1]s ORDER BY 2 DESC, 1 LIMIT ?", column)
 	top, err := crawldb.All(ctx, db, crawldb.Q(q, most), func(d *domain) []any { return []any{&d.Name, &d.References, &d.Nofollow} })
-	for i, d := range top {
-		top[i].Width = width(float64(d.References), float64(top[0].References))
+	for i := 0; i < len(top) && err == nil; i++ {
+		top[i].Width = width(float64(top[i].References), float64(top[0].References))
+		// Of a large domain it takes the most linked among the first, and of any those of the list's kind first.
+		urls := crawldb.Q(`SELECT url, inlinks FROM (SELECT u.* FROM domain d CROSS JOIN url u ON u.id BETWEEN d.first_url AND d.last_url AND u.domain = d.id
+			WHERE d.domain = ? LIMIT 5000) ORDER BY (template IS 1) = ? DESC, inlinks DESC, url LIMIT 25`, top[i].Name, column == "template")
+		top[i].URLs, err = crawldb.All(ctx, db, urls, func(l *linked) []any { return []any{&l.URL, &l.Pages} })
 	}
 	return top, err
 }

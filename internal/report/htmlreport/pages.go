@@ -14,8 +14,8 @@ const mostLinkedRows = 2000
 
 // A urlTable has a row for each URL that was requested, as far as there is room.
 type urlTable struct {
-	Body     template.HTML
-	Rows, Of int
+	Body, Views template.HTML
+	Rows, Of    int
 }
 
 // fill returns the bytes used. The URLs nearest to the start come first.

@@ -27,9 +27,17 @@ func (s *site) ChangeLists() (lists []change) {
 			words = append(words, word)
 		}
 	}
+	hidden := s.Changes.Examples[diff.NoIndex]
 	for _, word := range words {
-		if n := s.Changes.Counts[word]; n > 0 {
-			lists = append(lists, change{word, n, s.Changes.Examples[word]})
+		c := change{word, s.Changes.Counts[word], s.Changes.Examples[word]}
+		if word == diff.Changed { // a page that turned noindex has its own list
+			c.Examples = slices.DeleteFunc(slices.Clone(c.Examples), func(d diff.Difference) bool {
+				return slices.ContainsFunc(hidden, func(other diff.Difference) bool { return other.URL == d.URL })
+			})
+			c.Count -= len(s.Changes.Examples[word]) - len(c.Examples)
+		}
+		if c.Count > 0 {
+			lists = append(lists, c)
 		}
 	}
 	return lists
@@ -76,7 +84,7 @@ func (s *site) readRounds() error {
 	}
 	var pages, dead []bar
 	for _, r := range slices.Backward(history) {
-		label := r.Finished.UTC().Format("2006-01-02 15:04")
+		label := fmt.Sprintf("%d. %s", len(pages)+1, r.Finished.UTC().Format("2006-01-02 15:04"))
 		pages, dead = append(pages, bar{Label: label, Count: r.HTML}), append(dead, bar{Label: label, Count: r.Dead, Tone: audit.Error})
 	}
 	caption := fmt.Sprintf("At the end of each of the last %d rounds (UTC)", len(history))

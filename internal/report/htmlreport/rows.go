@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"cmp"
+	"slices"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/report"
@@ -13,11 +14,13 @@ import (
 type rowList struct {
 	markup
 	*finding
-	room int
-	fold int // where the folded rows start
+	room     int
+	marksNew bool
+	fold     int // where the folded rows start
 
 	first         *audit.Finding // of the open row
 	pages, listed int            // of the open row
+	countAt       int            // where the number of its folded pages goes
 	rowEnd        int            // where the open row has used its room
 }
 
@@ -34,7 +37,7 @@ func (l *rowList) add(f *audit.Finding) bool {
 		}
 		if f.Fault == "" && !f.Template {
 			l.Listed++
-			l.tags("<li><div><span class=url>").link(f.URL).tags("</span>").wrap(" <small>", f.Detail, "</small>").tags("</div>")
+			l.tags("<li><div><span class=url>").link(f.URL).tags("</span>").wrap(" <small>", f.Detail, "</small>").tags(l.newMark(f)).tags("</div>")
 			l.addTarget(f, "<div class=related>", "</div>")
 			return true
 		}
@@ -55,6 +58,7 @@ func (l *rowList) startRow(f *audit.Finding) {
 	}
 	l.first, l.pages, l.listed = new(*f), 0, 0
 	l.Template = f.Template && f.Pages == l.Count
+	l.OfTemplate = l.OfTemplate || f.Template
 	l.rowEnd = len(l.html) + max(left-later*rowReserve, left/(later+1))
 	l.tags("<li><div>")
 	if l.ByTarget {
@@ -78,7 +82,8 @@ var kinds = map[string]string{
 
 func (l *rowList) addPage(f *audit.Finding) {
 	if l.listed == pagesInView {
-		l.tags("</ul><details><summary>").text("and " + report.Number(max(f.Pages-l.listed, 1)) + " more").tags("</summary><ul>")
+		l.countAt = len(l.tags("</ul><details><summary>and ").html)
+		l.tags(" more</summary><ul>")
 	}
 	l.listed++
 	l.Listed++
@@ -94,6 +99,14 @@ func (l *rowList) addPage(f *audit.Finding) {
 	if !l.ByTarget && (f.Fault == "" || l.ID == "broken-fragment") {
 		l.addTarget(f, " ", "")
 	}
+	l.tags(l.newMark(f))
+}
+
+func (l *rowList) newMark(f *audit.Finding) string {
+	if l.marksNew && f.Rounds == 1 {
+		return " <span class=pill>new</span>"
+	}
+	return ""
 }
 
 func (l *rowList) addTarget(f *audit.Finding, before, after string) {
@@ -108,7 +121,7 @@ func (l *rowList) endRow() {
 	}
 	l.tags("</ul>")
 	if l.listed > pagesInView {
-		l.tags("</details>")
+		l.html = slices.Insert(l.tags("</details>").html, l.countAt, []byte(report.Number(l.listed-pagesInView))...)
 	}
 	if cut := max(l.pages, l.first.Pages) - l.listed; cut > 0 {
 		l.wrap("<p class=cut>", report.Count(cut, "more page(s) (is|are) cut from this list."), "</p>")

@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/audit"
 	"pipecrawl/internal/report/crawldb"
 	"pipecrawl/internal/report/summary"
+	"pipecrawl/internal/store/crawldir"
 )
 
 // A site is what the report says of one crawl.
@@ -27,6 +29,8 @@ type site struct {
 	Charts, RoundCharts []chart
 	TopPages            []topPage
 	Table               urlTable
+	Sections            []section
+	SectionCount        int
 	Visitors            *visitors // nil without logs
 }
 
@@ -54,6 +58,7 @@ func readSite(ctx context.Context, c *report.Crawl, more func(*site, *crawldb.DB
 				s.Findings = append(s.Findings, &finding{Result: r})
 			}
 		}
+		s.orderFindings(func(f *finding) float64 { return float64(f.Pages) })
 		if err := db.Row(ctx, "SELECT count(*), (SELECT count(*) FROM page) FROM broken_links", &s.BrokenLinks, &s.Table.Of); err != nil {
 			return err
 		}
@@ -69,11 +74,13 @@ var weights = map[string]int{audit.Error: 6, audit.Warning: 2, audit.Notice: 1}
 
 const (
 	tableWeight = 12
+	viewsWeight = 8
 	longestFile = 1_900_000 // Chromium opens no URL of 2 MiB
 )
 
 func (s *site) readDetails(ctx context.Context, db *crawldb.DB, room int) error {
-	lists := []cutList{{s.Table.Of / 2, tableWeight, func(room int) (int, error) { return s.Table.fill(ctx, db, s.origin, room) }}}
+	lists := []cutList{{s.Table.Of / 2, tableWeight, func(room int) (int, error) { return s.Table.fill(ctx, db, s.origin, room) }},
+		{s.Table.Of * 4, viewsWeight, func(room int) (int, error) { return s.fillViews(ctx, db, room) }}}
 	for _, f := range s.Findings {
 		if err := f.findWorstPage(ctx, db); err != nil {
 			return err
@@ -82,7 +89,7 @@ func (s *site) readDetails(ctx context.Context, db *crawldb.DB, room int) error 
 			return f.fill(ctx, s.Audit, s.origin, room/2, min(room/2, longestFile))
 		}})
 	}
-	for _, read := range []func(context.Context, *crawldb.DB) error{s.readCharts, s.readTopPages, s.Outbound.readLists} {
+	for _, read := range []func(context.Context, *crawldb.DB) error{s.readSections, s.readCharts, s.readTopPages, s.Outbound.readLists} {
 		if err := read(ctx, db); err != nil {
 			return err
 		}
@@ -123,6 +130,15 @@ func (s *site) Date() string {
 	}
 	return s.Started.UTC().Format("2 January 2006")
 }
+
+// ChecksOutbound reports whether the outbound links were requested.
+func (s *site) ChecksOutbound() bool { return s.Position.Outbound == crawldir.OutboundChecked }
+
+// IsCompared reports whether crawl-many has this crawl, and so a report on all its sites in the folder above.
+func (s *site) IsCompared() bool { return crawldir.Stored(s.Path("..", crawldir.ManyWork)) != "" }
+
+// FileName starts the name of each download.
+func (s *site) FileName() string { return strings.ReplaceAll(s.Site(), ":", "-") }
 
 // Passed returns the checks that ran and found nothing.
 func (s *site) Passed() []*audit.Result {

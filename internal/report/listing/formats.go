@@ -30,7 +30,7 @@ type Writer[Row any] struct {
 	out     *bufio.Writer
 	format  string
 	columns []column[Row]
-	record  func(Row) *record.Record
+	record  func(Row) *record.Record // nil if a row has only its columns
 	line    []byte
 }
 
@@ -56,12 +56,21 @@ func (w *Writer[Row]) Write(row Row) (err error) {
 		}
 		return table.NewWriter(w.out).Row(cells...)
 	case "text":
-		for _, c := range w.columns {
-			if text := cell(c.value(row)); c.text && text != "" {
+		for i, c := range w.columns {
+			if text := cell(c.value(row)); w.record == nil && i > 0 {
+				cells = append(cells, text+" "+c.name)
+			} else if c.text && text != "" {
 				cells = append(cells, text)
 			}
 		}
 		_, err = fmt.Fprintln(w.out, cli.Printable(strings.Join(cells, "  ")))
+		return err
+	}
+	if w.record == nil {
+		for _, c := range w.columns {
+			cells = append(cells, `"`+c.name+`":`+report.JSON(c.value(row)))
+		}
+		_, err = fmt.Fprintf(w.out, "{%s}\n", strings.Join(cells, ","))
 		return err
 	}
 	rec := *w.record(row)

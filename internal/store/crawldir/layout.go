@@ -47,6 +47,7 @@ const (
 	URLList         = "urls.txt"
 	Sitemap         = "sitemap.xml"
 	LeftOut         = "left-out.csv"
+	ManyWork        = ".crawl-many"  // beside the crawls of crawl-many
 	Traffic         = "traffic.json" // what the logs of --log show
 	ListTable       = "list.csv"
 	OutboundURLs    = "external.csv"
