@@ -44,6 +44,7 @@ func run(ctx context.Context, env cli.Env) error {
 	env.Flags.StringVar(&options.Links, "links", "", "append the links to `FILE`, not to standard output")
 	env.Flags.StringVar(&options.Bodies, "bodies", "", "append each page's record with its body to `FILE`, as zstd (needs --pages)")
 	lastDir := env.Flags.String("last", "", "copy the links and bodies of unchanged pages from the last round's index in `DIR`, as fetch --last was given it")
+	env.Flags.StringVar(&options.RobotsAgent, "robots-agent", "", "obey the robots tags for `NAME`, and take noindex as that robot does (default: as Googlebot)")
 	scope.Register(env.Flags)
 	options.Register(env.Flags)
 	files, err := env.Parse()

@@ -27,6 +27,8 @@ type Record struct {
 	Place    string `field:"place"`
 	Check    bool   `field:"check"`
 
+	Anchors []string `field:"anchors"` // the further texts of the page's links to the URL
+
 	// A held link.
 	Pattern string `field:"pattern"`
 	Reason  string `field:"reason"`
@@ -67,12 +69,20 @@ type Record struct {
 	CoreHash      string            `field:"core_hash,column"`
 	Passages      string            `field:"passages"`
 	Pictures      string            `field:"pictures"`
+	Targets       string            `field:"targets"`
 	FactsVersion  int               `field:"facts_version"` // see versions.go
 	Viewport      bool              `field:"viewport,column"`
 	Refresh       string            `field:"refresh,column"`
 	Canonicals    []string          `field:"canonicals,column"`
 	Hreflang      map[string]string `field:"hreflang,column"`
 	NoAlt         []string          `field:"no_alt,column"`
+
+	UnavailableAfter string            `field:"unavailable_after,column"`
+	OutsideHead      map[string]string `field:"outside_head,column"`
+	RelativeHreflang []string          `field:"relative_hreflang,column"`
+
+	// A page, in the result.
+	Forbidden string `field:"forbidden,column"` // the rule of robots.txt that keeps the search robot out
 
 	// A page, from extract --audit or --fragments.
 	EmptyLinks  []string `field:"empty_links,column"`
@@ -109,6 +119,9 @@ const (
 
 // RelPublished is the Rel of an entry of a sitemap that we wrote, which says nothing of the site.
 const RelPublished = "published"
+
+// RelShare is the Rel of an image that stands for a page where it is shared. A browser does not load it.
+const RelShare = "share"
 
 // The values of Skip.
 const (

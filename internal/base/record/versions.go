@@ -8,10 +8,14 @@ const FactsVersion = 3
 
 // definedIn lists the versions in which a fact was added and then redefined. Any other fact has always been what it is.
 var definedIn = map[string][]int{
-	"h1":        {2},
-	"words":     {2},
+	"noindex":   {0, 3},
+	"canonical": {0, 3},
+	"refresh":   {0, 3},
+	"h1":        {2, 3},
+	"words":     {2, 3},
 	"ids":       {2},
-	"main_hash": {2},
+	"main_hash": {2, 3},
+	"targets":   {3},
 	"pictures":  {3},
 }
 

@@ -8,7 +8,7 @@ import (
 	"pipecrawl/internal/base/simd"
 )
 
-// plainAnchor takes an anchor that skimming has passed whole, unless it may be unnamed.
+// plainAnchor takes an anchor that skimming has passed whole, unless it needs a closer look.
 // Most repeat a target, so their text is left in the markup until it is asked for.
 func (s *scanner) plainAnchor(start, end int, text span) bool {
 	link := Link{Kind: record.KindA, markup: s.body[start:end]}
@@ -17,6 +17,9 @@ func (s *scanner) plainAnchor(start, end int, text span) bool {
 	}
 	var ok bool
 	link.Href, ok = s.plainHref(start)
+	if s.state.open.region == noRegion && strings.HasPrefix(link.Href, "#") {
+		return false // it may be a skip link
+	}
 	if ok && s.addHyperlink(link) {
 		s.linkTexts = append(s.linkTexts, text)
 	}
@@ -26,7 +29,7 @@ func (s *scanner) plainAnchor(start, end int, text span) bool {
 func (s *scanner) plainHref(start int) (string, bool) {
 	const usual = `<a href="`
 	if value := start + len(usual); strings.HasPrefix(s.body[start:], usual) {
-		if stop := s.stretch.endOfPlainValue(value); s.body[stop] == '"' {
+		if stop := s.stretch.endOfPlainValue(value); s.body[stop] == '"' && strings.IndexByte(s.body[value:stop], '\r') < 0 {
 			return s.body[value:stop], true
 		}
 	}
@@ -42,11 +45,11 @@ func hasText(markup string) bool {
 	return markup != "" && markup[len(markup)-1]-'!' <= '~'-'!' && strings.LastIndexByte(markup, '<') < strings.LastIndexByte(markup, '>')
 }
 
-// endOfPlainValue returns the place of the next quote, which the stretch must have, or of what may need decoding before it.
+// endOfPlainValue returns the place of the next quote, which the stretch must have, or of a reference before it.
 func (st *stretch) endOfPlainValue(at int) int {
 	for offset := uint(at - st.start); ; offset += simd.BlockSize - offset%simd.BlockSize {
 		m := &st.masks[offset/simd.BlockSize]
-		if stops := (m[quote] | m[ampersandOrApostrophe] | m[otherSpace]) >> (offset % simd.BlockSize); stops != 0 {
+		if stops := (m[quote] | m[ampersandOrApostrophe]) >> (offset % simd.BlockSize); stops != 0 {
 			return st.start + int(offset) + bits.TrailingZeros64(stops)
 		}
 	}

@@ -56,7 +56,7 @@ func (p *Parser) coreHash(pageURL string) string {
 
 	images := 0
 	for _, image := range p.images {
-		if images < coreImages && p.doc.isMain(image.region) {
+		if images < coreImages && p.doc.isMain(image.part) {
 			b, images = append(append(b, image.source...), 0), images+1
 		}
 	}

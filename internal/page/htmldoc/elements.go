@@ -23,7 +23,10 @@ type state struct {
 	inJSONLD       bool
 	labelled       bool // the open anchor is
 	anchorTextAt   int  // in the visible text
-	open           openRegion
+	open           scope
+	controls       int    // buttons and the like, within plain scopes
+	reordered      bool   // a browser shows the page in another order
+	headEnd        string // what ended the head
 
 	inH1  bool
 	h1At  int // in the visible text
@@ -34,8 +37,8 @@ type state struct {
 	signs             signs
 }
 
-// start takes the start tag in p.tag.
-func (p *Parser) start() {
+// start takes the start tag in p.tag, and returns the part of the page in which its element stands.
+func (p *Parser) start() (part int32) {
 	s, t := &p.state, &p.tag
 	empty := t.selfClosing && p.closesItself()
 	switch t.name {
@@ -46,21 +49,35 @@ func (p *Parser) start() {
 			s.raw = t.name
 		}
 	case "template":
+		s.reordered = s.reordered || needsComposing(t)
 		// A template is inert, unless it is a shadow root written out.
 		if s.templates > 0 || !t.has("shadowrootmode") {
 			s.templates++
 		}
 	}
 	if s.templates == 0 {
-		p.markTag(t.name)
 		if !s.noscript {
 			p.pageElement(t)
 		}
+		p.markTag(t.name)
 		p.element(t)
 	}
+	part = p.part()
 	if empty {
 		p.end(t.name)
+	} else if s.open.element == t.name && isVoid(t.name) {
+		p.endRegion(t.name)
 	}
+	return part
+}
+
+// belongsInHead reports whether a browser's parser stays in the head at an element.
+func belongsInHead(name string) bool {
+	switch name {
+	case "html", "head", "title", "meta", "link", "script", "style", "base", "noscript", "template", "basefont", "bgsound":
+		return true
+	}
+	return false
 }
 
 // closesItself reports whether "/>" would close the element of p.tag, as it does not in HTML proper.
@@ -70,8 +87,16 @@ func (p *Parser) closesItself() bool { return p.state.xml || p.state.svg > 0 || 
 func (p *Parser) pageElement(t *tag) {
 	s := &p.state
 	s.signs.start(t, len(p.visible))
+	if s.headEnd == "" && !belongsInHead(t.name) {
+		s.headEnd = "<" + tidy(t.name, maxLang) + ">"
+	}
+	if s.open.plain && isControl(t) {
+		s.controls++
+	}
 	p.startRegion(t)
 	switch t.name {
+	case "td", "th":
+		p.cells = append(p.cells, len(p.visible))
 	case "base":
 		if !s.hasBase {
 			p.doc.Base, s.hasBase = t.lookup("href")
@@ -106,7 +131,7 @@ func (p *Parser) element(t *tag) {
 			p.addHyperlink(Link{Href: src, Kind: record.KindFrame})
 		}
 	case "link":
-		p.addRelated(Link{Href: t.get("href"), Rel: relOf(t.get("rel"))}, t.get("type"), t.get("hreflang"))
+		p.addRelated(Link{Href: t.get("href"), Rel: relOf(t.get("rel")), AfterHead: s.headEnd}, t.get("type"), t.get("hreflang"))
 	case "meta":
 		p.meta(t)
 	case "object":
@@ -122,9 +147,6 @@ func (p *Parser) element(t *tag) {
 	}
 	if p.Assets {
 		p.assets(t)
-	}
-	if p.Styles {
-		p.readStyles(t.get("style"))
 	}
 	if p.IDs {
 		p.addIDs(t)
@@ -158,7 +180,6 @@ func (p *Parser) end(name string) {
 	}
 	if !s.noscript {
 		s.signs.end(p.visible)
-		p.endRegion(name)
 	}
 	switch name {
 	case "a":
@@ -171,6 +192,9 @@ func (p *Parser) end(name string) {
 		p.closeH1()
 	}
 	p.markTag(name)
+	if !s.noscript {
+		p.endRegion(name)
+	}
 }
 
 // text takes character data, with its references decoded.
@@ -184,6 +208,9 @@ func (p *Parser) text(text string) {
 		if !s.noscript {
 			p.visible.add(text)
 		}
+		if s.headEnd == "" && !s.noscript && !isBlank(strings.TrimPrefix(text, "\uFEFF")) {
+			s.headEnd = "text"
+		}
 	case s.inTitle:
 		s.title = append(s.title, text...)
 	case s.inScript:
@@ -192,7 +219,7 @@ func (p *Parser) text(text string) {
 		p.checkJSONLD(text)
 	case s.raw == "noscript":
 		p.readNoscript(text, p.tokenize)
-	case s.raw == "style" && p.Styles:
+	case s.raw == "style" && p.Assets:
 		p.readStyles(strings.ReplaceAll(text, "\r\n", "\n"))
 	}
 }

@@ -13,7 +13,7 @@ import (
 // An image is an <img> that a visitor sees.
 type image struct {
 	source string
-	region
+	part   int32
 }
 
 // finish sets the facts that need the whole page.
@@ -22,16 +22,19 @@ func (p *Parser) finish(page *record.Record) {
 	p.closeH1()
 	d := &p.doc.Facts
 	d.Counted, d.FactsVersion, d.Title = true, record.FactsVersion, tidy(string(p.state.title), maxFact)
+	p.settleLinks()
 
 	p.findMain()
-	p.measure.take(p.joinMain())
-	d.Words, d.MainHash, d.Passages = p.measure.words, same.Hash(p.measure.packed), p.measure.passages()
-	d.Hash = d.MainHash
-	if len(p.boundaries) > 0 {
+	p.measure.take(p.joinMain(), p.mainCells)
+	d.Words, d.Passages = p.measure.words, p.measure.passages()
+	if len(p.measure.packed) > 0 {
+		d.MainHash = same.Hash(p.measure.packed, p.measure.initials, p.measure.cells)
+	}
+	if len(p.doc.regions) > 1 {
 		p.visible = p.visible.padded()
 		p.measure.pack(p.visible)
-		d.Hash = same.Hash(p.measure.packed)
 	}
+	d.Hash = same.Hash(p.measure.packed)
 	d.NeedsJS = !page.Rendered && p.state.signs.needJS(len(p.measure.packed), d.Words)
 	d.CoreHash = p.coreHash(page.URL)
 }
@@ -42,7 +45,7 @@ func (p *Parser) MainText() []byte { return p.joinMain().spaced() }
 // Pictures returns the sources of the images in the main text of the page last parsed.
 func (p *Parser) Pictures() (sources []string) {
 	for _, image := range p.images {
-		if p.doc.isMain(image.region) {
+		if p.doc.isMain(image.part) {
 			sources = append(sources, image.source)
 		}
 	}
@@ -51,13 +54,15 @@ func (p *Parser) Pictures() (sources []string) {
 
 func (p *Parser) meta(t *tag) {
 	content := t.get("content")
-	switch strings.ToLower(strings.TrimSpace(t.get("name"))) {
+	switch name := strings.ToLower(strings.TrimSpace(t.get("name"))); name {
 	case "description":
 		p.doc.Facts.Description = cmp.Or(p.doc.Facts.Description, tidy(content, maxFact))
-	case "robots", agent:
-		p.obey(content)
+	case "generator":
+		p.state.signs.generated = true
 	case "viewport":
 		p.doc.Facts.Viewport = true
+	default:
+		p.obey(name, content)
 	}
 	if strings.EqualFold(strings.TrimSpace(t.get("http-equiv")), "refresh") {
 		p.addRefresh(content, false)
@@ -77,7 +82,8 @@ func (p *Parser) closeH1() {
 	}
 	text := tidy(view(visibleText(bytes.ReplaceAll(p.visible[s.h1At:], []byte{tagMark}, nil)).spaced()), maxFact)
 	p.doc.Facts.H1 = cmp.Or(p.doc.Facts.H1, text, tidy(s.h1Alt, maxFact))
-	s.inH1, s.signs.headedMain = false, s.signs.headedMain || text != "" && s.open.region == mainRegion
+	headsContent := s.open.region == mainRegion || s.open.region == noRegion && s.signs.hasMount
+	s.inH1, s.signs.headed = false, s.signs.headed || text != "" && headsContent
 }
 
 func (p *Parser) image(t *tag) {
@@ -86,18 +92,16 @@ func (p *Parser) image(t *tag) {
 	if s.anchor && p.doc.Links[s.anchorAt].alt == "" {
 		p.doc.Links[s.anchorAt].alt = alt
 	}
-	source := cmp.Or(t.get("data-src"), t.get("src"), t.get("srcset")) // the first is that of a script which loads images late
+	source := imageSource(t)
 	s.h1Alt = cmp.Or(s.h1Alt, alt)
-	if s.noscript || isBlank(source) || isPixel(t) {
+	if isBlank(source) || isPixel(t) {
 		return
 	}
 	if len(p.images) < MaxLinks {
-		p.images = append(p.images, image{source, s.open.region})
+		p.images = append(p.images, image{source, p.part()})
 	}
-	if !hasAlt && !isLabelled(t) && !isHidden(t) && !isDecoration(t) && len(p.doc.NoAlt) < MaxLinks {
-		if !t.has("src") && !t.has("data-src") {
-			source, _ = cutBefore(strings.TrimLeft(source, spaces), spaces)
-		}
+	needsAlt := !s.noscript && !isLabelled(t) && !isHidden(t) && !isDecoration(t)
+	if needsAlt && !hasAlt && len(p.doc.NoAlt) < MaxLinks {
 		p.doc.NoAlt = append(p.doc.NoAlt, source)
 	}
 }

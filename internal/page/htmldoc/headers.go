@@ -2,9 +2,6 @@ package htmldoc
 
 import "strings"
 
-// agent is the name under which a page can address this crawler alone.
-const agent = "pipecrawl"
-
 func (p *Parser) readHeaders(headers map[string]string) {
 	refresh, _, _ := strings.Cut(headers["refresh"], "\n") // of several, a browser obeys the first
 	p.addRefresh(refresh, true)
@@ -90,35 +87,3 @@ func cutBefore(s, stops string) (before, rest string) {
 	}
 	return s, ""
 }
-
-// robotsHeader takes one X-Robots-Tag, in which "otherbot:" addresses what follows to that crawler.
-func (p *Parser) robotsHeader(header string) {
-	ours := true
-	for part := range strings.SplitSeq(strings.ToLower(header), ",") {
-		if name, rest, ok := strings.Cut(part, ":"); ok && isAgent(strings.TrimSpace(name)) {
-			name = strings.TrimSpace(name)
-			ours, part = name == agent || name == "*" || name == "robots", rest
-		}
-		if ours {
-			p.obey(part)
-		}
-	}
-}
-
-// isAgent tells a crawler's name from a directive that takes a value, and from the time in a date.
-func isAgent(name string) bool {
-	return name != "unavailable_after" && !strings.HasPrefix(name, "max-") && !strings.Contains(name, " ")
-}
-
-// obey takes a list of robots directives.
-func (p *Parser) obey(directives string) {
-	isValue := false // as "none" is in "max-image-preview: none"
-	for word := range strings.FieldsFuncSeq(strings.ToLower(directives), isListSeparator) {
-		none := word == "none" && !isValue
-		p.doc.Facts.NoIndex = p.doc.Facts.NoIndex || none || word == "noindex"
-		p.doc.Facts.NoFollow = p.doc.Facts.NoFollow || none || word == "nofollow"
-		isValue = strings.HasSuffix(word, ":")
-	}
-}
-
-func isListSeparator(r rune) bool { return r <= ' ' || r == ',' || r == ';' }

@@ -2,7 +2,8 @@
 // in its markup and in its headers.
 //
 // It follows the tokens of a page and builds no tree, so a page of any shape
-// costs time and memory in proportion to its size.
+// costs time and memory in proportion to its size. Only a page that a browser
+// shows in another order than it is written goes through a tree first; see Compose.
 package htmldoc
 
 import (
@@ -24,7 +25,10 @@ type Link struct {
 	Data     bool   // an alternate that is for programs, such as oEmbed
 	Unnamed  bool   // an anchor that has neither text nor a label; set under Audit
 
-	region     region
+	// AfterHead names what ended the head before a canonical or hreflang link. Search engines pass over such a link.
+	AfterHead string
+
+	part       int32
 	alt        string
 	start, end int    // of its text in Document.texts
 	markup     string // in their place, of an anchor that was skimmed
@@ -46,22 +50,24 @@ type Document struct {
 	Facts record.Record
 
 	// What the others are made from, as the page writes it.
-	Refresh    *Link // that takes a browser elsewhere at once
+	Refresh    *Link // that takes a browser elsewhere, so that the page is only a stub
 	Alternates []Alternate
 	NoAlt      []string // the sources of images that lack an alt
 	IDs        []string // that a fragment can name
 	TooManyIDs bool     // those beyond MaxLinks were left out
 
 	hasMain bool
+	regions []region // of each part of the page
 	texts   []byte
 }
 
 // A Parser reads one page after another in the same memory. The zero value is ready.
 type Parser struct {
-	Assets bool // also list images, scripts, styles and media
-	Styles bool // also list what style sheets load
-	IDs    bool // list the ids
-	Audit  bool // check JSON-LD, and find unnamed anchors
+	Agent  string // the value of --robots-agent, if any
+	Assets bool   // also list what a page loads
+	Styles bool   // also list what a style sheet loads
+	IDs    bool   // list the ids
+	Audit  bool   // check JSON-LD, and find unnamed anchors
 
 	doc     Document
 	state   state
@@ -69,8 +75,10 @@ type Parser struct {
 	stretch stretch
 
 	visible, main        visibleText
-	boundaries           []boundary
-	mainParts, linkTexts []span // of visible
+	outer                []scope // around state.open
+	partStarts, cells    []int   // in visible
+	mainCells            []int   // in main
+	mainParts, linkTexts []span  // of visible
 	images               []image
 	measure              measure
 	core                 core
@@ -85,16 +93,32 @@ type Parser struct {
 // from one missing page to the next. Nor has a page that is only checked,
 // unless it is a style sheet.
 func (p *Parser) Parse(page *record.Record) *Document {
-	if !p.read(page, p.scan) {
-		p.read(page, p.tokenize)
+	p.readAny(page)
+	if p.state.reordered && !p.state.xml {
+		shown := *page
+		if shown.Body = composed(page.Body); shown.Body != nil {
+			p.readAny(&shown)
+		}
 	}
 	return &p.doc
 }
 
-func (p *Parser) read(page *record.Record, lex func(body string) bool) bool {
-	p.doc = Document{Links: p.doc.Links[:0], IDs: p.doc.IDs[:0], texts: p.doc.texts[:0]}
+func (p *Parser) readAny(page *record.Record) {
+	if !p.read(page, p.scan) {
+		p.read(page, p.tokenize)
+	}
+}
+
+func (p *Parser) reset(page *record.Record) {
+	p.doc = Document{Links: p.doc.Links[:0], IDs: p.doc.IDs[:0], texts: p.doc.texts[:0], regions: p.doc.regions[:0]}
 	p.state = state{xml: page.Type == "application/xhtml+xml"}
-	p.visible, p.boundaries, p.linkTexts, p.images = p.visible[:0], p.boundaries[:0], p.linkTexts[:0], p.images[:0]
+	p.visible, p.linkTexts, p.images = p.visible[:0], p.linkTexts[:0], p.images[:0]
+	p.outer, p.partStarts, p.cells = p.outer[:0], p.partStarts[:0], p.cells[:0]
+	p.enter(scope{})
+}
+
+func (p *Parser) read(page *record.Record, lex func(body string) bool) bool {
+	p.reset(page)
 	if page.Status != 0 && !page.OK() {
 		return true
 	}
@@ -136,7 +160,7 @@ func (p *Parser) add(link Link) bool {
 	if links := p.doc.Links; len(links) == cap(links) { // append would grow a long list in many small steps
 		p.doc.Links = slices.Grow(links, min(len(links), MaxLinks-len(links)))
 	}
-	link.region = p.state.open.region
+	link.part = p.part()
 	p.doc.Links = append(p.doc.Links, link)
 	return true
 }

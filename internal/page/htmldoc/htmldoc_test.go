@@ -54,6 +54,9 @@ func TestRobotsDirectives(t *testing.T) {
 		{"", `name=pipecrawl content="index nofollow"`, "false true"},
 		{"", `name=otherbot content="none"`, "false false"},
 		{"", `name=robots content="max-image-preview: none"`, "false false"},
+		{"", `name=Googlebot content="none"`, "true false"},
+		{"", `name=googlebot-news content="noindex"`, "false false"},
+		{"googlebot: noindex, nofollow", "", "true false"},
 		{"noindex, nofollow", "", "true true"},
 		{"otherbot: noindex, nofollow", "", "false false"},
 		{"otherbot: noindex\nnofollow", "", "false true"},
@@ -65,6 +68,28 @@ func TestRobotsDirectives(t *testing.T) {
 		doc := new(Parser).Parse(page).Facts
 		if got := fmt.Sprint(doc.NoIndex, doc.NoFollow); got != c.want {
 			t.Errorf("%q, <meta %s>: noindex and nofollow are %s, want %s", c.header, c.meta, got, c.want)
+		}
+	}
+}
+
+func TestAnotherRobotsView(t *testing.T) {
+	for name, want := range map[string]bool{"googlebot": false, "bingbot": true, "robots": true} {
+		facts := (&Parser{Agent: "BingBot/2.0"}).Parse(pageOf("<meta content=none name=" + name + ">")).Facts
+		if facts.NoIndex != want || facts.NoFollow != want {
+			t.Errorf("%s: noindex is %v and nofollow %v", name, facts.NoIndex, facts.NoFollow)
+		}
+	}
+}
+
+func TestUnavailableAfter(t *testing.T) {
+	for date, want := range map[string]string{
+		"2020-09-21": "2020-09-21T00:00:00Z", "2020-09-21T10:00:00+02:00": "2020-09-21T08:00:00Z", "soon": "",
+		"Fri, 25 Jun 2010 15:00:00 GMT": "2010-06-25T15:00:00Z", "Friday, 25-Jun-10 15:00:00 GMT": "2010-06-25T15:00:00Z", "25 Jun 2010 15:00:00 UTC": "2010-06-25T15:00:00Z",
+	} {
+		page := pageOf("")
+		page.Headers = map[string]string{"x-robots-tag": "otherbot: unavailable_after: 2000-01-01, googlebot: unavailable_after: " + date + ", noarchive"}
+		if got := new(Parser).Parse(page).Facts.UnavailableAfter; got != want {
+			t.Errorf("%s: got %q, want %q", date, got, want)
 		}
 	}
 }
@@ -95,6 +120,9 @@ func TestNeedsJS(t *testing.T) {
 			`<div id=root></div>`,
 			`<script type="application/ld+json">{}</script>`,
 			`<script> </script>`,
+			`<meta name=generator content=DokuWiki>` + script + `<div class="dokuwiki export"><h1>Start</h1>A short page.</div>`,
+			script + `<h1>Start</h1>` + text + text,
+			`<div id=app><div><header>` + menu + `</header><h1>Docs</h1>Fast and small.</div></div>` + script,
 			menu + text + script,
 			menu + `<div role=main><h1>Title</h1>One sentence.</div>` + script,
 			`<a href=/x>x</a><a href=/y>y</a>` + strings.Repeat("A word. ", 100) + script,
@@ -153,6 +181,7 @@ var pieces = []string{
 	"<script>", "<script/>", "</script>", "</SCRIPT ", "<title>", "</title>", "<textarea>", "</textarea>", "<style>", "</style>", "<iframe src=f>", "</iframe>",
 	"<noscript>", "</noscript>", "<template>", "</template>", "<svg>", "</svg>", "<div id=app>", "</div>", "<xmp>", `<div id="app">`, `<td class="a>b"`, `<p a="`, ` b="c"`,
 	"<!--", "-->", "--!>", "-", "<!", "<?", "<![CDATA[", "]]>", "<!DOCTYPE", "<", "</", ">", ">", "/>", "/", "=", `"`, "'", " ", "\r\n", "\r",
+	" hidden", "<p hidden>", `<div class="cookie-bar">`, "<div id=CONSENT>", "<button>", "</button>", "<ul class=menu>", "</ul>", "<article>", "<header>", "<aside>", "</aside>", "<td>", "<TH>", `<a href="#m">Skip`,
 	"<main>", "</main>", "<nav>", "</NAV>", "<div role=main>", `<td ROLE="banner">`, "</td>", "<div>", "<h1>", "</h1>", "<h2>", "語",
 	" name=n", ` style="a:url(b)"`, ` title="t"`, "<script type=application/ld+json>",
 	"x", "é", "&", "&amp;", "&amp", "&copy=", "&copy", "&notit;", "&#x41;", "&#", "&nbsp;", ";",
@@ -191,7 +220,7 @@ func TestSkimmingEqualsPlain(t *testing.T) {
 
 // The names come from the source, so that an element added later cannot be forgotten in skimming.
 func TestSkimmingPassesNoElementThatMatters(t *testing.T) {
-	for _, file := range []string{"elements.go", "assets.go", "scripted.go", "regions.go", "facts.go"} {
+	for _, file := range []string{"elements.go", "assets.go", "scripted.go", "regions.go", "content.go", "facts.go"} {
 		source, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)

@@ -3,6 +3,7 @@ package htmldoc
 import (
 	"cmp"
 	"path"
+	"strconv"
 	"strings"
 
 	"pipecrawl/internal/base/record"
@@ -49,6 +50,9 @@ func (p *Parser) addEmbedded(src, media string) {
 
 func mayBePage(href string) bool {
 	name, _ := cutBefore(href, "?#")
+	if _, rest, ok := strings.Cut(name, "//"); ok {
+		_, name, _ = strings.Cut(rest, "/")
+	}
 	switch strings.ToLower(path.Ext(name)) {
 	case "", ".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp", ".cfm", ".cgi":
 		return true
@@ -64,11 +68,36 @@ func (p *Parser) addRefresh(content string, inHeader bool) {
 	}
 	link := Link{Href: href, Kind: record.KindRefresh, InHeader: inHeader}
 	seconds, _ := cutBefore(strings.TrimLeft(content, spaces), spaces+".;,")
-	if p.doc.Refresh == nil && !p.state.noscript && strings.Trim(seconds, "0") == "" {
+	wait, _ := strconv.Atoi(seconds)
+	switch leaves := wait == 0 || wait < longestWait && mayBePage(href); {
+	case !leaves:
+	case p.state.noscript:
+		p.state.signs.noscriptRefresh = new(link)
+	case p.doc.Refresh == nil:
 		p.doc.Refresh = new(link)
 	}
 	p.state.signs.refresh = true
 	p.add(link)
+}
+
+// longestWait is the number of seconds from which a refresh is taken for the end of a session, not for a redirect.
+const longestWait = 60
+
+// settleLinks decides what depends on the page's scripts, wherever they stand.
+func (p *Parser) settleLinks() {
+	signs := &p.state.signs
+	if link := signs.noscriptRefresh; link != nil && p.doc.Refresh == nil && signs.navigatesTo(link.Href) {
+		p.doc.Refresh = link
+	}
+	if !signs.streams {
+		return
+	}
+	for i := range p.doc.Links {
+		p.doc.Links[i].AfterHead = ""
+	}
+	for i := range p.doc.Alternates {
+		p.doc.Alternates[i].AfterHead = ""
+	}
 }
 
 // addRelated takes a <link> or one link of a Link header, whose kind its relation decides.

@@ -23,7 +23,9 @@ type Mark struct {
 // Of several with one name and URL the first counts.
 func Marks(page *record.Record) iter.Seq[Mark] {
 	return func(yield func(Mark) bool) {
-		p := &Parser{Assets: true, Audit: true, state: state{xml: strings.HasSuffix(page.Type, "xml")}}
+		p := &Parser{Assets: true, Audit: true}
+		p.reset(page)
+		p.state.xml = strings.HasSuffix(page.Type, "xml")
 		m := &marker{Parser: p, yield: yield, line: 1}
 		if page.Type == "text/css" {
 			m.markStyles(view(page.Body), 1)
@@ -86,9 +88,6 @@ func (m *marker) markStart(raw string) {
 		if facts.NoIndex {
 			m.mark("robots", "", m.line)
 		}
-	}
-	if style := m.tag.get("style"); style != "" {
-		m.markStyles(style, m.lineOf(raw, style))
 	}
 }
 

@@ -7,7 +7,7 @@ import "strings"
 // attributeMatters looks around an "=" for an attribute that counts on any element, or on a plain anchor.
 func (s *scanner) attributeMatters(at int) bool {
 	body, start := s.body, at
-	if body[at-1]|0x20 == 'e' && !s.IDs && !s.Styles && body[max(at-len("role"), 0)]|0x20 != 'r' {
+	if body[at-1]|0x20 == 'e' && !s.IDs && !s.Assets && body[max(at-len("role"), 0)]|0x20 != 'r' {
 		return false // as for every title=
 	}
 	for isLetter(body[start-1]) && at-start <= len("style") {
@@ -25,24 +25,34 @@ func (s *scanner) attributeMatters(at int) bool {
 	case "style":
 		limit := min(len(body), at+longestStyle)
 		style, end := readValue(body[:limit], at)
-		return s.Styles && (end >= limit || strings.ContainsAny(style, "(&@"))
+		return s.Assets && (end >= limit || strings.ContainsAny(style, "(&@"))
 	default:
-		return name == "rel" || name == "role" && s.state.open.region != mainRegion
+		return name == "rel" || name == "role"
 	}
+}
+
+// wordMatters looks around an "e" in a tag for a word that may take its element out of the content.
+func wordMatters(body string, at int) bool {
+	for _, word := range [...]string{"hidden", "cookie", "consent"} {
+		if start := at - strings.IndexByte(word, 'e'); start >= 0 && body[start]|0x20 == word[0] && strings.EqualFold(body[start:start+len(word)], word) {
+			return true
+		}
+	}
+	return false
 }
 
 const longestStyle = 256 // that is looked through here
 
 // elements are those whose tags the parser always acts on while it skims.
-const elements = `/a a app-root area aside audio base embed footer frame h1 header html iframe image img input link
-	main meta nav noembed noscript object plaintext script source style svg template textarea title track use video xmp`
+const elements = `/a a app-root area aside audio base dialog embed footer frame h1 header html iframe image img input link
+	main meta nav noembed noscript object plaintext script source style svg td template textarea th title track use video xmp`
 
 const openingSize = 4
 
 // openings has a bit for each way in which something that matters may start.
 // The bit is set for the bytes that it allows in each place. Some bits always
-// count; those of a container's tags count within a region that it has opened.
-var openings, alwaysWatched, watchFor = func() (t [openingSize][256]uint64, always uint64, byName map[string]uint64) {
+// count, and some outside of any region; those of a container's tags count within a scope that it has opened.
+var openings, alwaysWatched, watchedIfUnmarked, cellOpenings, watchFor = func() (t [openingSize][256]uint64, always, unmarked, cells uint64, byName map[string]uint64) {
 	bit := uint64(1)
 	add := func(allows func(place int, c byte) bool) uint64 {
 		if bit == 0 {
@@ -85,7 +95,10 @@ var openings, alwaysWatched, watchFor = func() (t [openingSize][256]uint64, alwa
 	for name := range strings.FieldsSeq(containers) {
 		byName[name] = addTag(name) | addTag("/"+name)
 	}
-	return t, always, byName
+	for name := range strings.FieldsSeq(named) {
+		unmarked |= addTag(name)
+	}
+	return t, always, unmarked, addTag("td") | addTag("th"), byName
 }()
 
 func matters(b *[openingSize]byte, watched uint64) bool {

@@ -30,19 +30,27 @@ const (
 
 // signs are the evidence for NeedsJS.
 type signs struct {
-	scripts     bool
-	writesLinks bool // an inline script does
-	emptyMount  bool // the element in which an application would live is empty
-	refresh     bool
-	headedMain  bool // the main region has an h1 with text, which an application's shell has not
-	links       int
+	scripts         bool
+	writesLinks     bool // an inline script does
+	emptyMount      bool // the element in which an application would live is empty
+	refresh         bool
+	headed          bool // the main region or the application has an h1 with text, which a shell has not
+	generated       bool // the page names its generator, which has written its text
+	hasMount, hasH1 bool
+	links           int
+
+	streams         bool // React sends the page in parts, and so its tags may stand in the body
+	noscriptRefresh *Link
+	navigations     []string // short scripts that set the location
 
 	inMount bool
 	mountAt int // in the visible text
 }
 
 func (s *signs) needJS(text, words int) bool {
-	sparse := s.links == 0 || s.links < fewLinks && words < fewWords || text < littleText && s.links < menuLinks && !s.headedMain
+	isDocument := s.generated && words > 0 || s.hasH1 && words >= fewWords
+	unlinked := s.links == 0 || s.links < fewLinks && words < fewWords
+	sparse := !isDocument && (unlinked || text < littleText && s.links < menuLinks && !s.headed)
 	return s.scripts && (s.emptyMount || s.writesLinks && s.links < manyLinks || sparse && !s.refresh)
 }
 
@@ -53,7 +61,10 @@ func (s *signs) start(t *tag, text int) {
 		s.inMount = true
 	case "div", "main":
 		s.inMount = isMount(t.get("id"))
+	case "h1":
+		s.hasH1 = true
 	}
+	s.hasMount = s.hasMount || s.inMount
 }
 
 const longestMount = 32 // more than any id below takes, with its quotes
@@ -67,7 +78,7 @@ func isMount(id string) bool {
 }
 
 func (s *signs) end(text visibleText) {
-	s.emptyMount = s.emptyMount || s.inMount && text[s.mountAt:].shorterThan(placeholderText)
+	s.emptyMount = s.emptyMount || s.inMount && !text[s.mountAt:].longerThan(placeholderText-1)
 	s.inMount = false
 }
 
@@ -79,11 +90,27 @@ func (s *signs) link(href string) {
 
 func (s *signs) script(code string) {
 	s.scripts = s.scripts || !isBlank(code)
+	s.streams = s.streams || containsAny(code, "$RC(", "self.__next_f")
+	if len(code) < longestStub && len(s.navigations) < 8 && setsLocation(code) {
+		s.navigations = append(s.navigations, strings.Clone(code))
+	}
 	if s.writesLinks || !strings.Contains(code, "href") {
 		return
 	}
 	s.writesLinks = containsAny(code, `createElement("a")`, `createElement('a')`) ||
 		strings.Contains(code, "<a ") && containsAny(code, "innerHTML", "insertAdjacentHTML", "document.write")
+}
+
+const longestStub = 2000 // bytes of a script that only sends the browser on
+
+func setsLocation(code string) bool {
+	return containsAny(code, "location.replace(", "location.assign(", "location.href =", "location.href=", "location =", "location=")
+}
+
+func (s *signs) navigatesTo(href string) bool {
+	return slices.ContainsFunc(s.navigations, func(code string) bool {
+		return containsAny(strings.ReplaceAll(code, `\/`, "/"), `"`+href, "'"+href, "`"+href)
+	})
 }
 
 func containsAny(s string, parts ...string) bool {

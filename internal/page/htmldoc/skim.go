@@ -22,12 +22,12 @@ const (
 	ampersandOrApostrophe
 	equals
 	endOfAttribute // that may matter
-	space
-	otherSpace
+	space // and a few more bytes, which a class must have beside those
+	letterOOrN
 )
 
 var marked = simd.NewClasses([8]string{
-	less: "<", greater: ">", quote: `"`, ampersandOrApostrophe: "&'", equals: "=", endOfAttribute: "dDeElL", space: " ", otherSpace: "\t\n\f\r",
+	less: "<", greater: ">", quote: `"`, ampersandOrApostrophe: "&'", equals: "=", endOfAttribute: "dDeElL", space: spaces + "\x00)*,-", letterOOrN: "oOnN",
 })
 
 // A stretch is the part of the body for which there are masks.
@@ -41,7 +41,7 @@ const stretchBlocks = 64
 
 // skims reports whether text and most tags now change nothing but the visible text.
 func (s *state) skims() bool {
-	return !s.anchor && !s.inH1 && !s.noscript && !s.signs.inMount && s.templates == 0 && s.svg == 0 && s.raw == ""
+	return s.headEnd != "" && !s.open.plain && !s.anchor && !s.inH1 && !s.noscript && !s.signs.inMount && s.templates == 0 && s.svg == 0 && s.raw == ""
 }
 
 func (s *scanner) skim(at int) int {
@@ -60,6 +60,9 @@ func (s *scanner) skim(at int) int {
 		st.visible[last] &= ^uint64(0) >> (uint(st.start-stop) % simd.BlockSize)
 		s.visible.addMarked(body[st.start+int(first)*simd.BlockSize:], st.visible[first:last+1])
 	}
+	for len(s.cells) > 0 && s.cells[len(s.cells)-1] >= len(s.visible) { // the scanner takes that tag again
+		s.cells = s.cells[:len(s.cells)-1]
+	}
 	return stop
 }
 
@@ -73,6 +76,9 @@ func (s *scanner) pass(body []byte, at int) int {
 	anchorAt := noAnchor                      // nothing in an anchor counts as passed until it is closed
 	anchorTextAt, textAt := 0, len(s.visible) // in the visible text: of that anchor, and of the block
 	watched := alwaysWatched | s.state.open.watched
+	if s.state.open.region == noRegion {
+		watched |= watchedIfUnmarked
+	}
 	tagAt, i := at, uint(at-st.start)/simd.BlockSize
 	unread := ^uint64(0) << (uint(at-st.start) % simd.BlockSize)
 	for at = st.start + int(i)*simd.BlockSize; at < st.end; at, i, unread = at+simd.BlockSize, i+1, ^uint64(0) {
@@ -82,13 +88,13 @@ func (s *scanner) pass(body []byte, at int) int {
 		inTag ^= ^m[greater]
 		starts := m[less] & inTag
 		inTag |= m[less]
-		spaces := m[space] | m[otherSpace]
+		spaces := m[space]
 		visible := unread & (starts | ^inTag) // a tag's "<" is its mark
 		st.visible[i%stretchBlocks] = visible
 
 		// In doubt is a tag with ">" in a value, a value in apostrophes, or space around "=".
 		afterEquals := m[equals]<<1 | before[equals]>>63
-		afterSpace := spaces<<1 | (before[space]|before[otherSpace])>>63
+		afterSpace := spaces<<1 | before[space]>>63
 		opens := m[quote] & afterEquals & inTag
 		ends, valueCarry = bits.Add64(^(m[quote]|m[greater])|opens, opens, valueCarry)
 		doubts := ends&m[greater] | afterEquals&(spaces|m[ampersandOrApostrophe]) | afterSpace&m[equals]
@@ -97,6 +103,15 @@ func (s *scanner) pass(body []byte, at int) int {
 		for ; named != 0; named &= named - 1 {
 			if s.attributeMatters(at + bits.TrailingZeros64(named)) {
 				doubts |= named & -named
+			}
+		}
+		// The "e" of "hidden", "cookie" and "consent", by the letters before it.
+		e, on := m[endOfAttribute], m[letterOOrN]
+		pairs := (on<<3 | before[letterOOrN]>>61) & (on<<2 | before[letterOOrN]>>62 | on<<4 | before[letterOOrN]>>60)
+		pairs |= (e<<1 | before[endOfAttribute]>>63) & (e<<2 | before[endOfAttribute]>>62) & (on>>1 | 1<<63)
+		for words := e & pairs & inTag & unread; words != 0; words &= words - 1 {
+			if wordMatters(s.body, at+bits.TrailingZeros64(words)) {
+				doubts |= words & -words
 			}
 		}
 
@@ -112,6 +127,8 @@ func (s *scanner) pass(body []byte, at int) int {
 					return anchorAt
 				}
 				anchorAt = noAnchor
+			case anchorAt == noAnchor && opening[1] == 't' && matters(opening, cellOpenings):
+				s.cells = append(s.cells, textAt+bits.OnesCount64(visible&(next-1)&^next))
 			default:
 				return min(place, anchorAt)
 			}

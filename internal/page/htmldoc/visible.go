@@ -2,6 +2,7 @@ package htmldoc
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
@@ -58,14 +59,18 @@ func restoreLess(text []byte) {
 	}
 }
 
-// shorterThan reports whether the text has fewer than n bytes besides white space.
-func (v visibleText) shorterThan(n int) bool {
-	for i := 0; i < len(v) && n > 0; i++ {
+// size counts the bytes besides white space and tags.
+func (v visibleText) size() int { return v.count(len(v)) }
+
+func (v visibleText) longerThan(n int) bool { return v.count(n+1) > n }
+
+func (v visibleText) count(limit int) (n int) {
+	for i := 0; i < len(v) && n < limit; i++ {
 		if v[i] != tagMark && classes[v[i]]&isSpace == 0 {
-			n--
+			n++
 		}
 	}
-	return n > 0
+	return n
 }
 
 // A span is a part of a text.
@@ -75,13 +80,16 @@ func (s span) size() int { return s.end - s.start }
 
 // A measure takes a text apart, 64 bytes at a time.
 type measure struct {
-	packed  []byte   // the text less white space and tags, so that neither markup nor layout changes it
-	words   int      // runs between white space and tags that have a letter or digit; see weight for other scripts
-	counted []uint64 // for each block, a bit where each of those ends
-	longest [8]span  // of packed: the longest runs between tags, longest first
+	packed   []byte   // the text less white space and tags, so that neither markup nor layout changes it
+	initials []byte   // the first byte of each run of letters and digits, which shows where words part
+	cells    []byte   // where in packed each cell of a table starts
+	words    int      // runs between white space and tags that have a letter or digit; see weight for other scripts
+	counted  []uint64 // for each block, a bit where each of those ends
+	longest  [8]span  // of packed: the longest runs between tags, longest first
 
 	masks [stretchBlocks]simd.Masks
 	kept  [stretchBlocks]uint64
+	first [stretchBlocks]uint64 // the initials
 }
 
 // The classes of bytes in a text.
@@ -134,21 +142,25 @@ func (m *measure) eachStretch(text visibleText, visit func(text visibleText, blo
 	restoreLess(m.packed)
 }
 
-// take sets all of the measure, from a padded text.
-func (m *measure) take(text visibleText) {
-	m.longest, m.counted = [len(m.longest)]span{}, m.counted[:0]
-	var carry uint64
+// take sets all of the measure, from a padded text and the places of its cells.
+func (m *measure) take(text visibleText, cells []int) {
+	m.longest, m.counted, m.initials, m.cells = [len(m.longest)]span{}, m.counted[:0], m.initials[:0], m.cells[:0]
+	var carry, afterLetter uint64 // the latter: the bytes of a block that follow one of a letter
 	quarters, nodeAt := 0, 0
 	m.eachStretch(text, func(text visibleText, blocks, at int) {
 		for i := range blocks {
 			masks, kept := &m.masks[i], m.kept[i]
 			runs, letters := kept, masks[lettersAToO]|masks[lettersPToZ]|masks[digits]
 			var unspaced uint64
+			follows := afterLetter | letters<<1
+			afterLetter = letters >> 63
 			for next := masks[startsRune]; next != 0; next &= next - 1 {
-				r, _ := utf8.DecodeRune(text[i*simd.BlockSize+bits.TrailingZeros64(next):])
+				r, size := utf8.DecodeRune(text[i*simd.BlockSize+bits.TrailingZeros64(next):])
 				switch w := weight(r); {
 				case w == inWord:
 					letters |= next & -next
+					high, low := bits.Mul64(next&-next, 1<<size)
+					follows, afterLetter = follows|low, afterLetter|high
 				case w != noWord:
 					runs, quarters = runs&^(next&-next), quarters+w
 					unspaced |= next & -next * uint64(min(w, 1))
@@ -158,7 +170,10 @@ func (m *measure) take(text visibleText) {
 			var sum uint64
 			sum, carry = bits.Add64(runs, letters, carry)
 			quarters += 4 * bits.OnesCount64(sum&^runs)
-			m.counted = append(m.counted, sum&^runs|unspaced)
+			m.counted, m.first[i] = append(m.counted, sum&^runs|unspaced), letters&^follows
+			for ; len(cells) > 0 && cells[0] < len(m.counted)*simd.BlockSize; cells = cells[1:] {
+				m.cells = binary.AppendUvarint(m.cells, uint64(at+bits.OnesCount64(kept&(1<<(cells[0]%simd.BlockSize)-1))))
+			}
 
 			for tags := masks[textTag]; tags != 0; tags &= tags - 1 {
 				end := at + bits.OnesCount64(kept&(tags-1)&^tags)
@@ -169,6 +184,7 @@ func (m *measure) take(text visibleText) {
 			}
 			at += bits.OnesCount64(kept)
 		}
+		(*visibleText)(&m.initials).addMarked(text, m.first[:blocks])
 	})
 	m.words = (quarters + 3) / 4
 }

@@ -3,7 +3,8 @@
 // The fingerprints are facts of a page's record:
 //
 //	hash       all visible text
-//	main_hash  the main text
+//	main_hash  the main text, and where its words and cells part
+//	targets    the URLs of its links and pictures, less what differs with each visit
 //	pictures   the URLs of the pictures in the main text
 //	core_hash  title, main text and pictures, less numbers, links and echoes of the page's own URL
 //	passages   the longest runs of main text, each by itself
@@ -13,7 +14,7 @@
 //
 //	Is it a copy, under another spelling of the URL?  title, hash and pictures     copies.go
 //	Has another URL the same content?                 main_hash and pictures       Content
-//	Has it changed since an earlier round?            title and main_hash, or size Changed
+//	Has it changed since an earlier round?            title, main_hash and targets   Changed
 //	Is it the site's page for what does not exist?    core_hash                    notfound.go
 //	Has it moved there, perhaps into a new theme?     passages, h1 and title       moved.go
 //	Is it nearly the same as another?                 sketch, or else passages     near.go
@@ -24,7 +25,8 @@
 package same
 
 import (
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"hash/crc32"
 	"strings"
 
@@ -41,11 +43,16 @@ const (
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Hash returns the fingerprint of a text, or "" for an empty one. It is no defence against forgery.
-func Hash(text []byte) string {
-	if len(text) == 0 {
+func Hash(parts ...[]byte) string {
+	var size int
+	var high, low uint32
+	for _, text := range parts {
+		size, high, low = size+len(text), crc32.Update(high, crc32.IEEETable, text), crc32.Update(low, castagnoli, text)
+	}
+	if size == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%08x%08x", crc32.ChecksumIEEE(text), crc32.Checksum(text, castagnoli))
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, uint64(high)<<32|uint64(low)))
 }
 
 // Pictures returns the fingerprint of a page's pictures. A site's spellings of their URLs give the same.
@@ -89,7 +96,7 @@ func Changed(old, now *record.Record) (changed, known bool) {
 		known = Size(old) > 0 && Size(now) > 0
 		return known && Size(old) != Size(now), known
 	case record.Comparable("main_hash", old, now):
-		return old.MainHash != now.MainHash, true
+		return old.MainHash != now.MainHash || old.Targets != now.Targets, true
 	}
 	return false, record.Comparable("hash", old, now) && old.Hash == now.Hash
 }

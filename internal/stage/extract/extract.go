@@ -21,6 +21,7 @@ type Options struct {
 	Fragments      bool
 	Audit          bool // implies Assets and Fragments
 	OnlyRedirects  bool
+	RobotsAgent    string
 
 	Last LastRound // may be nil
 

@@ -27,7 +27,8 @@ func (l *linker) setFacts() {
 			pictures[i] = url
 		}
 	}
-	page.Pictures = same.Pictures(pictures)
+	page.Pictures, l.pictures = same.Pictures(pictures), pictures
+	page.NoIndex = page.NoIndex || htmldoc.Expired(page)
 	if doc.Refresh != nil {
 		if url, ok := l.absolute(doc.Refresh); ok && url != page.URL {
 			page.Refresh = url
@@ -61,13 +62,57 @@ func appendNew(list []string, s string) []string {
 }
 
 func (l *linker) setHreflang() {
-	if len(l.doc.Alternates) > 0 {
-		l.page.Hreflang = map[string]string{}
-	}
 	for _, alternate := range l.doc.Alternates {
-		url, _ := l.absolute(&alternate.Link)
+		url, ok := l.absolute(&alternate.Link)
+		if l.isOutsideHead(&alternate.Link, "hreflang", url) {
+			continue
+		}
+		if l.page.Hreflang == nil {
+			l.page.Hreflang = map[string]string{}
+		}
+		if ok && !hasScheme(alternate.Href) {
+			l.page.RelativeHreflang = appendNew(l.page.RelativeHreflang, url)
+		}
 		l.page.Hreflang[alternate.Lang] = strings.Join(appendNew(lines(l.page.Hreflang[alternate.Lang]), url), "\n")
 	}
+}
+
+func hasScheme(href string) bool {
+	scheme, _, found := strings.Cut(strings.ToLower(strings.TrimSpace(href)), "://")
+	return found && (scheme == "http" || scheme == "https")
+}
+
+// isOutsideHead notes a link that a search engine passes over for where it stands.
+func (l *linker) isOutsideHead(link *htmldoc.Link, kind, url string) bool {
+	if link.AfterHead == "" {
+		return false
+	}
+	if l.page.OutsideHead == nil {
+		l.page.OutsideHead = map[string]string{}
+	}
+	if l.page.OutsideHead[url] == "" && len(l.page.OutsideHead) < maxListed {
+		l.page.OutsideHead[url] = kind + " after " + link.AfterHead
+	}
+	return true
+}
+
+// setTargets comes last, since it needs the links and the canonical.
+func (l *linker) setTargets() {
+	if !l.page.Counted {
+		return
+	}
+	l.sum.Reset(l.page.URL, l.page.Canonical)
+	for _, url := range l.inContent {
+		if url != l.page.URL {
+			l.sum.Add(url)
+		}
+	}
+	for _, url := range l.pictures {
+		if !strings.HasPrefix(url, "data:") {
+			l.sum.Add(url)
+		}
+	}
+	l.page.Targets = l.sum.Hash()
 }
 
 func lines(text string) []string {
@@ -77,6 +122,9 @@ func lines(text string) []string {
 // addCanonical lists them all only if the first that is usable does not tell all.
 func (l *linker) addCanonical(link *htmldoc.Link) {
 	url, ok := l.absolute(link)
+	if l.isOutsideHead(link, "canonical", url) {
+		return
+	}
 	if ok && l.page.Canonical == "" {
 		l.page.Canonical = url
 	}
@@ -113,7 +161,7 @@ func (l *linker) addFragment(url string, link *htmldoc.Link) {
 	l.size += len(url) + len(key.name)
 }
 
-// Refresh returns the URL to which a page sends a browser at once, or "".
+// Refresh returns the URL to which a page sends a browser on, or "".
 func Refresh(page *record.Record) string {
 	scope, _ := (&weburl.ScopeOptions{KeepParams: true}).Scope(nil) // fails only on patterns and sites
 	read := *page

@@ -8,6 +8,7 @@ import (
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/same"
 	"pipecrawl/internal/page/verdict"
 )
 
@@ -27,10 +28,18 @@ func TestFactsThatNameURLs(t *testing.T) {
 		{`<link rel=canonical href="file:///x.html">`, canonicals, " [file:///x.html]"},
 		{`<link rel=canonical href=/c><link rel=canonical href=/d>`, canonicals, "/c [/c /d]"},
 		{`<meta http-equiv=refresh content="0.0; url=c">`, refresh, "/a/c"},
-		{`<meta http-equiv=refresh content="10; url=c">`, refresh, ""},
+		{`<meta http-equiv=refresh content="5; url=c">`, refresh, "/a/c"},
+		{`<meta http-equiv=refresh content="1800; url=signed-out">`, refresh, ""},
+		{`<meta http-equiv=refresh content="5; url=setup.zip">`, refresh, ""},
+		{`<script>location.replace("c"+location.hash)</script><noscript><meta http-equiv=refresh content="0; url=c"></noscript>`, refresh, "/a/c"},
+		{`<script>if (old) location = "/b"</script><noscript><meta http-equiv=refresh content="0; url=plain"></noscript>`, refresh, ""},
+		{`<head></head><link rel=canonical href=c><body>`, inHead, "/a/c map[] map[]"},
+		{`<head><noscript><img src=p></noscript><link rel=canonical href=c>`, inHead, "/a/c map[] map[]"},
+		{`<head><div></div><link rel=canonical href=c><link rel=alternate hreflang=de href=d></head>`, inHead, " map[] map[/a/c:canonical after <div> /a/d:hreflang after <div>]"},
+		{`<body><link rel=canonical href=c><script>self.__next_f.push([1])</script>`, inHead, "/a/c map[] map[]"},
 		{`<meta http-equiv=refresh content="0; url=#top">`, refresh, ""},
 		{`<noscript><meta http-equiv=refresh content="0; url=c"></noscript>`, refresh, ""},
-		{`<a href=/de>de</a><link rel=alternate hreflang=de href=/de><link rel=alternate hreflang=de href=/at><link rel=alternate hreflang=de href=/de>
+		{`<link rel=alternate hreflang=de href=/de><link rel=alternate hreflang=de href=/at><link rel=alternate hreflang=de href=/de>
 			<link rel=alternate hreflang=en type=application/rss+xml href=/feed><link rel=alternate hreflang=en_US href="ftp://x/">`,
 			func(p *record.Record) any { return p.Hreflang }, "map[de:/de\n/at en_US:ftp://x/]"},
 		{`<img src=1><img src=1><img src=2 alt=""><img src=3 role=none><img src=4 width=1 height=1><img src="data:,x"><noscript><img src=5></noscript><img srcset="6 2x">`,
@@ -140,5 +149,53 @@ func TestAnUnchangedPageNeedsTheLastRound(t *testing.T) {
 	err := Run(t.Context(), record.Open(nil, bytes.NewReader(page.Append(nil)), nil), new(bytes.Buffer), defaults(t))
 	if err == nil || !strings.Contains(err.Error(), "--last") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func inHead(p *record.Record) any {
+	return fmt.Sprint(p.Canonical, " ", p.Hreflang, " ", p.OutsideHead)
+}
+
+func TestEveryAnchorText(t *testing.T) {
+	page, links := readPage(t, defaults(t), `<nav><a href=/x>Menu</a></nav><main><a href="x/../../x#a">money <b>words</b></a><a href=/x>Menu</a><a href=/x>money words</a>
+		<a href=/y><img src=i></a><a href=/y><img src=i alt=Tea></a><a href=/y>Buy</a><a href=/z>Menu</a></main>`)
+	got := ""
+	for _, link := range links {
+		got += fmt.Sprintf("%q%q ", link.Anchor, link.Anchors)
+	}
+	if want := `"Menu"["money words"] ""["Tea" "Buy"] "Menu"[] `; got != want || page.Links != 3 {
+		t.Errorf("got %s in %d links, want %s", got, page.Links, want)
+	}
+}
+
+func TestWhatIsAChange(t *testing.T) {
+	for _, c := range []struct {
+		page, old, now string
+		changed        bool
+	}{
+		{"<article><header><h2>%s</h2></header>Text</article>", "Open", "Closed", true},
+		{"<table><tr><td>%s</table>", "1<td>23", "12<td>3", true},
+		{"<table><tr><td>%s</table>", "✓<td>", "<td>✓", true},
+		{"It is %s.", "now here", "nowhere", true},
+		{"Он %s.", "не был", "небыл", true},
+		{`<a href="%s">Report</a>`, "r-2024.pdf", "r-2025.pdf", true},
+		{`<a href="%s">Film</a>`, "//tube.test/watch?v=xYz", "//tube.test/watch?v=qRs", true},
+		{`<a href="%s">Topic</a>`, "view.php?t=1", "view.php?t=2", true},
+		{`<a href="%s">Write</a>`, "mailto:a@a.test", "mailto:b@a.test", true},
+		{`Text<img src="data:," data-src="%s">`, "a.png", "b.png", true},
+		{`<main><!--$?--><template id="B:0"></template>Loading<!--/$--></main><div hidden id="S:0">%s</div><script>$RC("B:0","S:0")</script>`, "3 €", "4 €", true},
+		{`<div role=tabpanel hidden>%s</div>`, "a", "b", true},
+		{`<a href="/vote?id=1&amp;%s">Vote</a>`, "_wpnonce=1f&sid=a", "_wpnonce=2e&sid=b", false},
+		{`Text<img src="a.png?%s">`, "v=1", "1735689600", false},
+		{`<nav><a href="%s">New</a></nav>Text`, "/1", "/2", false},
+		{`Text<div class="cookie-box">%s <button>OK</button></div>`, "We use cookies", "This site stores data", false},
+		{`<main>Text<div id="CookieBanner">%s</div></main>`, "We use cookies", "This site stores data", false},
+		{"<p>%s", "The text.</p><p>More", "The\n <b>text</b>.</p>\n<div>More", false},
+	} {
+		old, _ := readPage(t, defaults(t), fmt.Sprintf(c.page, c.old))
+		now, _ := readPage(t, defaults(t), fmt.Sprintf(c.page, c.now))
+		if changed, known := same.Changed(old, now); changed != c.changed || !known {
+			t.Errorf("%s with %q, then %q: changed is %v", c.page, c.old, c.now, changed)
+		}
 	}
 }

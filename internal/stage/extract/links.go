@@ -12,6 +12,7 @@ import (
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/page/htmldoc"
+	"pipecrawl/internal/page/same"
 	"pipecrawl/internal/page/verdict"
 )
 
@@ -29,14 +30,17 @@ type linker struct {
 	indexes map[string]int // in targets
 	written [256]recent    // by hash
 	targets []target
+	texts   anchorTexts
+	sum     same.Targets
 
-	page       *record.Record
-	doc        *htmldoc.Document
-	scope      *weburl.Scope
-	own, base  weburl.Base // of the links in its headers, and in its markup
-	canonicals []string
-	fragments  map[fragment]bool // nil unless they are recorded
-	size       int               // about what the targets' records will take
+	page                *record.Record
+	doc                 *htmldoc.Document
+	scope               *weburl.Scope
+	own, base           weburl.Base // of the links in its headers, and in its markup
+	canonicals          []string
+	inContent, pictures []string          // the URLs that the content links to, and shows
+	fragments           map[fragment]bool // nil unless they are recorded
+	size                int               // about what the targets' records will take
 }
 
 // read adds its facts to a page whose URL is canonical, and its link records to out.
@@ -44,12 +48,14 @@ func (l *linker) read(page *record.Record, out []byte) []byte {
 	o := l.options
 	l.parser.Assets, l.parser.Styles = o.Assets || o.Audit, o.Audit
 	l.parser.IDs, l.parser.Audit = o.Fragments || o.Audit, o.Audit
+	l.parser.Agent = o.RobotsAgent
 	l.page, l.doc, l.scope = page, l.parser.Parse(page), o.Scope.For(page.URL)
 	l.own, l.base = weburl.NewBase(page.URL, nil), weburl.NewBase(page.URL, queryCharset(page.Charset))
 	l.base = l.base.Rebase(l.doc.Base)
 	l.forget()
 	l.setFacts()
 	l.addAll()
+	l.setTargets()
 	if o.OnlyRedirects {
 		l.keepOnlyRedirect()
 	}
@@ -70,12 +76,16 @@ func (l *linker) forget() {
 	}
 	clear(l.indexes)
 	clear(l.written[:])
-	l.targets, l.canonicals, l.size = l.targets[:0], nil, 0
+	l.targets, l.canonicals, l.inContent, l.size = l.targets[:0], nil, l.inContent[:0], 0
+	l.texts.reset(len(l.doc.Links))
 }
 
 func (l *linker) addAll() {
 	if l.page.Redirect() {
-		l.add(l.redirect())
+		const keptOfLocation = 200 // by fetch; a longer one has lost its end
+		if to, written := l.add(l.redirect()), l.page.Headers["location"]; l.checksFragments(to) && len(written) < keptOfLocation {
+			l.addFragment(to.URL, &htmldoc.Link{Href: written})
+		}
 	}
 	for i := range l.doc.Links {
 		if l.size > maxLinkBytes {
@@ -90,10 +100,14 @@ func (l *linker) addAll() {
 		if to.URL == "" {
 			continue
 		}
+		isHyperlink := link.Kind == record.KindA || link.Kind == record.KindArea
+		if isHyperlink {
+			l.addText(to.index, link)
+		}
 		if link.Unnamed && to.URL != l.page.URL {
 			l.page.EmptyLinks = appendNew(l.page.EmptyLinks, to.URL)
 		}
-		if l.fragments != nil && !to.external && (link.Kind == record.KindA || link.Kind == record.KindArea) {
+		if l.checksFragments(to) && (isHyperlink || link.Kind == record.KindRefresh) {
 			l.addFragment(to.URL, link)
 		}
 	}
@@ -102,6 +116,10 @@ func (l *linker) addAll() {
 	} else if l.doc.TooManyIDs {
 		l.truncate(fmt.Sprintf("more than %d ids", htmldoc.MaxLinks))
 	}
+}
+
+func (l *linker) checksFragments(to destination) bool {
+	return l.fragments != nil && to.URL != "" && !to.external
 }
 
 // redirect keeps the target of an asset an asset: it too is checked, not read.
@@ -153,6 +171,7 @@ var seed = maphash.MakeSeed()
 type destination struct {
 	URL      string
 	external bool
+	index    int // in targets
 }
 
 // recent is an anchor as it was written, up to its fragment.
@@ -183,7 +202,9 @@ func (l *linker) add(link *htmldoc.Link) destination {
 	url, err := l.baseOf(link).Resolve(link.Href)
 	if err != nil {
 		if err != weburl.ErrScheme {
-			l.keep(l.unusable(link, err))
+			l.addText(l.keep(l.unusable(link, err)), link)
+		} else if isAddress := strings.HasPrefix(link.Href, "mailto:") || strings.HasPrefix(link.Href, "tel:"); isAddress && l.doc.InMain(link) {
+			l.inContent = append(l.inContent, link.Href)
 		}
 		return destination{}
 	}
@@ -193,10 +214,9 @@ func (l *linker) add(link *htmldoc.Link) destination {
 	t := l.classify(url, link)
 	route := weburl.Route(link.Href)
 	if route == "" || t.External || t.Skip == record.SkipOtherHost || link.Kind == record.KindAsset {
-		l.keep(t)
-		return destination{t.URL, t.External}
+		return destination{t.URL, t.External, l.keep(t)}
 	}
-	l.keep(target{Link: weburl.Link{URL: t.URL + route, Skip: record.SkipFragment}, link: link})
+	l.addText(l.keep(target{Link: weburl.Link{URL: t.URL + route, Skip: record.SkipFragment}, link: link}), link)
 	if t.URL != l.page.URL { // the route is not followed, but the page that has it is
 		l.keep(t)
 	}
@@ -217,7 +237,8 @@ func (l *linker) appendRecords(out []byte) []byte {
 		if !t.inMain && (t.External || l.options.Audit) {
 			r.Place = l.doc.Place(t.link)
 		}
-		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.doc.Anchor(t.link), t.link.Rel
+		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.anchorOf(t), t.link.Rel
+		r.Anchors = l.texts.appendOthers(r.Anchors[:0], t, r.Anchor)
 		out = r.AppendLink(out)
 		if t.External {
 			l.page.ExternalLinks++

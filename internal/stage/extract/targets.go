@@ -13,6 +13,8 @@ type target struct {
 	weburl.Link
 	link   *htmldoc.Link
 	inMain bool // some anchor to it is in the main text
+
+	first, last int // of its texts in anchorTexts, from 1
 }
 
 // rank orders the links to one target: one that can be followed wins, then an
@@ -27,7 +29,10 @@ func (t *target) rank() (rank int) {
 	if t.link.Kind != record.KindAsset {
 		rank++
 	}
-	return rank
+	if t.link.Rel == record.RelShare {
+		return 2*rank - 1
+	}
+	return 2 * rank
 }
 
 // loads reports whether a browser requests the target without a click.
@@ -82,22 +87,27 @@ func (l *linker) unusable(link *htmldoc.Link, cause error) target {
 	return t
 }
 
-func (l *linker) keep(t target) {
+// keep returns the place of the target.
+func (l *linker) keep(t target) int {
 	t.inMain = t.link.Kind == record.KindA && l.doc.InMain(t.link)
 	i, seen := l.indexes[t.URL]
+	if t.inMain && (!seen || !l.targets[i].inMain) {
+		l.inContent = append(l.inContent, t.URL)
+	}
 	if !seen {
 		l.indexes[t.URL] = len(l.targets)
 		l.targets = append(l.targets, t)
 		l.size += len(t.URL) + len(l.page.URL) + len(`{"url":"","depth":1,"from":"","kind":"a"}`)
-		return
+		return len(l.targets) - 1
 	}
 	best := &l.targets[i]
-	if l.options.Audit && t.loads() != best.loads() && t.URL != l.page.URL {
+	isShared := t.link.Rel == record.RelShare || best.link.Rel == record.RelShare
+	if l.options.Audit && t.loads() != best.loads() && !isShared && t.URL != l.page.URL {
 		l.page.AlsoLoaded = appendNew(l.page.AlsoLoaded, t.URL)
 	}
-	inMain := best.inMain || t.inMain
 	if t.rank() > best.rank() {
-		*best = t
+		best.Link, best.link = t.Link, t.link
 	}
-	best.inMain = inMain
+	best.inMain = best.inMain || t.inMain
+	return i
 }

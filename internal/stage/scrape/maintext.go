@@ -1,110 +1,164 @@
 package scrape
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	readability "codeberg.org/readeck/go-readability/v2"
 	"github.com/JohannesKaufmann/dom"
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"pipecrawl/internal/page/htmldoc"
 )
+
+// mainContent reduces a document to its content, in plain elements. Htmldoc says what the content is. The steps
+// here undo what generators add to an author's text, so that the text and the Markdown need not know each generator.
+func mainContent(doc *html.Node, title string) {
+	heading := pageHeading(doc, title)
+	htmldoc.KeepContent(doc)
+	if heading != "" && mainHeading.MatchFirst(doc) == nil {
+		doc.InsertBefore(element(atom.H1, textNode(heading)), doc.FirstChild)
+	}
+	for _, step := range []func(*html.Node){simplifyFormulas, labelTabs, simplifyCode, removeControls, simplifyFootnotes} {
+		step(doc)
+	}
+}
+
+var mainHeading = cascadia.MustCompile("h1")
+
+// pageHeading returns the h1 that the title starts with. A page without <main> may have it in its header.
+func pageHeading(doc *html.Node, title string) string {
+	for _, n := range mainHeading.MatchAll(doc) {
+		if text := oneLine(textOf(n)); text != "" && strings.HasPrefix(title, text) {
+			return text
+		}
+	}
+	return ""
+}
 
 var (
-	mainElement = cascadia.MustCompile("main:not([hidden]), [role=main]")
-	bodyElement = cascadia.MustCompile("body")
-	heading     = cascadia.MustCompile("h1, h2")
-	reference   = cascadia.MustCompile("pre, table, dl")
-	articleMark = cascadia.MustCompile(`meta[property="og:type"][content="article"], [itemtype$="Article"], [itemprop="articleBody"], ` +
-		`script[type="application/ld+json"]:matches(Article"|BlogPosting")`)
+	control = cascadia.MustCompile("script, select, svg, button, a, img")
+	// A fold's button holds its name.
+	foldButton = cascadia.MustCompile("[role=tab], [aria-expanded]:not([aria-haspopup]), h1 *, h2 *, h3 *, h4 *, h5 *, h6 *, summary *, th *")
+	permalink  = cascadia.MustCompile(".headerlink, .header-anchor, .hash-link, .anchor-link, .sl-anchor-link")
 )
 
-// mainContent returns the element that holds a page's main text. It changes doc.
-//
-// The library is made for articles, from which it removes teasers and comments, and
-// it drops parts of other pages. So <main> is taken where there is one, unless
-// the page calls itself an article and has no code, table or definitions to lose.
-func mainContent(doc *html.Node) *html.Node {
-	article := articleMark.MatchFirst(doc) != nil
-	removeNonContent(doc, false)
-	marked := largest(mainElement.MatchAll(doc))
-	if marked != nil && (!article || reference.MatchFirst(marked) != nil) {
-		return marked
-	}
-
-	parser := readability.NewParser()
-	parser.KeepClasses = true // they name the language of code
-	found, err := parser.ParseDocument(doc, nil)
-	switch {
-	case err == nil && found.Node != nil && textOf(found.Node) != "":
-		restoreHeading(found.Node, cmp.Or(marked, doc), found.Title())
-		return found.Node
-	case marked != nil:
-		return marked
-	}
-	return cmp.Or(bodyElement.MatchFirst(doc), doc)
-}
-
-// largest returns the element with most text, or nil if none has any.
-func largest(elements []*html.Node) (best *html.Node) {
-	most := 0
-	for _, n := range elements {
-		if size := len(strings.TrimSpace(dom.CollectText(n))); size > most {
-			best, most = n, size
+func removeControls(doc *html.Node) {
+	for _, n := range control.MatchAll(doc) {
+		switch {
+		case n.Data == "button" && foldButton.Match(n):
+			rename(n, atom.Span)
+		case n.Data == "a" && !isPermalink(n), n.Data == "img" && !isPlaceholder(n):
+		default:
+			dom.RemoveNode(n)
 		}
 	}
-	return best
-}
-
-// restoreHeading puts back the page's heading, which the library removes if it repeats the title.
-func restoreHeading(found, page *html.Node, title string) {
-	headings := heading.MatchAll(page)
-	i := slices.IndexFunc(headings, func(n *html.Node) bool { return n.Data == "h1" || oneLine(textOf(n)) == oneLine(title) })
-	if i < 0 {
-		return
-	}
-	text := textOf(headings[i])
-	if text != "" && !slices.ContainsFunc(heading.MatchAll(found), func(n *html.Node) bool { return textOf(n) == text }) {
-		dom.RemoveNode(headings[i])
-		found.InsertBefore(headings[i], found.FirstChild)
-	}
-}
-
-// removeNonContent removes what a reader does not take for content. As in ARIA, an
-// <aside> is a sidebar only outside of articles and sections; within them it is a note.
-func removeNonContent(parent *html.Node, inSection bool) {
-	for _, n := range dom.AllChildElements(parent) {
-		if isNonContent(n, inSection) && mainElement.MatchFirst(n) == nil {
-			parent.RemoveChild(n)
-		} else {
-			removeNonContent(n, inSection || n.Data == "article" || n.Data == "section")
-		}
-	}
-}
-
-func isNonContent(n *html.Node, inSection bool) bool {
-	role := dom.GetAttributeOr(n, "role", "")
-	switch role {
-	case "navigation", "search", "complementary", "banner", "contentinfo", "dialog":
-		return true
-	}
-	switch n.Data {
-	case "script", "style", "template", "nav", "dialog", "select", "svg":
-		return true
-	case "aside":
-		return !inSection
-	case "button":
-		return !dom.NameIsHeading(n.Parent.Data) // there it opens a section, and holds its name
-	case "a":
-		return isPermalink(n)
-	}
-	_, hidden := dom.GetAttribute(n, "hidden")
-	return hidden && role != "tabpanel"
 }
 
 // isPermalink recognises the "¶" or "#" that documentation puts beside each heading.
 func isPermalink(a *html.Node) bool {
-	return strings.Contains(dom.GetAttributeOr(a, "href", ""), "#") && a.FirstChild != nil && a.FirstChild == a.LastChild &&
-		a.FirstChild.Type == html.TextNode && slices.Contains([]string{"¶", "#", "§", "🔗", "\u200b"}, strings.TrimSpace(a.FirstChild.Data))
+	if !strings.Contains(attribute(a, "href"), "#") {
+		return false
+	}
+	text := strings.TrimSpace(dom.CollectText(a))
+	besideHeading := permalink.Match(a) && text != strings.TrimSpace(dom.CollectText(a.Parent))
+	return besideHeading || slices.Contains([]string{"¶", "#", "§", "🔗", "\u200b"}, text) || text == "" && dom.NameIsHeading(a.Parent.Data) && image.MatchFirst(a) == nil
 }
+
+var image = cascadia.MustCompile("img")
+
+// isPlaceholder recognises an image that shows nothing: it has no source, or a few bytes in place of one.
+func isPlaceholder(img *html.Node) bool {
+	const fewBytes = 160
+	src := attribute(img, "src")
+	return src == "" || strings.HasPrefix(src, "data:") && len(src) < fewBytes
+}
+
+var (
+	tabLabel = cascadia.MustCompile("[role=tab], input[type=radio] + label, .tabbed-labels > label")
+	tabStrip = cascadia.MustCompile("[role=tablist], .tabs, .tabbed-labels")
+	tabPanel = cascadia.MustCompile("[role=tabpanel]")
+)
+
+// labelTabs makes each tab's label a line of its own, which stands before its panel if that can be found.
+func labelTabs(doc *html.Node) {
+	for _, strip := range tabStrip.MatchAll(doc) {
+		labels := cascadia.QueryAll(strip, tabLabel)
+		if panels := panelsOf(strip, len(labels)); len(panels) == len(labels) {
+			for i, label := range labels {
+				if !slices.Contains(slices.Collect(panels[i].Ancestors()), label) {
+					dom.RemoveNode(label)
+					panels[i].Parent.InsertBefore(label, panels[i])
+				}
+			}
+		}
+		for _, label := range labels {
+			makeTitle(label)
+		}
+	}
+	for _, label := range tabLabel.MatchAll(doc) {
+		makeTitle(label)
+	}
+}
+
+// panelsOf returns what follows a strip of n tabs: so many panels, or one element that holds them.
+func panelsOf(strip *html.Node, n int) (panels []*html.Node) {
+	if dom.NextSiblingElement(strip) == nil && strip.Parent != nil {
+		strip = strip.Parent
+	}
+	for next := dom.NextSiblingElement(strip); next != nil && len(panels) < n && tabPanel.Match(next); next = dom.NextSiblingElement(next) {
+		panels = append(panels, next)
+	}
+	if next := dom.NextSiblingElement(strip); next != nil && panels == nil {
+		return dom.AllChildElements(next)
+	}
+	return panels
+}
+
+// makeTitle turns an element into a paragraph in bold.
+func makeTitle(n *html.Node) {
+	text := oneLine(textOf(n))
+	setChildren(n, element(atom.Strong, textNode(text)))
+	rename(n, atom.P)
+	n.Attr = nil
+}
+
+// literalName is that of an element whose text is Markdown already, such as a formula or the mark of a footnote.
+const literalName = "x-literal"
+
+func literal(text string) *html.Node {
+	n := &html.Node{Type: html.ElementNode, Data: literalName}
+	n.AppendChild(textNode(text))
+	return n
+}
+
+func textNode(text string) *html.Node { return &html.Node{Type: html.TextNode, Data: text} }
+
+func element(name atom.Atom, children ...*html.Node) *html.Node {
+	n := &html.Node{Type: html.ElementNode}
+	rename(n, name)
+	setChildren(n, children...)
+	return n
+}
+
+func rename(n *html.Node, to atom.Atom) { n.Data, n.DataAtom = to.String(), to }
+
+func setChildren(n *html.Node, children ...*html.Node) {
+	for n.FirstChild != nil {
+		n.RemoveChild(n.FirstChild)
+	}
+	for _, child := range children {
+		n.AppendChild(child)
+	}
+}
+
+// replace passes over a node that has been removed.
+func replace(old, new *html.Node) {
+	if old.Parent != nil {
+		old.Parent.InsertBefore(new, old)
+		old.Parent.RemoveChild(old)
+	}
+}
+
+func attribute(n *html.Node, name string) string { return dom.GetAttributeOr(n, name, "") }

@@ -1,12 +1,12 @@
 package scrape
 
 import (
-	"slices"
-	"strconv"
+	"bytes"
 	"strings"
 
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/marker"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
@@ -17,7 +17,7 @@ import (
 )
 
 func newConverter() *converter.Converter {
-	return converter.NewConverter(converter.WithPlugins(
+	c := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(),
 		strikethrough.NewStrikethroughPlugin(),
@@ -27,79 +27,74 @@ func newConverter() *converter.Converter {
 			table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
 		),
 	))
+	for _, prepare := range []func(*html.Node){markTasks, quoteCallOuts, simplifyTables} {
+		c.Register.PreRenderer(func(_ converter.Context, doc *html.Node) { prepare(doc) }, converter.PriorityEarly-1)
+	}
+	c.Register.RendererFor(literalName, converter.TagTypeInline, renderLiteral, converter.PriorityEarly)
+	c.Register.RendererFor(footnoteName, converter.TagTypeBlock, renderFootnote, converter.PriorityEarly)
+	c.Register.RendererFor("sup", converter.TagTypeInline, renderAsTag, converter.PriorityEarly)
+	c.Register.RendererFor("sub", converter.TagTypeInline, renderAsTag, converter.PriorityEarly)
+	return c
+}
+
+// renderLiteral parts a "<" from what follows it, so that a formula cannot hold a tag. TeX ignores the space.
+func renderLiteral(_ converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+	_, _ = w.WriteString(notMarkup.Replace(dom.CollectText(n))) // into memory
+	return converter.RenderSuccess
+}
+
+var notMarkup = strings.NewReplacer("< ", "< ", "<", "< ", "](", "] (", "]:", "] :")
+
+// renderAsTag keeps an element for which Markdown has no mark.
+func renderAsTag(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+	if inner := renderChildren(ctx, n); len(inner) > 0 {
+		_, _ = w.WriteString("<" + n.Data + ">" + string(inner) + "</" + n.Data + ">") // into memory
+	}
+	return converter.RenderSuccess
+}
+
+func renderFootnote(ctx converter.Context, w converter.Writer, n *html.Node) converter.RenderStatus {
+	const indent = "    "
+	codeBreak := string(marker.MarkerCodeBlockNewline)
+	text := strings.NewReplacer("\n", "\n"+indent, codeBreak, codeBreak+indent).Replace(string(renderChildren(ctx, n)))
+	_, _ = w.WriteString("\n\n[^" + attribute(n, "id") + "]: " + text + "\n\n") // into memory
+	return converter.RenderSuccess
+}
+
+func renderChildren(ctx converter.Context, n *html.Node) []byte {
+	var b bytes.Buffer
+	ctx.RenderChildNodes(ctx, &b, n)
+	return bytes.TrimSpace(b.Bytes())
+}
+
+var checkbox = cascadia.MustCompile("li input[type=checkbox], td input[type=checkbox]")
+
+func markTasks(doc *html.Node) {
+	for _, box := range checkbox.MatchAll(doc) {
+		mark := "[ ] "
+		if _, ticked := dom.GetAttribute(box, "checked"); ticked {
+			mark = "[x] "
+		}
+		replace(box, literal(mark))
+	}
 }
 
 var (
-	tableElement = cascadia.MustCompile("table")
-	headerCell   = cascadia.MustCompile("th")
-	pageParts    = cascadia.MustCompile("table, h1, h2, h3, h4, h5, h6")
-	blocks       = cascadia.MustCompile("ul, ol, li, blockquote, hr, pre")
-	tableParts   = cascadia.MustCompile("table, caption, thead, tbody, tfoot, tr, th, td")
+	callOut      = cascadia.MustCompile("aside, div[role=note], div.admonition, div.custom-block, div.callout, div.markdown-alert, div.theme-admonition")
+	callOutTitle = cascadia.MustCompile(".admonition-title, .custom-block-title, .callout-title, .markdown-alert-title, .starlight-aside__title")
+	foldTitle    = cascadia.MustCompile("summary")
 )
 
-// simplifyTables prepares the tables that Markdown cannot hold as they are, and whose
-// cells the library would run together. One with header cells keeps its form, and
-// the blocks in it become lines. Any other only lays the page out, and becomes blocks.
-func simplifyTables(main *html.Node) {
-	for _, t := range slices.Backward(tableElement.MatchAll(main)) {
-		inner := cascadia.QueryAll(t, blocks)
-		if cascadia.Query(t, pageParts) != nil || len(inner) > 0 && headerCell.MatchFirst(t) == nil || dom.GetAttributeOr(t, "role", "") == "presentation" {
-			tableToBlocks(t)
-			continue
-		}
-		for _, n := range inner {
-			if n.Data == "pre" {
-				splitCode(n)
-			}
-			rename(n, atom.Div)
+func quoteCallOuts(doc *html.Node) {
+	for _, n := range callOut.MatchAll(doc) {
+		if !strings.Contains(attribute(n, "class"), "footnote") {
+			rename(n, atom.Blockquote)
 		}
 	}
-}
-
-// tableToBlocks leaves the tables within t as they are.
-func tableToBlocks(t *html.Node) {
-	rename(t, atom.Div)
-	for n := range t.ChildNodes() {
-		if tableParts.Match(n) && n.Data != "table" {
-			tableToBlocks(n)
-		}
+	for _, n := range callOutTitle.MatchAll(doc) {
+		makeTitle(n)
 	}
-}
-
-// splitCode makes inline code of each line of a <pre>.
-func splitCode(pre *html.Node) {
-	text := textOf(pre)
-	for pre.FirstChild != nil {
-		pre.RemoveChild(pre.FirstChild)
-	}
-	for line := range strings.Lines(text) {
-		code := &html.Node{Type: html.ElementNode, Data: "code", DataAtom: atom.Code}
-		code.AppendChild(&html.Node{Type: html.TextNode, Data: strings.TrimSpace(line)})
-		pre.AppendChild(code)
-		pre.AppendChild(&html.Node{Type: html.ElementNode, Data: "br", DataAtom: atom.Br})
-	}
-}
-
-func rename(n *html.Node, to atom.Atom) { n.Data, n.DataAtom = to.String(), to }
-
-// maxSpanned is how many cells a page's tables may gain by colspan and rowspan. The library writes each of them.
-const maxSpanned = 100_000
-
-// limitSpans undoes the spans past that limit.
-func limitSpans(main *html.Node) {
-	left := maxSpanned
-	for n := range main.Descendants() {
-		cells := 1
-		for i, a := range n.Attr {
-			if a.Key != "colspan" && a.Key != "rowspan" {
-				continue
-			}
-			if span, _ := strconv.Atoi(a.Val); span > 1000 || cells*span > left {
-				n.Attr[i].Val = "1"
-			} else {
-				cells *= max(span, 1)
-			}
-		}
-		left -= cells - 1
+	for _, n := range foldTitle.MatchAll(doc) {
+		rename(n, atom.Div)
 	}
 }

@@ -3,6 +3,7 @@ package scrape
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,13 +14,14 @@ import (
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/htmldoc"
 	"pipecrawl/internal/stage/scrape/fields"
 )
 
 // Limits on one page. The libraries' time grows faster than a page's size and depth.
 const (
 	maxBody   = 16 << 20
-	maxTags   = 500_000
+	maxTags   = htmldoc.MaxTags
 	maxDepth  = 200
 	maxValues = 2 * maxBody // of all fields: elements within one another repeat their text
 )
@@ -43,26 +45,32 @@ func newScraper(asked fields.Options) *scraper { return &scraper{asked, newConve
 
 func (s *scraper) scrape(page *record.Record) content {
 	c := content{url: page.URL, title: page.Title, truncated: page.Truncated}
-	doc, fault := parse(page.Body)
-	if fault == nil {
-		fault = s.fill(&c, doc)
-	}
-	if fault != nil {
+	if fault := s.fill(&c, page.Body); fault != nil {
 		return content{url: c.url, title: c.title, truncated: c.truncated, fault: fault}
 	}
 	return c
 }
 
-func parse(body []byte) (*html.Node, *fault) {
+// styling matches the tags that old pages leave open by the hundred. A page that nests too deep is read without them.
+var styling = regexp.MustCompile(`(?i)</?(font|span|center|b|i|u|big|small|strong|em)(\s[^<>]*)?>`)
+
+// parse returns the tree as a browser shows it, or else as it was written. In that one, what <noscript> holds is elements.
+func parse(body []byte, shown bool) (*html.Node, *fault) {
 	if len(body) > maxBody || bytes.Count(body, []byte("<")) > maxTags {
 		return nil, &fault{errorTooLarge, fmt.Sprintf("the page is over the limit of %d MiB or %d tags", maxBody>>20, maxTags)}
 	}
-	// Without scripting, what <noscript> holds is elements rather than text.
-	doc, err := html.ParseWithOptions(bytes.NewReader(body), html.ParseOptionEnableScripting(false))
-	if err != nil || deeperThan(doc, maxDepth) { // from memory, the parser fails only on its own limit of depth
-		return nil, &fault{errorTooDeep, fmt.Sprintf("its elements nest deeper than the limit of %d", maxDepth)}
+	for range 2 {
+		// From memory, the parser fails only on its own limit of depth.
+		doc, err := html.ParseWithOptions(bytes.NewReader(body), html.ParseOptionEnableScripting(shown))
+		if err == nil && shown {
+			htmldoc.Compose(doc)
+		}
+		if err == nil && !deeperThan(doc, maxDepth) {
+			return doc, nil
+		}
+		body = styling.ReplaceAll(body, nil)
 	}
-	return doc, nil
+	return nil, &fault{errorTooDeep, fmt.Sprintf("its elements nest deeper than the limit of %d", maxDepth)}
 }
 
 func deeperThan(n *html.Node, depth int) bool {
@@ -74,30 +82,34 @@ func deeperThan(n *html.Node, depth int) bool {
 	return false
 }
 
-// fill takes the fields first, since finding the main text changes the document.
-func (s *scraper) fill(c *content, doc *html.Node) (f *fault) {
+func (s *scraper) fill(c *content, body []byte) (f *fault) {
 	defer func() {
 		if cause := recover(); cause != nil { // one page must not stop the run
 			f = &fault{errorConvert, fmt.Sprint("a library failed on this page: ", cause)}
 		}
 	}()
+	wantsContent := s.Text || s.Markdown
+	doc, f := parse(body, wantsContent && len(s.Fields) == 0)
+	if f != nil {
+		return f
+	}
 	if title := titleElement.MatchFirst(doc); title != nil {
 		c.title = oneLine(dom.CollectText(title))
 	}
 	base := baseOf(doc, c.url)
-	c.fields, f = s.values(doc, base)
-	if f != nil || !s.Text && !s.Markdown {
+	if c.fields, f = s.values(doc, base); f == nil && wantsContent && len(s.Fields) > 0 {
+		doc, f = parse(body, true)
+	}
+	if f != nil || !wantsContent {
 		return f
 	}
-	main := mainContent(doc)
+	mainContent(doc, c.title)
 	if s.Text {
-		c.text = textOf(main)
+		c.text = contentText(doc)
 	}
 	if s.Markdown {
-		resolveLinks(main, base)
-		simplifyTables(main)
-		limitSpans(main)
-		text, err := s.markdown.ConvertNode(main)
+		resolveLinks(doc, base)
+		text, err := s.markdown.ConvertNode(doc)
 		if err != nil {
 			return &fault{errorConvert, err.Error()}
 		}
@@ -124,11 +136,11 @@ func (s *scraper) values(doc *html.Node, base *weburl.Base) (all [][]string, _ *
 	return all, nil
 }
 
-func valueOf(n *html.Node, attribute string, base *weburl.Base) (value string, found bool) {
-	if attribute == "" {
+func valueOf(n *html.Node, name string, base *weburl.Base) (value string, found bool) {
+	if name == "" {
 		return textOf(n), true
 	}
-	i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return strings.EqualFold(a.Key, attribute) })
+	i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return strings.EqualFold(a.Key, name) })
 	if i < 0 {
 		return "", false
 	}

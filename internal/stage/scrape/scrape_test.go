@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/stage/scrape/fields"
 )
@@ -16,7 +18,7 @@ func scrapeBody(body string) content {
 }
 
 func TestMarkdownOfDocumentation(t *testing.T) {
-	c := scrapeBody(`<base href=/v2/><div class=sidebar>Sidebar</div><main><nav>Contents</nav><aside>Advert</aside>
+	c := scrapeBody(`<base href=/v2/><div class=sidebar>Sidebar</div><main><nav>Contents</nav><aside class=ad>Advert</aside>
 <section><h1>Usage<a href=#usage>¶</a></h1><ul><li><a href="a b.html#top">One</a><li><img src=i.png alt=Two></ul>
 <pre><code class=language-go>if a {
 	b()
@@ -40,13 +42,20 @@ func TestMarkdownOfDocumentation(t *testing.T) {
 	}
 }
 
-func TestArticleLosesWhatSurroundsIt(t *testing.T) {
-	story := "<h1>The flood of the year</h1><div class=story>" + strings.Repeat("<p>The river rose, slowly at first, and by evening it had reached the square.", 12) +
-		"</div><div class=comments><a href=/login>Sign in to comment</a></div>"
-	for _, body := range []string{story, `<meta property=og:type content=article><main>` + story} {
-		c := scrapeBody("<title>The flood of the year</title>" + body)
-		if !strings.Contains(c.markdown, "# The flood") || strings.Count(c.text, "The river") != 12 || strings.Contains(c.text, "Sign in") {
-			t.Errorf("got:\n%s", c.markdown)
+// TestCases reads testdata/cases.txtar: a page, "=>", its Markdown, and perhaps "=>" and its text.
+func TestCases(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/cases.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range archive.Files {
+		parts := strings.Split(strings.TrimSpace(string(file.Data)), "\n=>\n")
+		c := scrapeBody(parts[0])
+		if got := strings.ReplaceAll(c.markdown, "https://example.test", ""); got != parts[1] || c.fault != nil {
+			t.Errorf("%s: %v, Markdown:\n%s\nwant:\n%s", file.Name, c.fault, got, parts[1])
+		}
+		if len(parts) > 2 && c.text != parts[2] {
+			t.Errorf("%s: text:\n%s\nwant:\n%s", file.Name, c.text, parts[2])
 		}
 	}
 }
@@ -62,9 +71,19 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%.20s: %.200s", body, line)
 		}
 	}
-	c := scrapeBody("<main><table>" + strings.Repeat("<tr><td colspan=1000 rowspan=1000>a<td colspan=999999999>b", 20))
-	if c.fault != nil || len(c.markdown) > 10*maxSpanned {
-		t.Errorf("spans gave %d bytes, %v", len(c.markdown), c.fault)
+	for _, rows := range []string{
+		strings.Repeat("<tr><td colspan=1000 rowspan=1000>a<td colspan=999999999>b", 20),
+		"<tr><th colspan=1000>a" + strings.Repeat("<tr><td>b", 3000),
+		"<tr>" + strings.Repeat("<th>a", 1000) + strings.Repeat("<tr><td>b", 3000),
+	} {
+		if c := scrapeBody("<main><table>" + rows); c.fault != nil || len(c.markdown) > 10*maxFilled || !strings.Contains(c.markdown, "b") {
+			t.Errorf("%.40s gave %d bytes, %v", rows, len(c.markdown), c.fault)
+		}
+	}
+	for _, open := range []int{250, 2000} {
+		if c := scrapeBody(strings.Repeat("<font size=2>a ", open)); len(strings.Fields(c.text)) != open {
+			t.Errorf("%d unclosed tags gave %v, %.40q", open, c.fault, c.text)
+		}
 	}
 }
 

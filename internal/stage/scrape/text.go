@@ -1,6 +1,7 @@
 package scrape
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -15,9 +16,30 @@ func textOf(n *html.Node) string {
 	return strings.TrimSpace(t.String())
 }
 
+// contentText is textOf for a page's content. A raised or lowered number does not run into the one before it.
+func contentText(doc *html.Node) string {
+	t := text{marksScripts: true}
+	t.addChildren(doc, false)
+	return strings.TrimSpace(t.String())
+}
+
+// scriptMark returns what is to stand before a <sup> or <sub>. "1st" and "H2O" need nothing.
+func (t *text) scriptMark(n *html.Node) string {
+	before, inner := t.String(), strings.TrimSpace(dom.CollectText(n))
+	if t.gap != gapNone || before == "" || inner == "" || slices.Contains([]string{"st", "nd", "rd", "th", "e", "er", "®", "™"}, inner) {
+		return ""
+	} else if n.Data == "sup" {
+		return "^"
+	} else if unicode.IsDigit(rune(before[len(before)-1])) {
+		return "_"
+	}
+	return ""
+}
+
 type text struct {
 	strings.Builder
-	gap int // what is to stand before the next word
+	marksScripts bool
+	gap          int // what is to stand before the next word
 }
 
 // The gaps, of which the widest counts.
@@ -65,6 +87,12 @@ func (t *text) addElement(n *html.Node, verbatim bool) {
 	gap := gapNone
 	switch name := n.Data; {
 	case name == "script" || name == "style" || name == "template" || name == "noscript" || name == "iframe":
+		return
+	case t.marksScripts && (name == "sup" || name == "sub"):
+		t.WriteString(t.scriptMark(n))
+	case name == footnoteName:
+		t.widen(gapLine)
+		t.write("[^" + attribute(n, "id") + "]: " + oneLine(textOf(n)))
 		return
 	case name == "td" || name == "th":
 		gap = gapCell
