@@ -29,6 +29,7 @@ type Link struct {
 	AfterHead string
 
 	part       int32
+	click      Click
 	alt        string
 	start, end int    // of its text in Document.texts
 	markup     string // in their place, of an anchor that was skimmed
