@@ -37,7 +37,7 @@ func redirectsTo(e *Entry) string {
 	return parsed(e.Location)
 }
 
-// LeadsTo returns where a URL sends its visitor, by a redirect or an instant meta refresh.
+// LeadsTo returns where a URL sends its visitor, by a redirect or a meta refresh.
 func (e *Entry) LeadsTo() string {
 	if e.OK() && !e.Redirect() && e.Refresh != "" && e.Refresh != e.URL {
 		return parsed(e.Refresh)
@@ -45,7 +45,7 @@ func (e *Entry) LeadsTo() string {
 	return redirectsTo(e)
 }
 
-// Landing returns where a visitor of a URL ends up. Unlike the entry's own End, it goes on through instant meta refreshes.
+// Landing returns where a visitor of a URL ends up. Unlike the entry's own End, it goes on through meta refreshes.
 func (l *Lookup) Landing(e *Entry) (End, *Entry, error) { return l.follow(e, (*Entry).LeadsTo) }
 
 // otherCanonical returns the canonical of a page that is not left out, if that is another URL.

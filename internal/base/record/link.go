@@ -58,3 +58,11 @@ func (r *Reader) EachLink(visit func(*Record) error) error {
 		}
 	}
 }
+
+// AnchorsJSON returns a link's further texts as they are written, or "" if it has none.
+func (r *Record) AnchorsJSON() string {
+	if len(r.Anchors) == 0 {
+		return ""
+	}
+	return string(appendList(nil, r.Anchors))
+}

@@ -22,7 +22,7 @@ const (
 	ampersandOrApostrophe
 	equals
 	endOfAttribute // that may matter
-	space // and a few more bytes, which a class must have beside those
+	space          // and a few more bytes, which a class must have beside those
 	letterOOrN
 )
 

@@ -50,12 +50,12 @@ var errorChecks = []*Check{{
 		WHERE a.verdict = 'dead' AND coalesce(a.final_error, a.error) = 'redirect-loop'`,
 }, {
 	ID: "soft-404", Title: "Missing pages that answer 200",
-	Rule:   "A page answers 200 with what the site shows for a URL that cannot exist.",
+	Rule:   "A page answers 200 with what the site shows for a URL that cannot exist, or with nothing.",
 	Advice: "Answer 404 or 410 for pages that do not exist, and correct the links to them.",
 	needs:  []need{needPages, needNotFound}, own: true,
-	query: `SELECT u.url, NULL, 'answers 200 with the site''s page for missing URLs' ||
+	query: `SELECT u.url, NULL, 'answers 200 with ' || iif(o.reason = 'empty', 'an empty page', 'the site''s page for missing URLs') ||
 			coalesce('; linked from ' || (SELECT s.url FROM link l CROSS JOIN url s ON s.id = l.source WHERE l.target = u.id AND l.source <> u.id), '')
-		FROM left_out o CROSS JOIN url u ON u.id = o.id WHERE o.reason = 'soft-404'`,
+		FROM left_out o CROSS JOIN url u ON u.id = o.id WHERE o.reason = 'soft-404' OR o.reason = 'empty' AND (SELECT status FROM answer WHERE id = o.id) = 200`,
 }, {
 	ID: "canonical-invalid", Title: "Invalid canonical links",
 	Rule:   "A canonical link is not an http or https URL.",
@@ -107,10 +107,10 @@ var errorChecks = []*Check{{
 	query: inSitemap("p.noindex AND p.refresh IS NULL", "'the page is noindex'"),
 }, {
 	ID: "sitemap-blocked", Title: "Sitemap entries forbidden by robots.txt", ByTarget: true,
-	Rule:   "The site's sitemap lists a URL that its robots.txt forbids.",
+	Rule:   "The site's sitemap lists a URL that its robots.txt forbids to Googlebot.",
 	Advice: "Take these out of the sitemap, or allow them in robots.txt.",
 	needs:  []need{needSitemap}, at: "link ",
-	query: inSitemap("a.error = 'robots'", "'forbidden by robots.txt'"),
+	query: inSitemap("p.forbidden IS NOT NULL", "'forbidden by robots.txt: ' || p.forbidden"),
 }, {
 	ID: "mixed-content", Title: "Mixed content", ByTarget: true,
 	Rule:   "A page on https loads an image, script, style sheet or frame over http.",
@@ -118,7 +118,7 @@ var errorChecks = []*Check{{
 	needs:  []need{needPages, needAssets}, at: "link ",
 	query: linksTo(`SELECT id, 'is loaded over http by a page on https' AS detail FROM url
 		WHERE (SELECT count(*) FROM doc WHERE url GLOB 'https:*') AND url GLOB 'http:*' AND coalesce(kind, 'frame') IN ('asset', 'frame')`,
-		`how IN ('asset', 'frame') AND s.url GLOB 'https:*' AND NOT is_local(t.url) AND (SELECT location FROM answer WHERE id = s.id) IS NULL`) + `
+		`how IN ('asset', 'frame') AND `+isLoaded+` AND s.url GLOB 'https:*' AND NOT is_local(t.url) AND (SELECT location FROM answer WHERE id = s.id) IS NULL`) + `
 		UNION ALL SELECT d.url, l.value, 'is loaded over http by a page on https', NULL, 'asset' FROM doc d, json_each(d.also_loaded) l
 		WHERE d.also_loaded IS NOT NULL AND d.url GLOB 'https:*' AND l.value GLOB 'http:*' AND NOT is_local(l.value)`,
 }, {
@@ -142,12 +142,14 @@ var errorChecks = []*Check{{
 	query: `SELECT url, NULL, jsonld_error FROM doc WHERE jsonld_error IS NOT NULL AND real`,
 }, {
 	ID: "hreflang-invalid", Title: "Invalid hreflang",
-	Rule:   "An hreflang code is not x-default or a language with an optional script and region, or it names no http URL, or two.",
+	Rule:   "An hreflang code is not x-default or a language with an optional script and region, or it names no absolute http URL, or two.",
 	Advice: "Search engines ignore it. Write codes such as de, en-GB or zh-Hant, each with one absolute URL.",
 	needs:  []need{needPages, needFacts}, at: "hreflang ", shared: true,
 	query: `SELECT d.url, t.target, min(t.problem), min(t.problem) FROM (
 			SELECT id, target, CASE WHEN NOT is_language(code) THEN format('"%s" is not a language code', code)
 				WHEN NOT is_url(target) THEN format('the link for "%s" is not an http or https URL', code)
+				WHEN target IN (SELECT r.value FROM page p, json_each(p.relative_hreflang) r WHERE p.id = translation.id)
+					THEN format('the link for "%s" is relative', code)
 				WHEN count(*) OVER (PARTITION BY id, lower(code)) > 1 THEN format('"%s" has several URLs', code) END AS problem FROM translation) t
 		CROSS JOIN doc d ON d.id = t.id WHERE t.problem IS NOT NULL GROUP BY t.id, t.target`,
 }, {

@@ -28,7 +28,7 @@ const (
 	hasIDs     = 'i'
 	hasSomeIDs = 's' // scripts may add more, or the body is cut short
 	redirects  = 'r'
-	hasNoIDs   = 'n' // it is dead, or not HTML, so its fragments mean nothing to this check
+	hasNoIDs   = 'n' // it is dead, is not HTML or leads to another fragment, so its fragments mean nothing to this check
 
 	sortMemory = 16 << 20
 )
@@ -70,18 +70,24 @@ func (r *run) findFragments() error {
 func (f *fragmentCheck) addTarget(page *record.Record) error {
 	var value string
 	switch {
-	case page.Redirect():
-		value = string(redirects)
-	case verdict.Of(page) == verdict.Dead, page.OK() && !page.HTML():
+	case replacesFragment(page), verdict.Of(page) == verdict.Dead, page.OK() && !page.HTML() && page.Refresh == "":
 		value = string(hasNoIDs)
+	case page.Redirect(), page.Refresh != "":
+		value = string(redirects)
 	case !page.Counted:
 		return nil
-	case page.Truncated, page.NeedsJS && !page.Rendered, page.Refresh != "":
+	case page.Truncated, page.NeedsJS && !page.Rendered:
 		value = string(hasSomeIDs) + strings.Join(page.IDs, "\x00")
 	default:
 		value = string(hasIDs) + strings.Join(page.IDs, "\x00")
 	}
 	return f.targets.Add([]byte(page.URL), []byte(value))
+}
+
+// replacesFragment reports whether a redirect or a stub names a fragment of its own. That is checked as its link.
+func replacesFragment(page *record.Record) bool {
+	return page.Redirect() && strings.Contains(page.Headers["location"], "#") ||
+		page.Refresh != "" && slices.ContainsFunc(page.Fragments, func(link string) bool { return strings.HasPrefix(link, page.Refresh+"#") })
 }
 
 // addFragmentLinks adds one entry for each URL that the page names with fragments.
@@ -105,18 +111,22 @@ func addFragmentLinks(links *sortedset.Sorter, page *record.Record) error {
 	return nil
 }
 
-// moveToEnd adds a link to a redirect under the URL at which that ends, unless some redirect on the way has a fragment of its own.
+// moveToEnd adds a link to a redirect or a stub under the URL at which that ends, unless some redirect on the way has a fragment of its own.
 func moveToEnd(entries *result.Result, url string, link []byte, into *sortedset.Sorter) error {
 	e, err := entries.Entry(url)
-	if e == nil || e.End.URL() == "" {
+	if e == nil {
 		return err
 	}
-	for _, hop := range append([]string{url}, e.End.Path[:len(e.End.Path)-1]...) {
+	end, _, err := entries.Landing(e)
+	if err != nil || end.URL() == "" {
+		return err
+	}
+	for _, hop := range append([]string{url}, end.Path[:len(end.Path)-1]...) {
 		if e, err := entries.Entry(hop); e == nil || strings.Contains(e.Headers["location"], "#") {
 			return err
 		}
 	}
-	return into.Add([]byte(e.End.URL()), link)
+	return into.Add([]byte(end.URL()), link)
 }
 
 // merge judges the links to pages, and calls redirected for the others.

@@ -1,20 +1,24 @@
 package audit
 
 import (
-	"cmp"
 	"database/sql/driver"
 	"net/netip"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
-	"golang.org/x/text/language"
 	"golang.org/x/text/width"
 	"modernc.org/sqlite"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/htmldoc"
 	"pipecrawl/internal/page/verdict"
 )
 
@@ -23,8 +27,9 @@ func init() {
 	for name, f := range map[string]func(args []string) any{
 		"escaped":       func(a []string) any { return weburl.Strict(a[0]) },
 		"file_of":       func(a []string) any { return fileOf(a[0]) },
+		"in_folder":     func(a []string) any { return inFolder(a[0], a[1]) },
 		"is_home":       func(a []string) any { return isHome(a[0], a[1]) },
-		"is_language":   func(a []string) any { return isLanguage(a[0]) },
+		"is_language":   func(a []string) any { return htmldoc.IsLanguage(a[0]) },
 		"is_later_page": func(a []string) any { return laterPage.MatchString(a[0]) },
 		"is_local":      func(a []string) any { return isLocal(a[0]) },
 		"is_url":        func(a []string) any { return isURL(a[0]) },
@@ -80,6 +85,15 @@ func fileOf(url string) string {
 	return path
 }
 
+// inFolder reports whether a folder that is served at the root of a host would have a file for a URL.
+func inFolder(root, link string) bool {
+	name, err := url.PathUnescape(weburl.Target(withoutQuery(link)))
+	return err == nil && slices.ContainsFunc([]string{"", ".html", "/index.html"}, func(ending string) bool {
+		info, err := os.Stat(filepath.Join(root, filepath.FromSlash(path.Clean(name+ending))))
+		return err == nil && !info.IsDir()
+	})
+}
+
 func withoutQuery(url string) string {
 	path, _, _ := strings.Cut(url, "?")
 	return path
@@ -96,21 +110,6 @@ func isLocal(url string) bool {
 		return address.IsLoopback() || address.IsUnspecified()
 	}
 	return strings.HasSuffix("."+host, ".localhost")
-}
-
-var languageCode = regexp.MustCompile(`^([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?$`)
-
-// isLanguage accepts what hreflang takes: the shortest code of a language, then perhaps a script and a region.
-func isLanguage(code string) bool {
-	parts := languageCode.FindStringSubmatch(strings.ToLower(code))
-	if parts == nil {
-		return strings.EqualFold(code, "x-default")
-	}
-	base, badBase := language.ParseBase(parts[1])
-	_, badScript := language.ParseScript(cmp.Or(parts[2], "latn"))
-	region, badRegion := language.ParseRegion(cmp.Or(parts[3], "us"))
-	return cmp.Or(badBase, badScript, badRegion) == nil && base.String() == parts[1] &&
-		(len(parts[3]) == 3 || region.IsCountry() && region.Canonicalize() == region)
 }
 
 // displayWidth counts the columns that a text takes in a terminal.

@@ -50,7 +50,7 @@ var noticeChecks = []*Check{{
 	query: `WITH heavy AS (SELECT a.id, format('the image has %,d kB', p.bytes / 1000) AS detail FROM answer a
 			CROSS JOIN page p ON p.id = iif(a.hops, (SELECT id FROM url WHERE url = a.final_url AND domain IS NULL), a.id)
 			WHERE a.verdict = 'ok' AND p.type GLOB 'image/*' AND p.bytes > 500000) ` +
-		linksTo("SELECT * FROM heavy", `how = 'asset' AND (SELECT location FROM answer WHERE id = s.id) IS NULL`) + `
+		linksTo("SELECT * FROM heavy", `how = 'asset' AND `+isLoaded+` AND (SELECT location FROM answer WHERE id = s.id) IS NULL`) + `
 		UNION ALL SELECT d.url, u.url, h.detail, NULL, 'asset' FROM doc d, json_each(d.also_loaded) l
 		CROSS JOIN url u ON u.url = l.value AND u.domain IS NULL JOIN heavy h ON h.id = u.id WHERE d.also_loaded IS NOT NULL`,
 }, {

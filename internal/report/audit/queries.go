@@ -1,7 +1,12 @@
 package audit
 
+import "pipecrawl/internal/base/record"
+
 // finalOutcome puts into words how the redirects of the answer a end.
 const finalOutcome = "outcome(coalesce(a.final_status, a.status), coalesce(a.final_error, a.error), a.final_url)"
+
+// isLoaded is the condition of linksTo that passes over share images, which a browser does not load.
+const isLoaded = "coalesce(l.rel, t.rel, '') <> '" + record.RelShare + "'"
 
 // brokenLinks is the query for the dead targets of links that meet a condition.
 func brokenLinks(condition string) string {

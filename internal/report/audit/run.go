@@ -70,7 +70,7 @@ func (r *run) check(result *Result) error {
 		rows = "SELECT min(url) AS url, target, detail, fault, anchor, kind FROM (" + rows + ") GROUP BY file_of(url), iif(instr(target, url || '#') = 1, substr(target, length(url) + 1), target)"
 	}
 	return r.store(r.ctx, result, "SELECT *, "+rounds+" AS rounds FROM ("+rows+") f",
-		sql.Named("start", r.crawl.Start), sql.Named("base", r.base()), sql.Named("folder", r.crawl.Settings.Root != ""))
+		sql.Named("start", r.crawl.Start), sql.Named("base", r.base()), sql.Named("root", r.crawl.Settings.Root))
 }
 
 // base is the URL below which the crawl stays, if it is not the whole host.
@@ -110,6 +110,17 @@ func (r *run) readUnread() error {
 				detail += ": " + sitemap.Detail
 			}
 			return add(sitemap.URL, detail)
+		})
+	})
+}
+
+func (r *run) readSitemapFaults() error {
+	return r.db.Insert(r.ctx, "sitemap_fault", func(add func(...driver.Value) error) error {
+		return r.crawl.Listed(func(entry *record.Record) error {
+			if entry.Detail == "" {
+				return nil
+			}
+			return add(entry.From, entry.URL, entry.Detail)
 		})
 	})
 }

@@ -16,7 +16,7 @@ INSERT INTO doc
 SELECT p.id, u.url, p.depth, p.orphan, p.bytes, p.ms, p.title, p.description, p.lang, p.canonical, p.noindex,
   p.h1, p.h1_count, p.words, p.viewport, p.refresh, p.canonicals, p.no_alt, p.empty_links, p.also_loaded, p.jsonld_error,
   p.content_hash, p.all_facts, p.truncated OR p.needs_js AND NOT p.rendered,
-  p.refresh IS NULL AND coalesce(o.reason, '') NOT IN ('soft-404', 'service', 'duplicate'), p.indexable, o.reason
+  p.refresh IS NULL AND coalesce(o.reason, '') NOT IN ('soft-404', 'empty', 'service', 'duplicate'), p.indexable, o.reason
 FROM page p CROSS JOIN answer a ON a.id = p.id CROSS JOIN url u ON u.id = p.id LEFT JOIN left_out o ON o.id = p.id
 WHERE a.status / 100 = 2 AND a.location IS NULL AND a.verdict = 'ok' AND p.type IN ('text/html', 'application/xhtml+xml')
   AND p.kind IS NOT 'asset' AND NOT p.checked_only;
@@ -39,9 +39,10 @@ INSERT OR IGNORE INTO named
 SELECT u.url, u.id, CASE
   WHEN a.verdict = 'dead' THEN 'is dead: ' || outcome(coalesce(a.final_status, a.status), coalesce(a.final_error, a.error), a.final_url)
   WHEN a.hops AND a.verdict <> 'refused' OR d.refresh IS NOT NULL THEN 'redirects to ' || coalesce(a.final_url, d.refresh)
-  WHEN a.error = 'robots' AND u.domain IS NULL THEN 'is forbidden by robots.txt'
+  WHEN (SELECT forbidden FROM page WHERE id = u.id) IS NOT NULL THEN 'is forbidden by robots.txt'
   WHEN d.noindex THEN 'is noindex'
   WHEN d.left_out = 'soft-404' THEN 'does not exist, though it answers 200'
+  WHEN d.left_out = 'empty' THEN 'is empty'
   WHEN d.canonical <> u.url AND escaped(d.canonical) <> escaped(u.url) THEN 'names ' || d.canonical || ' as canonical' END
 FROM answer a CROSS JOIN url u ON u.id = a.id LEFT JOIN doc d ON d.id = a.id
 WHERE u.url IN (SELECT canonical FROM doc WHERE canonical <> url UNION SELECT target FROM translation);
@@ -50,5 +51,6 @@ WHERE u.url IN (SELECT canonical FROM doc WHERE canonical <> url UNION SELECT ta
 CREATE TEMP TABLE missing_fragment (url, target, fragment, wanted, final_url);
 CREATE TEMP TABLE near (id INTEGER PRIMARY KEY, other INTEGER, alike INTEGER, first INTEGER);
 CREATE TEMP TABLE unread_sitemap (url, detail);
+CREATE TEMP TABLE sitemap_fault (url, target, detail);
 CREATE TEMP TABLE held_pattern (example, pattern, detail);
 CREATE TEMP TABLE last_finding (name TEXT, url TEXT, target TEXT, rounds INTEGER, PRIMARY KEY (name, url, target)) WITHOUT ROWID;

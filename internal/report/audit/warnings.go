@@ -2,7 +2,7 @@ package audit
 
 var warningChecks = []*Check{{
 	ID: "link-to-redirect", Title: "Links to redirects", ByTarget: true,
-	Rule:   "A link within the site leads to a redirect, or to a page that refreshes to another at once.",
+	Rule:   "A link within the site leads to a redirect, or to a page that only refreshes to another.",
 	Advice: "Each redirect is one more wait. Unless it is temporary, link to where it ends.",
 	needs:  []need{needLinks}, at: "link ",
 	query: linksTo(`SELECT a.id, format('redirects (%d) to %s', a.status, a.final_url) AS detail
@@ -23,6 +23,29 @@ var warningChecks = []*Check{{
 	Advice: "List the address at which the redirect ends.",
 	needs:  []need{needSitemap}, at: "link ",
 	query: inSitemap("a.hops AND a.verdict <> 'dead' OR p.refresh IS NOT NULL", "'redirects to ' || coalesce(a.final_url, p.refresh)"),
+}, {
+	ID: "sitemap-invalid", Title: "Invalid sitemap entries",
+	Rule:   "An entry of the site's sitemap has a bare &, a relative URL or a lastmod that is no W3C date, or the file has over 50,000 entries.",
+	Advice: "Search engines may refuse the entry or the whole file. Write absolute URLs, and & as &amp;.",
+	needs:  []need{needSitemap}, prepare: (*run).readSitemapFaults, at: "link ", shared: true, own: true,
+	query: `SELECT url, target, min(detail), url || ' ' || min(detail) FROM sitemap_fault GROUP BY url, target
+		UNION ALL SELECT sitemap, NULL, format('lists %,d URLs', count(*)), sitemap FROM listed
+		WHERE (SELECT count(*) FROM listed) > 50000 AND sitemap IS NOT NULL GROUP BY sitemap HAVING count(*) > 50000`,
+}, {
+	ID: "tag-outside-head", Title: "Canonical or hreflang links outside the head",
+	Rule:   "A canonical or hreflang link stands in the body, or after an element or text that ends the head.",
+	Advice: "Google ignores it there. Move it into the head, before any element that does not belong in a head, such as div, img or iframe.",
+	needs:  []need{needPages, needFacts}, at: "link ", shared: true,
+	query: `SELECT d.url, t.key, 'the ' || replace(t.value, ' after ', ' link stands after ') || ', which ends the head', t.value
+		FROM page p CROSS JOIN doc d ON d.id = p.id, json_each(p.outside_head) t WHERE p.outside_head IS NOT NULL AND d.real`,
+}, {
+	ID: "outside-prefix", Title: "Links that lack the site's prefix", ByTarget: true,
+	Rule:   "In a folder that is published below a path, a link leads outside that path, to a file that the folder has.",
+	Advice: "Once published, the link leaves the site. Put the path before it, or make it relative; the generator's base URL is the usual cause.",
+	needs:  []need{needPages}, at: "link ",
+	query: linksTo(`SELECT id, 'leads outside ' || :base || ', and the folder has this path' AS detail FROM url
+		WHERE :root <> '' AND :base <> '' AND site(url) = site(:base) AND domain IS NOT NULL
+			AND NOT is_home(url, '') AND in_folder(:root, url)`, "true"),
 }, {
 	ID: "not-in-sitemap", Title: "Pages missing from the sitemap",
 	Rule:   "An indexable page is in none of the site's sitemaps. Later pages of a listing need not be.",
@@ -56,7 +79,7 @@ var warningChecks = []*Check{{
 	Advice: "Keep one address, and redirect the others or give them a canonical link.",
 	needs:  []need{needContent}, shared: true, own: true,
 	// In a folder, a page's other spellings are the same file.
-	query: `WITH copy AS NOT MATERIALIZED (SELECT * FROM doc WHERE NOT partial AND (content OR left_out = 'duplicate' AND NOT :folder)) ` +
+	query: `WITH copy AS NOT MATERIALIZED (SELECT * FROM doc WHERE NOT partial AND (content OR left_out = 'duplicate' AND :root = '')) ` +
 		sameAs("copy", "text", "format('%,d pages have this text', g.n)"),
 }, {
 	ID: "near-duplicate", Title: "Nearly duplicate content",

@@ -25,7 +25,7 @@ const (
 	isPage     byte = iota // the page's number; the texts of a row of answer
 	isChecked              // zero; the same fields
 	isListed               // zero; sitemap, lastmod, skip
-	isInternal             // the linking page's number; kind, anchor, rel, skip, place
+	isInternal             // the linking page's number; kind, anchor, rel, skip, anchors, place
 	isExternal             // the same
 )
 
@@ -97,7 +97,7 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 		if link.External {
 			what = isExternal
 		}
-		err := l.mentions.add(what, page, link, link.Kind, link.Anchor, link.Rel, link.Skip, link.Place)
+		err := l.mentions.add(what, page, link, link.Kind, link.Anchor, link.Rel, link.Skip, link.AnchorsJSON(), link.Place)
 		l.template.add(page, l.mentions.domain, link)
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 // A merger turns the sorted mentions into rows.
 type merger struct {
 	*loader
-	urls, answers, entries, links, domains *table
+	urls, answers, entries, links, anchors, domains *table
 
 	key     []byte // of the current URL
 	url     urlState
@@ -39,7 +39,7 @@ func newMerger(l *loader, in *inserter) *merger {
 	return &merger{
 		loader: l,
 		urls:   in.table("url"), answers: in.table("answer"), entries: in.table("listed"),
-		links: in.table("link"), domains: in.table("domain"),
+		links: in.table("link"), anchors: in.table("further_anchor"), domains: in.table("domain"),
 	}
 }
 
@@ -111,6 +111,11 @@ func (m *merger) addLink(page uint32, external bool, f fields) (err error) {
 		u.inlinks++
 	}
 	kind, anchor, rel, skip := f.next(), f.next(), f.next(), f.next()
+	if texts := f.text(); texts != nil {
+		if err := m.anchors.add(u.boxedID, source, texts); err != nil {
+			return err
+		}
+	}
 	row := linkRow{source, kindValue(kind), text(anchor), text(rel), text(skip), nil}
 	switch {
 	case u.isPage && source != u.id && len(skip) == 0 && string(kind) != record.KindAsset:

@@ -48,6 +48,9 @@ CREATE TABLE link (
   PRIMARY KEY (target, source)
 ) WITHOUT ROWID;
 
+-- The texts of a link besides its anchor, as a JSON array.
+CREATE TABLE further_anchor (target INTEGER NOT NULL, source INTEGER NOT NULL, texts TEXT NOT NULL, PRIMARY KEY (target, source)) WITHOUT ROWID;
+
 CREATE TABLE domain (
   id INTEGER PRIMARY KEY, crawl INTEGER NOT NULL, domain TEXT NOT NULL,
   first_url INTEGER NOT NULL, last_url INTEGER NOT NULL, -- these stand in for an index
@@ -94,6 +97,12 @@ CREATE VIEW links AS
 SELECT url, from_url, kind, anchor, rel, 0 AS external, skip, status, verdict, crawl FROM internal_links
 UNION ALL
 SELECT url, from_url, kind, anchor, rel, 1, NULL, status, verdict, crawl FROM external_links;
+
+CREATE VIEW anchors AS
+SELECT from_url, url, anchor, crawl FROM links WHERE anchor IS NOT NULL AND kind IN ('a', 'area')
+UNION ALL
+SELECT s.url, t.url, x.value, p.crawl
+FROM further_anchor f JOIN url t ON t.id = f.target JOIN url s ON s.id = f.source JOIN page p ON p.id = f.source, json_each(f.texts) x;
 
 CREATE VIEW external_domains AS
 SELECT domain, refs, urls, pages, sitewide, refs - template AS editorial, nofollow, crawl,

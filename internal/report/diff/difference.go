@@ -51,6 +51,8 @@ func (d *Difference) Explain() string {
 		case !changed:
 		case f.name == "main_hash":
 			parts = append(parts, "main text")
+		case f.name == "targets":
+			parts = append(parts, "links or pictures")
 		case f.name == "bytes":
 			parts = append(parts, fmt.Sprintf("size: %.0f -> %.0f bytes", d.Old[f.name], is))
 		default:

@@ -19,6 +19,7 @@ var facts = []fact{
 	{"h1", func(p *record.Record) any { return p.H1 }},
 	{"canonical", func(p *record.Record) any { return p.Canonical }},
 	{"main_hash", func(p *record.Record) any { return p.MainHash }},
+	{"targets", func(p *record.Record) any { return p.Targets }},
 	{"bytes", func(p *record.Record) any {
 		if size := same.Size(p); size > 0 {
 			return size

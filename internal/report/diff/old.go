@@ -56,6 +56,8 @@ func (c *comparison) compareOld(old *result.Entry, in *side) error {
 		return nil
 	case isPage(now):
 		return c.compareFacts(old, now, facts)
+	case now.Refresh != "" && now.Hash == old.Hash && !record.Comparable("refresh", &old.Record, &now.Record):
+		return nil // it was a stub then too, which that version did not know
 	case now.Error == record.ErrorRobots && in == c.old:
 		c.summary.add(Forbidden, &Difference{URL: now.URL})
 		return nil

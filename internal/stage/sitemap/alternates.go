@@ -2,16 +2,13 @@ package sitemap
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/page/htmldoc"
 	"pipecrawl/internal/result"
 )
-
-// languageCode matches a language with an optional script and region, and x-default.
-var languageCode = regexp.MustCompile(`^(?i)([a-z]{2,3}(-[a-z]{4})?(-[a-z]{2}|-\d{3})?|x-default)$`)
 
 // An alternate is a page's translation.
 type alternate struct{ language, url string }
@@ -22,7 +19,7 @@ type translations struct {
 	lookups map[string]*result.Lookup // by language, whose pages mostly come in order
 }
 
-// of returns those that a page declares with a well-formed language and one URL,
+// of returns those that a page declares with a known language and one URL,
 // if the sitemap lists that URL or a copy of it, or the crawl did not read it.
 func (t translations) of(page *result.Entry) (all []alternate, _ error) {
 	if len(page.Hreflang) > maxAlternates {
@@ -31,7 +28,7 @@ func (t translations) of(page *result.Entry) (all []alternate, _ error) {
 	for _, language := range slices.Sorted(maps.Keys(page.Hreflang)) {
 		href := page.Hreflang[language]
 		url, err := weburl.Parse(href)
-		if err != nil || strings.Contains(href, "\n") || weburl.HasSecret(url) || !languageCode.MatchString(language) {
+		if err != nil || strings.Contains(href, "\n") || weburl.HasSecret(url) || !htmldoc.IsLanguage(language) {
 			continue
 		}
 		switch named, err := t.lookup(language).Entry(url); {

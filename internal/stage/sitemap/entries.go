@@ -100,6 +100,7 @@ func (l *lister) addChild(c child) error {
 func (l *lister) write(e entry, rel string) error {
 	const keptOfInvalid = 4096
 	rec := record.Record{Depth: 1, From: l.outcome.URL, Kind: record.KindSitemap, Rel: rel, Lastmod: lastmod.Normal(e.lastmod), Orphan: l.Orphan}
+	rec.Detail = e.fault
 	if l.ours {
 		rec.Rel, rec.Lastmod = record.RelPublished, ""
 	}

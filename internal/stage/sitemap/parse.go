@@ -36,6 +36,7 @@ type entry struct {
 	loc, lastmod string
 	alternates   []string // its translations
 	child        bool
+	fault        string // what a strict reader would refuse
 }
 
 // parse streams a sitemap of any form, which it tells by content alone: names

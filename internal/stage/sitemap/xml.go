@@ -67,6 +67,7 @@ func parseXML(text io.Reader, visit func(entry) error) error {
 			p.addText(p.tokens.Raw())
 		case html.StartTagToken, html.SelfClosingTagToken:
 			p.tokens.NextIsNotRawText()
+			p.checkAmpersands(p.tokens.Raw())
 			prefix, name := p.tagName()
 			if err = p.start(prefix, name); err == nil && kind == html.SelfClosingTagToken {
 				err = p.end(prefix, name)
@@ -178,10 +179,13 @@ func (p *xmlParser) startField(field *string) {
 }
 
 func (p *xmlParser) addText(raw []byte) {
+	text, isCDATA := bytes.CutPrefix(raw, []byte("<![CDATA["))
+	if !isCDATA {
+		p.checkAmpersands(raw)
+	}
 	if p.field == nil || len(p.text) > maxField {
 		return
 	}
-	text, isCDATA := bytes.CutPrefix(raw, []byte("<![CDATA["))
 	if isCDATA {
 		text = bytes.TrimSuffix(text, []byte("]]>"))
 	}
@@ -193,6 +197,30 @@ func (p *xmlParser) addText(raw []byte) {
 		text = reference.ReplaceAllFunc(text, unescape)
 	}
 	p.text = append(p.text, text...)
+}
+
+var (
+	xmlReference = regexp.MustCompile(`&(amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);`)
+	w3cDate      = regexp.MustCompile(`^\d{4}(-\d\d(-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?)?(Z|[-+]\d\d:\d\d)?)?)?$`)
+)
+
+func (p *xmlParser) checkAmpersands(raw []byte) {
+	if n := bytes.Count(raw, []byte("&")); n > 0 && p.inItem && n > len(xmlReference.FindAllIndex(raw, -1)) {
+		p.entry.fault = `an "&" is not written as "&amp;", so the file is not XML`
+	}
+}
+
+// faultOf returns what the protocol does not allow in an entry.
+func (p *xmlParser) faultOf(e entry) string {
+	switch {
+	case e.fault != "":
+		return e.fault
+	case !absoluteURL.MatchString(e.loc):
+		return "the " + p.loc + " is not an absolute URL"
+	case p.root == "urlset" && e.lastmod != "" && !w3cDate.MatchString(e.lastmod):
+		return "the lastmod is not a date such as 2025-12-31"
+	}
+	return ""
 }
 
 // A reference needs its semicolon: to HTML, "?a=1&copy=2" would hold a "©".
@@ -228,6 +256,6 @@ func (p *xmlParser) endItem() error {
 	if e.loc == "" {
 		return nil
 	}
-	e.child = p.child
+	e.child, e.fault = p.child, p.faultOf(e)
 	return p.visit(e)
 }
