@@ -3,6 +3,8 @@ package audit
 import (
 	"strings"
 	"testing"
+
+	"pipecrawl/internal/page/htmldoc"
 )
 
 func TestLanguageCodes(t *testing.T) {
@@ -11,7 +13,7 @@ func TestLanguageCodes(t *testing.T) {
 		false: "en-UK en_US eng english jp en-EU en-XX de-DE-1996 gb-en default x- -",
 	} {
 		for code := range strings.FieldsSeq(codes) {
-			if isLanguage(code) != want {
+			if htmldoc.IsLanguage(code) != want {
 				t.Errorf("isLanguage(%q) is %v", code, !want)
 			}
 		}

@@ -2,6 +2,7 @@ package scrape
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -23,13 +24,21 @@ var (
 
 // simplifyFormulas leaves each formula once, as TeX between dollar signs.
 func simplifyFormulas(parent *html.Node) {
-	for _, n := range dom.AllChildElements(parent) {
+	for _, n := range dom.AllChildNodes(parent) {
+		if n.Type == html.TextNode {
+			keepTeX(n)
+		}
+		if n.Type != html.ElementNode || n.Data == "pre" || n.Data == "code" {
+			continue
+		}
 		tex := ""
 		if formula.Match(n) {
 			tex = oneLine(texOf(n))
 		}
 		if tex == "" {
-			simplifyFormulas(n)
+			if n.Data != "script" {
+				simplifyFormulas(n)
+			}
 			continue
 		}
 		for before := dom.PrevSiblingElement(n); n.Data == "script" && before != nil && rendering.Match(before); before = dom.PrevSiblingElement(n) {
@@ -41,6 +50,27 @@ func simplifyFormulas(parent *html.Node) {
 			replace(n, literal("$"+tex+"$"))
 		}
 	}
+}
+
+// plainTeX matches a formula that a script has yet to set. Unlike the text between two prices, it has a sign of TeX and no space at its ends.
+var plainTeX = regexp.MustCompile(`\$\$[^$]*[\\^_][^$]*\$\$|\$([^\s$][^$\n]*)?[\\^_][^$\n]*[^\s$]\$|\\\([^$\n]+?\\\)`)
+
+// keepTeX spares the formulas in a text from being escaped.
+func keepTeX(text *html.Node) {
+	if !strings.ContainsAny(text.Data, `$\`) {
+		return
+	}
+	at := 0
+	for _, found := range plainTeX.FindAllStringIndex(text.Data, -1) {
+		tex := oneLine(text.Data[found[0]:found[1]])
+		if tex[0] != '$' {
+			tex = "$" + strings.TrimSpace(tex[2:len(tex)-2]) + "$"
+		}
+		text.Parent.InsertBefore(textNode(text.Data[at:found[0]]), text)
+		text.Parent.InsertBefore(literal(tex), text)
+		at = found[1]
+	}
+	text.Data = text.Data[at:]
 }
 
 func texOf(n *html.Node) string {
