@@ -288,7 +288,7 @@ func TestAuditOfWhatOnlyAServerShows(t *testing.T) {
 }
 
 func TestEveryCheckIsTestedAndDocumented(t *testing.T) {
-	tested := append([]string{"site-noindex"}, serverFaults...)
+	tested := append([]string{"site-noindex", "sitemap-invalid", "tag-outside-head", "outside-prefix"}, serverFaults...) // these have tests of their own
 	for _, page := range faultyGarden {
 		tested = append(tested, page.finds...)
 	}

@@ -16,9 +16,15 @@ func (r *Record) Append(b []byte) []byte {
 	return append(b, "}\n"...)
 }
 
+// AppendSource adds what all links of a page have in common, their depth and from, for AppendLink.
+func (r *Record) AppendSource(b []byte) []byte {
+	return r.appendFields(strconv.AppendInt(append(b, `,"depth":`...), int64(r.Depth), 10), linkFields[head:head+1])
+}
+
 // AppendLink is Append for a record that has only a link's fields, and is quicker.
-func (r *Record) AppendLink(b []byte) []byte {
-	return append(r.appendFields(r.appendHead(b), linkFields[head:]), "}\n"...)
+func (r *Record) AppendLink(b, source []byte) []byte {
+	b = append(appendQuoted(append(b, `{"url":`...), view(r.URL)), source...)
+	return append(r.appendFields(b, linkFields[head+1:]), "}\n"...)
 }
 
 // head is how many fields every line starts with.

@@ -8,7 +8,7 @@ import (
 func TestLinkLineTakesWhatAppendWrites(t *testing.T) {
 	link := Record{URL: "u", Depth: 2, From: "f", Kind: KindSitemap, Anchor: "é", Rel: "r", External: true, Skip: "s", Lastmod: "l", Orphan: true}
 	var scanned LinkLine
-	if line := link.AppendLink(nil); !bytes.Equal(line, link.Append(nil)) || !scanned.Scan(line[:len(line)-1]) {
+	if line := link.AppendLink(nil, link.AppendSource(nil)); !bytes.Equal(line, link.Append(nil)) || !scanned.Scan(line[:len(line)-1]) {
 		t.Fatalf("%s takes the slow path, or differs from Append's", line)
 	}
 	if got := scanned.Pack(nil).Kind(); got != KindSitemap || scanned.Anchor != "é" {

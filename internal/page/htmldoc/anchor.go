@@ -11,7 +11,7 @@ import (
 // plainAnchor takes an anchor that skimming has passed whole, unless it needs a closer look.
 // Most repeat a target, so their text is left in the markup until it is asked for.
 func (s *scanner) plainAnchor(start, end int, text span) bool {
-	link := Link{Kind: record.KindA, markup: s.body[start:end]}
+	link := Link{Kind: record.KindA, markup: s.body[start:end], start: text.start, end: text.end}
 	if s.Audit && !hasText(link.markup) {
 		return false
 	}

@@ -110,7 +110,9 @@ func (c context) suspectOf(t *tag, role string) suspect {
 		}
 	case "aside", "div", "form", "section", "ul":
 		names := namesOf(t)
-		if s := consentSuspect(names+" "+strings.ToLower(t.get("aria-label")), unmarked); s.test != nil {
+		if s := consentSuspect(names, unmarked); s.test != nil {
+			return s
+		} else if s := consentSuspect(strings.ToLower(t.get("aria-label")), false); s.test != nil {
 			return s
 		} else if t.name == "aside" && !isNote(t, role) {
 			return asideSuspect(names)

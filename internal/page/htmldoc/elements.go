@@ -131,7 +131,7 @@ func (p *Parser) element(t *tag) {
 			p.addHyperlink(Link{Href: src, Kind: record.KindFrame})
 		}
 	case "link":
-		p.addRelated(Link{Href: t.get("href"), Rel: relOf(t.get("rel")), AfterHead: s.headEnd}, t.get("type"), t.get("hreflang"))
+		p.addRelated(Link{Href: t.get("href"), Rel: relOf(t.get("rel")), InBody: s.headEnd != ""}, t.get("type"), t.get("hreflang"))
 	case "meta":
 		p.meta(t)
 	case "object":

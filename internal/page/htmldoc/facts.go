@@ -22,6 +22,7 @@ func (p *Parser) finish(page *record.Record) {
 	p.closeH1()
 	d := &p.doc.Facts
 	d.Counted, d.FactsVersion, d.Title = true, record.FactsVersion, tidy(string(p.state.title), maxFact)
+	p.doc.HeadEnd = p.state.headEnd
 	p.settleLinks()
 
 	p.findMain()
@@ -30,13 +31,24 @@ func (p *Parser) finish(page *record.Record) {
 	if len(p.measure.packed) > 0 {
 		d.MainHash = same.Hash(p.measure.packed, p.measure.initials, p.measure.cells)
 	}
-	if len(p.doc.regions) > 1 {
-		p.visible = p.visible.padded()
-		p.measure.pack(p.visible)
-	}
-	d.Hash = same.Hash(p.measure.packed)
-	d.NeedsJS = !page.Rendered && p.state.signs.needJS(len(p.measure.packed), d.Words)
+	all := p.packAll()
+	d.Hash, p.doc.visible = same.Hash(all[:]...), p.visible
+	d.NeedsJS = !page.Rendered && p.state.signs.needJS(len(all[0])+len(all[1])+len(all[2]), d.Words)
 	d.CoreHash = p.coreHash(page.URL)
+}
+
+// packAll returns the packed visible text, in pieces. If the main text is one part of it, as it mostly is, that is not packed again.
+func (p *Parser) packAll() (pieces [3][]byte) {
+	main := span{}
+	if len(p.mainParts) == 1 {
+		main, pieces[1] = p.mainParts[0], p.measure.packed
+	}
+	for i, text := range [...]visibleText{p.visible[:main.start], p.visible[main.end:]} {
+		p.main = append(p.main[:0], text...).padded()
+		p.around[i].pack(p.main)
+		pieces[2*i] = p.around[i].packed
+	}
+	return pieces
 }
 
 // MainText returns that of the page last parsed, with a space for each tag. It is valid until the next call of a method.

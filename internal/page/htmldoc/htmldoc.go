@@ -8,6 +8,7 @@ package htmldoc
 
 import (
 	"slices"
+	"strings"
 	"unsafe"
 
 	"pipecrawl/internal/base/record"
@@ -24,15 +25,13 @@ type Link struct {
 	InHeader bool   // then neither the page's base nor its charset applies
 	Data     bool   // an alternate that is for programs, such as oEmbed
 	Unnamed  bool   // an anchor that has neither text nor a label; set under Audit
+	InBody   bool   // a <link> after the head, where search engines pass over a canonical or hreflang
 
-	// AfterHead names what ended the head before a canonical or hreflang link. Search engines pass over such a link.
-	AfterHead string
-
-	part       int32
 	click      Click
+	part       int32
 	alt        string
-	start, end int    // of its text in Document.texts
-	markup     string // in their place, of an anchor that was skimmed
+	start, end int    // of its text in Document.texts, or with markup in the visible text
+	markup     string // of an anchor that was skimmed
 }
 
 // An Alternate is a version of the page in a language.
@@ -47,6 +46,8 @@ type Document struct {
 	TooMany bool   // links beyond MaxLinks were left out
 	Base    string // of the first <base> that has an href
 
+	HeadEnd string // the tag or "text" that ended the head
+
 	// Facts are those that name no URL.
 	Facts record.Record
 
@@ -60,6 +61,7 @@ type Document struct {
 	hasMain bool
 	regions []region // of each part of the page
 	texts   []byte
+	visible visibleText
 }
 
 // A Parser reads one page after another in the same memory. The zero value is ready.
@@ -82,6 +84,7 @@ type Parser struct {
 	mainParts, linkTexts []span  // of visible
 	images               []image
 	measure              measure
+	around               [2]measure // of the text before and after the main text
 	core                 core
 
 	marker *marker // set by Marks only
@@ -144,6 +147,9 @@ func (p *Parser) read(page *record.Record, lex func(body string) bool) bool {
 func (d *Document) Anchor(link *Link) string {
 	start, end := link.start, link.end
 	if link.markup != "" {
+		if text := strings.Trim(view(d.visible[start:end]), string(tagMark)); strings.IndexByte(text, tagMark) < 0 {
+			return tidy(text, maxAnchor) // no tag parts its words
+		}
 		start, d.texts = len(d.texts), appendSkimmed(d.texts, link.markup)
 		end = len(d.texts)
 	}
@@ -152,6 +158,9 @@ func (d *Document) Anchor(link *Link) string {
 	}
 	return tidy(link.alt, maxAnchor)
 }
+
+// Repeats reports whether an anchor is known to be written just like another.
+func (l *Link) Repeats(other *Link) bool { return l.markup != "" && l.markup == other.markup }
 
 func (p *Parser) add(link Link) bool {
 	if len(p.doc.Links) == MaxLinks {

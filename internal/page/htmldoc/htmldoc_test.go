@@ -150,7 +150,7 @@ func spelt(doc Document) (Document, []Link) {
 		link.alt, link.start, link.end, link.markup = doc.Anchor(&link), 0, 0, ""
 		links = append(links, link)
 	}
-	doc.Links, doc.texts = nil, nil
+	doc.Links, doc.texts, doc.visible = nil, nil, nil
 	return doc, links
 }
 

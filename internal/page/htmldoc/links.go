@@ -93,10 +93,10 @@ func (p *Parser) settleLinks() {
 		return
 	}
 	for i := range p.doc.Links {
-		p.doc.Links[i].AfterHead = ""
+		p.doc.Links[i].InBody = false
 	}
 	for i := range p.doc.Alternates {
-		p.doc.Alternates[i].AfterHead = ""
+		p.doc.Alternates[i].InBody = false
 	}
 }
 

@@ -26,8 +26,10 @@ func (s *scanner) attributeMatters(at int) bool {
 		limit := min(len(body), at+longestStyle)
 		style, end := readValue(body[:limit], at)
 		return s.Assets && (end >= limit || strings.ContainsAny(style, "(&@"))
+	case "role":
+		return !strings.HasPrefix(body[at:], `="tab`) // tabs and tables open no region
 	default:
-		return name == "rel" || name == "role"
+		return name == "rel"
 	}
 }
 

@@ -181,9 +181,15 @@ func (p *Parser) findMain() {
 				p.mainCells = append(p.mainCells, joined+cells[0]-part.start)
 			}
 		}
-		if isMain {
-			p.mainParts, joined = append(p.mainParts, part), joined+part.size()
+		if !isMain {
+			continue
 		}
+		if last := len(p.mainParts) - 1; last >= 0 && p.mainParts[last].end == part.start {
+			p.mainParts[last].end = part.end
+		} else {
+			p.mainParts = append(p.mainParts, part)
+		}
+		joined += part.size()
 	}
 }
 

@@ -104,7 +104,7 @@ func (s *signs) script(code string) {
 const longestStub = 2000 // bytes of a script that only sends the browser on
 
 func setsLocation(code string) bool {
-	return containsAny(code, "location.replace(", "location.assign(", "location.href =", "location.href=", "location =", "location=")
+	return strings.Contains(code, "location") && containsAny(code, "location.replace(", "location.assign(", "location.href =", "location.href=", "location =", "location=")
 }
 
 func (s *signs) navigatesTo(href string) bool {

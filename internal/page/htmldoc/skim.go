@@ -33,6 +33,7 @@ var marked = simd.NewClasses([8]string{
 // A stretch is the part of the body for which there are masks.
 type stretch struct {
 	start, end int
+	used       bool // skimming has stopped only because it ends
 	masks      [stretchBlocks]simd.Masks
 	visible    [stretchBlocks]uint64
 }
@@ -44,7 +45,19 @@ func (s *state) skims() bool {
 	return s.headEnd != "" && !s.open.plain && !s.anchor && !s.inH1 && !s.noscript && !s.signs.inMount && s.templates == 0 && s.svg == 0 && s.raw == ""
 }
 
+// skim goes on from one stretch to the next for as long as it gets further.
 func (s *scanner) skim(at int) int {
+	for {
+		s.stretch.used = false
+		stop := s.skimStretch(at)
+		if !s.stretch.used || stop == at {
+			return stop
+		}
+		at, s.stretch.end = stop, 0
+	}
+}
+
+func (s *scanner) skimStretch(at int) int {
 	st, body := &s.stretch, unsafe.Slice(unsafe.StringData(s.body), len(s.body))
 	if at >= st.end {
 		blocks := min(max(len(body)-at-openingSize, 0)/simd.BlockSize, stretchBlocks)
@@ -142,6 +155,7 @@ func (s *scanner) pass(body []byte, at int) int {
 			return min(tagAt, anchorAt)
 		}
 	}
+	st.used = true
 	if tagCarry != 0 {
 		return min(tagAt, anchorAt)
 	}

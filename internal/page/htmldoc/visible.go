@@ -181,6 +181,10 @@ func (m *measure) take(text visibleText, cells []int) {
 					m.rank(span{nodeAt, end})
 				}
 				nodeAt = end
+				if m.longest[len(m.longest)-1].size() >= simd.BlockSize && tags&(tags-1) != 0 { // no run within a block can count
+					nodeAt = at + bits.OnesCount64(kept&(1<<(bits.Len64(tags)-1)-1))
+					break
+				}
 			}
 			at += bits.OnesCount64(kept)
 		}

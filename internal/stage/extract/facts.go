@@ -84,14 +84,14 @@ func hasScheme(href string) bool {
 
 // isOutsideHead notes a link that a search engine passes over for where it stands.
 func (l *linker) isOutsideHead(link *htmldoc.Link, kind, url string) bool {
-	if link.AfterHead == "" {
+	if !link.InBody {
 		return false
 	}
 	if l.page.OutsideHead == nil {
 		l.page.OutsideHead = map[string]string{}
 	}
 	if l.page.OutsideHead[url] == "" && len(l.page.OutsideHead) < maxListed {
-		l.page.OutsideHead[url] = kind + " after " + link.AfterHead
+		l.page.OutsideHead[url] = kind + " after " + l.doc.HeadEnd
 	}
 	return true
 }

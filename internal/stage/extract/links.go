@@ -28,8 +28,9 @@ type linker struct {
 	options *Options
 	parser  htmldoc.Parser
 	indexes map[string]int // in targets
-	written [256]recent    // by hash
 	targets []target
+	source  []byte
+	recent  recentLinks
 	texts   anchorTexts
 	sum     same.Targets
 
@@ -52,6 +53,7 @@ func (l *linker) read(page *record.Record, out []byte) []byte {
 	l.page, l.doc, l.scope = page, l.parser.Parse(page), o.Scope.For(page.URL)
 	l.own, l.base = weburl.NewBase(page.URL, nil), weburl.NewBase(page.URL, queryCharset(page.Charset))
 	l.base = l.base.Rebase(l.doc.Base)
+	l.recent.enter(l)
 	l.forget()
 	l.setFacts()
 	l.addAll()
@@ -75,7 +77,6 @@ func (l *linker) forget() {
 		l.indexes = map[string]int{}
 	}
 	clear(l.indexes)
-	clear(l.written[:])
 	l.targets, l.canonicals, l.inContent, l.size = l.targets[:0], nil, l.inContent[:0], 0
 	l.texts.reset(len(l.doc.Links))
 }
@@ -101,9 +102,6 @@ func (l *linker) addAll() {
 			continue
 		}
 		isHyperlink := link.Kind == record.KindA || link.Kind == record.KindArea
-		if isHyperlink {
-			l.addText(to.index, link)
-		}
 		if link.Unnamed && to.URL != l.page.URL {
 			l.page.EmptyLinks = appendNew(l.page.EmptyLinks, to.URL)
 		}
@@ -174,13 +172,6 @@ type destination struct {
 	index    int // in targets
 }
 
-// recent is an anchor as it was written, up to its fragment.
-type recent struct {
-	written string
-	inMain  bool
-	destination
-}
-
 // addOnce passes over an anchor that is written like a recent one, fragment
 // aside, as most of a manual's are. Absolute links are seldom worth the look-up.
 func (l *linker) addOnce(link *htmldoc.Link) destination {
@@ -191,18 +182,41 @@ func (l *linker) addOnce(link *htmldoc.Link) destination {
 	if link.Kind != record.KindA || link.Rel != "" || l.page.SignedIn || l.doc.Facts.NoFollow || route != "" || written == "" || strings.HasPrefix(written, "http") {
 		return l.add(link)
 	}
-	slot := &l.written[uint8(maphash.String(seed, written))]
-	if slot.written != written || !slot.inMain && l.doc.InMain(link) {
-		*slot = recent{written, l.doc.InMain(link), l.add(link)}
+	slot, inMain := l.recent.find(written), l.doc.InMain(link)
+	if slot.link == nil {
+		slot.resolution = l.resolve(link)
+		slot.keep()
 	}
+	if slot.page != l.recent.page || !slot.inMain && inMain {
+		slot.page, slot.inMain, slot.destination = l.recent.page, inMain, l.addResolved(link, slot.resolution)
+	} else if !link.Repeats(slot.link) && slot.URL != "" {
+		l.addText(slot.index, link)
+	}
+	slot.link = link
 	return slot.destination
 }
 
-func (l *linker) add(link *htmldoc.Link) destination {
-	url, err := l.baseOf(link).Resolve(link.Href)
+// A resolution is a link's URL, and what the scope makes of it.
+type resolution struct {
+	url    string
+	scoped weburl.Link
+	err    error
+}
+
+func (l *linker) resolve(link *htmldoc.Link) (r resolution) {
+	if r.url, r.err = l.baseOf(link).Resolve(link.Href); r.err == nil {
+		r.scoped = l.scope.Link(r.url, l.page.Depth+1)
+	}
+	return r
+}
+
+func (l *linker) add(link *htmldoc.Link) destination { return l.addResolved(link, l.resolve(link)) }
+
+func (l *linker) addResolved(link *htmldoc.Link, r resolution) destination {
+	url, scoped, err := r.url, r.scoped, r.err
 	if err != nil {
 		if err != weburl.ErrScheme {
-			l.addText(l.keep(l.unusable(link, err)), link)
+			l.keep(l.unusable(link, err))
 		} else if isAddress := strings.HasPrefix(link.Href, "mailto:") || strings.HasPrefix(link.Href, "tel:"); isAddress && l.doc.InMain(link) {
 			l.inContent = append(l.inContent, link.Href)
 		}
@@ -211,12 +225,12 @@ func (l *linker) add(link *htmldoc.Link) destination {
 	if strings.HasSuffix(url, hiddenAddress) {
 		return destination{}
 	}
-	t := l.classify(url, link)
+	t := l.classify(url, scoped, link)
 	route := weburl.Route(link.Href)
 	if route == "" || t.External || t.Skip == record.SkipOtherHost || link.Kind == record.KindAsset {
 		return destination{t.URL, t.External, l.keep(t)}
 	}
-	l.addText(l.keep(target{Link: weburl.Link{URL: t.URL + route, Skip: record.SkipFragment}, link: link}), link)
+	l.keep(target{Link: weburl.Link{URL: t.URL + route, Skip: record.SkipFragment}, link: link})
 	if t.URL != l.page.URL { // the route is not followed, but the page that has it is
 		l.keep(t)
 	}
@@ -230,6 +244,7 @@ func (l *linker) appendRecords(out []byte) []byte {
 	l.page.Links, l.page.ExternalLinks = len(l.targets), 0
 	out = slices.Grow(out, l.size+l.size/4)
 	r := record.Record{Depth: l.page.Depth + 1, From: l.page.URL, Orphan: l.page.Orphan}
+	l.source = r.AppendSource(l.source[:0])
 	for i := range l.targets {
 		t := &l.targets[i]
 		r.URL, r.External, r.Skip, r.Check = t.URL, t.External, t.Skip, t.Check
@@ -239,7 +254,7 @@ func (l *linker) appendRecords(out []byte) []byte {
 		}
 		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.anchorOf(t), t.link.Rel
 		r.Anchors = l.texts.appendOthers(r.Anchors[:0], t, r.Anchor)
-		out = r.AppendLink(out)
+		out = r.AppendLink(out, l.source)
 		if t.External {
 			l.page.ExternalLinks++
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+	"pgregory.net/rapid"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
@@ -175,6 +176,27 @@ func FuzzPage(f *testing.F) {
 		}
 		if len(seen) != page.Links {
 			t.Errorf("%d targets, but the page says %d", len(seen), page.Links)
+		}
+	})
+}
+
+func TestEarlierPagesChangeNoLink(t *testing.T) {
+	urls := rapid.SampledFrom([]string{"/a/", "/a/b", "/a/c?x=/y/", "/a/b/", "/d"})
+	hrefs := rapid.SampledFrom([]string{"x", "x#y", "x #y", "../x", "?q", " ?q", "", "#z", "/x", ".", "x?é", "//other.test/", "http:x", "x?utm_source=a"})
+	options := defaults(t)
+	options.Scope = must((&weburl.ScopeOptions{Sites: []string{origin}, MaxDepth: new(1)}).Scope(nil))(t)
+	rapid.Check(t, func(t *rapid.T) {
+		used := &linker{options: &options}
+		for range 10 {
+			body := rapid.SampledFrom([]string{"", "", "", "<base href=/e/>"}).Draw(t, "base")
+			for _, href := range rapid.SliceOfN(hrefs, 1, 6).Draw(t, "hrefs") {
+				body += `<a href="` + href + `">x</a>`
+			}
+			page := pageOf(origin+urls.Draw(t, "url"), body)
+			page.Depth, page.Charset = rapid.IntRange(0, 1).Draw(t, "depth"), rapid.SampledFrom([]string{"", "", "windows-1252"}).Draw(t, "charset")
+			if got, want := used.read(page, nil), (&linker{options: &options}).read(page, nil); string(got) != string(want) {
+				t.Fatalf("%s %s gives\n%swant\n%s", page.URL, body, got, want)
+			}
 		}
 	})
 }

@@ -43,8 +43,8 @@ func (t *target) loads() bool {
 	return t.link.Kind == record.KindAsset || t.link.Kind == record.KindFrame
 }
 
-func (l *linker) classify(url string, link *htmldoc.Link) target {
-	t := target{Link: l.scope.Link(url, l.page.Depth+1), link: link}
+func (l *linker) classify(url string, scoped weburl.Link, link *htmldoc.Link) target {
+	t := target{Link: scoped, link: link}
 	self := t.URL == l.page.URL
 	// What a checked page leads to is only checked too, unless the way leads back below --under.
 	t.Check = t.Check || l.page.Check && t.Skip == "" && !t.External && l.scope.IsUnder(l.page.URL)
@@ -101,10 +101,16 @@ func (l *linker) keep(t target) int {
 		l.inContent = append(l.inContent, t.URL)
 	}
 	if !seen {
-		l.indexes[t.URL] = len(l.targets)
+		i = len(l.targets)
+		l.indexes[t.URL] = i
 		l.targets = append(l.targets, t)
 		l.size += len(t.URL) + len(l.page.URL) + len(`{"url":"","depth":1,"from":"","kind":"a"}`)
-		return len(l.targets) - 1
+	}
+	if t.link.Kind == record.KindA || t.link.Kind == record.KindArea {
+		l.addText(i, t.link)
+	}
+	if !seen {
+		return i
 	}
 	best := &l.targets[i]
 	isShared := t.link.Rel == record.RelShare || best.link.Rel == record.RelShare
