@@ -35,7 +35,7 @@ func TestCopiesCanonicalsAndDates(t *testing.T) {
 	site := testsite.Pages{
 		"/": home, "/index.php": home,
 		"/amp/": "<!DOCTYPE html><link rel=canonical href=/>" + home + "<p>View the full site</p>",
-		"/lost": testsite.Page("Home") + "<link rel=canonical href=/>" + topicText("lost"),
+		"/lost": "<!DOCTYPE html><link rel=canonical href=/>" + testsite.Page("Home") + topicText("lost"),
 	}
 	for query, id := range map[string]int{"id=1": 1, "id=2": 2, "id=2&ref=x": 2} {
 		site["/photo?"+query] = testsite.Page("Photo", "/index.php") + topicText("photo") + fmt.Sprintf(`<img src="/%d.jpg" alt="">`, id)
@@ -122,7 +122,7 @@ func TestPagesAndLinks(t *testing.T) {
 	t.Parallel()
 	pages := testsite.Pages{
 		"/":       testsite.Page("Café", "/blog/a", "/old", "http://elsewhere.test/"),
-		"/blog/a": testsite.Page("=1+1", "/old") + "<meta name=robots content=noindex><link rel=canonical href=/>",
+		"/blog/a": "<!DOCTYPE html><meta name=robots content=noindex><link rel=canonical href=/>" + testsite.Page("=1+1", "/old"),
 	}
 	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if to := map[string]string{"/old": "/gone", "/moved": "/blog/a"}[r.URL.Path]; to != "" {

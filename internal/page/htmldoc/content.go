@@ -14,7 +14,7 @@ import (
 const containers = "article aside dialog div footer form header main nav section span table ul"
 
 // named are the elements whose names count where the page marks no content.
-const named = "article button div form label section select ul"
+const named = "article button div form label section select table td ul"
 
 // A suspect is an element that becomes a region if it passes a test at its end.
 type suspect struct {
@@ -108,7 +108,7 @@ func (c context) suspectOf(t *tag, role string) suspect {
 		if unmarked {
 			return controlSuspect(t)
 		}
-	case "aside", "div", "form", "section", "ul":
+	case "aside", "div", "form", "section", "table", "td", "ul":
 		names := namesOf(t)
 		if s := consentSuspect(names, unmarked); s.test != nil {
 			return s
@@ -118,6 +118,10 @@ func (c context) suspectOf(t *tag, role string) suspect {
 			return asideSuspect(names)
 		} else if unmarked && t.name != "section" {
 			return c.layoutSuspect(t, names)
+		}
+	default:
+		if isCustom := strings.Contains(t.name, "-"); isCustom || t.name == "p" {
+			return consentSuspect(t.name+" "+namesOf(t), false)
 		}
 	}
 	return suspect{}
@@ -157,12 +161,15 @@ func consentSuspect(names string, unmarked bool) suspect {
 
 func asideSuspect(names string) suspect {
 	for name := range strings.FieldsSeq(names) {
-		switch name {
-		case "sidebar", "ad", "ads", "advert", "advertisement", "promo", "related":
+		if name == "sidebar" || name == "related" || isAdvert(name) {
 			return suspect{asideRegion, lacksHeading, false}
 		}
 	}
 	return suspect{asideRegion, mostlyLinks, false}
+}
+
+func isAdvert(name string) bool {
+	return name == "ad" || name == "ads" || strings.HasPrefix(name, "advert")
 }
 
 var joiners = strings.NewReplacer("-", "", "_", "")
@@ -177,15 +184,13 @@ func (c context) layoutSuspect(t *tag, names string) suspect {
 		for _, prefix := range [...]string{"site", "main", "top", "left", "right", "global", "primary"} {
 			name = strings.TrimPrefix(name, prefix)
 		}
-		switch name {
-		case "nav", "navbar", "navigation", "menu", "menubar", "breadcrumb", "breadcrumbs", "pagination", "related", "share", "social":
-			return suspect{navRegion, mostlyLinks, false}
-		case "navheader", "navfooter":
-			return suspect{navRegion, lacksHeading, false}
-		}
 		switch {
+		case name == "navheader", name == "navfooter":
+			return suspect{navRegion, lacksHeading, false}
 		case c.inArticle:
-		case name == "sidebar":
+		case name == "comments":
+			return suspect{asideRegion, followsText, false}
+		case name == "sidebar", isAdvert(name):
 			return suspect{asideRegion, lacksHeading, false}
 		case name == "footer":
 			return suspect{footerRegion, lacksHeading, false}
@@ -193,11 +198,20 @@ func (c context) layoutSuspect(t *tag, names string) suspect {
 			return suspect{headerRegion, lacksHeading, false}
 		}
 	}
+	if containsAny(names, "nav", "menu", "breadcrumb", "pagination", "related", "share", "social", "sidebar") {
+		return suspect{navRegion, mostlyLinks, false}
+	}
 	return suspect{}
 }
 
 // lacksHeading spares an element that is wrapped around the page's own text.
 func lacksHeading(p *Parser, s *scope) bool { return p.doc.Facts.H1Count == s.headings }
+
+// followsText tells the comments on an article from a thread that is all comments.
+func followsText(p *Parser, s *scope) bool {
+	const leastArticle = 500
+	return lacksHeading(p, s) && p.visible[:s.textAt].longerThan(leastArticle)
+}
 
 func asksToChoose(p *Parser, s *scope) bool {
 	const longest = 1500 // of a question; a policy or a recipe is longer

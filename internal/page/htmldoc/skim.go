@@ -140,7 +140,7 @@ func (s *scanner) pass(body []byte, at int) int {
 					return anchorAt
 				}
 				anchorAt = noAnchor
-			case anchorAt == noAnchor && opening[1] == 't' && matters(opening, cellOpenings):
+			case anchorAt == noAnchor && s.state.open.region != noRegion && matters(opening, cellOpenings):
 				s.cells = append(s.cells, textAt+bits.OnesCount64(visible&(next-1)&^next))
 			default:
 				return min(place, anchorAt)

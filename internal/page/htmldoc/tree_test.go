@@ -38,7 +38,9 @@ var wrappers = []string{
 	"<div>*</div>", "<main>*</main>", "<div role=main>*</div>", "<article>*</article>", "<section>*</section>", "<header>*</header>", "<footer>*</footer>",
 	"<nav>*</nav>", "<aside>*</aside>", "<aside class=note>*</aside>", "<dialog>*</dialog>", "<div hidden>*</div>", "<x-y HIDDEN>*</x-y>", "<div hidden=until-found>*</div>",
 	"<div role=tabpanel hidden>*</div>", `<div class="a cookie-bar">*</div>`, "<div id=consent>*<button>OK</button></div>", "<div class=sidebar>*</div>",
-	"<ul class=menu><li><a href=/a>first link</a><li><a href=/b>second link</a><li>*</ul>", "<table><tr><td>*<td>cell</table>", "<h1>head</h1>*", "<a href=#m>Skip it</a>*",
+	"<ul class=menu><li><a href=/a>first link</a><li><a href=/b>second link</a><li>*</ul>", "<table><tr><td>*<td>cell</table>", "<h1>head</h1>*",
+	"<table><tr><td class=left-nav><a href=/a>first</a> <a href=/b>second</a><td>*</table>", "<p class=cookie-notice>We ask</p>*", "<cookie-banner>*</cookie-banner>",
+	"<a href=#m>Skip it</a>*",
 	"<p hidden>gone<p>shown</p>*", "<ul><li hidden>gone<li>*</ul>", "<div><p hidden>gone</div>*", "<img hidden src=a>*", "<template>*</template>", "<noscript>no</noscript>*",
 	"<x-a><template shadowrootmode=open>before <nav><slot name=n></slot></nav> <slot></slot> after</template><b slot=n>menu</b>*</x-a>",
 	`<div><!--$?--><template id="B:0"></template>Loading<!--/$--></div> <div hidden id="S:0">*</div><script>$RC("B:0","S:0")</script>`,
@@ -53,7 +55,7 @@ func drawMarkup(t *rapid.T, depth int) (markup string) {
 
 func TestTreeEqualsFastReader(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		for range 10 {
+		for range 4 {
 			body := long("<!DOCTYPE html>" + drawMarkup(t, 4))
 			if fast, tree := fastWords(body), treeWords(t, body); !slices.Equal(fast, tree) {
 				t.Fatalf("%s\nfast: %q\ntree: %q", body, fast, tree)

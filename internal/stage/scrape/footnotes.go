@@ -18,7 +18,7 @@ var (
 	noteReference = cascadia.MustCompile(`a[href^="#"][role=doc-noteref], a[href^="#"].footnote-ref, a[href^="#"].footnote-reference, a[data-footnote-ref], sup > a[href^="#"]`)
 	noteBody      = cascadia.MustCompile("li[id], aside[id], [id][role=doc-footnote], [id][role=doc-endnote], [id].footnote, [id].footnote-definition")
 	noteMark      = cascadia.MustCompile(`[role=doc-backlink], .footnote-backref, .footnote-back, .reversefootnote, [data-footnote-backref], .mw-cite-backlink, ` +
-		`.footnote > .label, .footnote-definition-label, a[href^="#fnref"]`)
+		`.footnote > .label, .footnote-definition-label, a[href^="#fnref"], a[href^="#"]:contains("↩")`)
 	noteRule = cascadia.MustCompile(".footnotes > hr, .footnote > hr, hr.footnotes-sep")
 )
 

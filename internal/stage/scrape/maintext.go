@@ -49,8 +49,11 @@ func removeControls(doc *html.Node) {
 		switch {
 		case n.Data == "button" && foldButton.Match(n):
 			rename(n, atom.Span)
-		case n.Data == "a" && !isPermalink(n), n.Data == "img" && !isPlaceholder(n):
-		default:
+		case n.Data == "a" && !isPermalink(n):
+			if href := attribute(n, "href"); href == "" || href[0] == '#' && dom.NameIsHeading(n.Parent.Data) && n.Parent.FirstChild == n.Parent.LastChild {
+				rename(n, atom.Span) // it only marks a place
+			}
+		case n.Data != "img" || isPlaceholder(n):
 			dom.RemoveNode(n)
 		}
 	}
@@ -76,9 +79,10 @@ func isPlaceholder(img *html.Node) bool {
 }
 
 var (
-	tabLabel = cascadia.MustCompile("[role=tab], input[type=radio] + label, .tabbed-labels > label")
-	tabStrip = cascadia.MustCompile("[role=tablist], .tabs, .tabbed-labels")
-	tabPanel = cascadia.MustCompile("[role=tabpanel]")
+	tabLabel  = cascadia.MustCompile("[role=tab], input[type=radio] + label, .tabbed-labels > label, .tabs > label, .tabs > button, button.tab")
+	tabStrip  = cascadia.MustCompile("[role=tablist], .tabs, .tabbed-labels")
+	nextLabel = cascadia.MustCompile("label + label")
+	tabPanel  = cascadia.MustCompile("[role=tabpanel]")
 )
 
 // labelTabs makes each tab's label a line of its own, which stands before its panel if that can be found.
@@ -100,17 +104,23 @@ func labelTabs(doc *html.Node) {
 	for _, label := range tabLabel.MatchAll(doc) {
 		makeTitle(label)
 	}
+	for _, label := range nextLabel.MatchAll(doc) {
+		label.Parent.InsertBefore(textNode(" "), label)
+	}
 }
 
-// panelsOf returns what follows a strip of n tabs: so many panels, or one element that holds them.
+// panelsOf returns the panels of a strip of n tabs. They stand in it, after it, or in the element after it.
 func panelsOf(strip *html.Node, n int) (panels []*html.Node) {
+	if within := cascadia.QueryAll(strip, tabPanel); within != nil {
+		return within
+	}
 	if dom.NextSiblingElement(strip) == nil && strip.Parent != nil {
 		strip = strip.Parent
 	}
 	for next := dom.NextSiblingElement(strip); next != nil && len(panels) < n && tabPanel.Match(next); next = dom.NextSiblingElement(next) {
 		panels = append(panels, next)
 	}
-	if next := dom.NextSiblingElement(strip); next != nil && panels == nil {
+	if next := dom.NextSiblingElement(strip); next != nil && panels == nil && next.Data == "div" {
 		return dom.AllChildElements(next)
 	}
 	return panels

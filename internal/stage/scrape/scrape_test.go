@@ -60,6 +60,16 @@ func TestCases(t *testing.T) {
 	}
 }
 
+func TestArticleLosesItsComments(t *testing.T) {
+	const comments = "<div class=comments><p>First!</div>"
+	if c := scrapeBody("<h1>The flood</h1>" + strings.Repeat("<p>The river rose, and by evening it had reached the square.", 12) + comments); strings.Contains(c.text, "First") {
+		t.Errorf("got:\n%s", c.text)
+	}
+	if c := scrapeBody("<h1>A thread</h1>" + comments); !strings.Contains(c.text, "First") {
+		t.Errorf("got:\n%s", c.text)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	for body, want := range map[string]string{
 		strings.Repeat("<div>", maxDepth):  errorTooDeep,
