@@ -2,6 +2,7 @@ package htmldoc
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -30,7 +31,7 @@ func (c context) within(t *tag) (context, suspect) {
 	switch {
 	case r == mainRegion:
 		return context{mainRegion, true, true}, suspect{}
-	case c.region > mainRegion:
+	case c.region > mainRegion, c.region == mainRegion && r == noRegion && t.name != "aside" && !t.mentionsConsent():
 		return c, suspect{}
 	case r != noRegion:
 		c.region = r
@@ -145,6 +146,20 @@ func controlSuspect(t *tag) suspect {
 
 func isControlName(names string) bool {
 	return containsAny(names, "skip-link", "skiplink", "skip-to", "skip-nav", "theme-toggle", "theme-switch", "mode-toggle", "mode-switch")
+}
+
+// mentionsConsent spares most tags of the main region a closer look. It may say yes too often.
+func (t *tag) mentionsConsent() bool {
+	return mentionsConsent(t.name) || slices.ContainsFunc(t.attributes, func(a attribute) bool { return mentionsConsent(a.value) })
+}
+
+func mentionsConsent(s string) bool {
+	for i := 1; i+4 < len(s); i++ {
+		if s[i]|0x20 == 'o' && s[i-1]|0x20 == 'c' && (s[i+1]|0x20 == 'o' || s[i+2]|0x20 == 's') {
+			return true
+		}
+	}
+	return false
 }
 
 // consentSuspect knows two words anywhere on a page; see wordMatters.

@@ -19,7 +19,7 @@ func (s *scanner) attributeMatters(at int) bool {
 	switch name, _ := readName(body, start, isEquals); name {
 	case "id":
 		id, _ := readValue(body[:min(len(body), at+longestMount)], at)
-		return s.IDs || isMount(id) || strings.Contains(id, "&")
+		return s.IDs || isMount(id) || strings.Contains(id, "&#")
 	case "name":
 		return s.IDs
 	case "style":

@@ -48,16 +48,18 @@ func decodeValue(value string) string {
 	if len(rest) == len(value) {
 		return value
 	}
-	return strings.ReplaceAll(value, "&amp;", "&")
+	return usualReferences.Replace(value)
 }
 
-// isUsual reports whether s starts with "&amp;", "&name=" or what is no reference even in text.
+var usualReferences = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">")
+
+// isUsual reports whether s starts with one of those, with "&name=" or what is no reference even in text.
 func isUsual(s string) bool {
 	n := len("&")
 	for n < len(s) && isAlphanumeric(s[n]) {
 		n++
 	}
-	if strings.HasPrefix(s, "&amp;") || strings.HasPrefix(s[n:], "=") {
+	if strings.HasPrefix(s, "&amp;") || strings.HasPrefix(s, "&lt;") || strings.HasPrefix(s, "&gt;") || strings.HasPrefix(s[n:], "=") {
 		return true
 	}
 	text, n := decodeReference(s)
