@@ -107,7 +107,7 @@ var groups = []group{
 		{name: "no-cookies", tools: toClients, change: altersPages},
 		{name: "user-agent", tools: toClients, change: altersPages},
 		{name: "user-agent-file", tools: toClients, change: altersPages, path: true},
-		{name: "robots-agent", tools: toClients, change: altersPages},
+		{name: "robots-agent", tools: toClients | toExtract, change: altersPages},
 		{name: "ignore-robots", tools: toClients, change: altersPages},
 		{name: "proxy", tools: toClients, secret: crawldir.ProxyList},
 		{name: "cacert", tools: toClients, path: true},

@@ -31,10 +31,11 @@ type judge struct {
 	notFound *same.NotFound
 	spent    Spent
 	earlier  Rounds
+	search   *searchView
 }
 
 func newJudge(crawl *crawldir.Snapshot, scope string, spent OpenSpent) (j *judge, err error) {
-	j = &judge{crawl: crawl, scope: scope, notFound: same.NewNotFound(crawl.Sites)}
+	j = &judge{crawl: crawl, scope: scope, search: newSearchView(crawl), notFound: same.NewNotFound(crawl.Sites)}
 	err = crawl.NotFound(func(answer *record.Record) error {
 		convertPage(answer)
 		j.notFound.Add(answer)
@@ -60,8 +61,8 @@ func (j *judge) close() {
 
 // judge takes the dates that the site's own sitemaps have for the URL, one for each that lists it.
 func (j *judge) judge(e *Entry, siteDates []string) (err error) {
-	if !e.Listed() {
-		return nil
+	if err := j.search.apply(e); err != nil || !e.Listed() {
+		return err
 	}
 	e.InSiteSitemap = len(siteDates) > 0
 	e.IsStart = j.crawl != nil && e.Depth == 0 && slices.Contains(j.crawl.Sites, e.URL)
@@ -86,6 +87,8 @@ func (j *judge) exclusion(e *Entry) (reason, instead string) {
 		return Redirect, parsed(e.Location)
 	case e.Refresh != "":
 		return Refresh, parsed(e.Refresh)
+	case isEmpty(e):
+		return Empty, ""
 	case j.crawl != nil && j.notFound.Is(&e.Record):
 		return SoftNotFound, ""
 	case j.crawl != nil && j.isService(e):
@@ -94,6 +97,8 @@ func (j *judge) exclusion(e *Entry) (reason, instead string) {
 		return NotDocument, ""
 	case e.NoIndex:
 		return NoIndex, ""
+	case e.Forbidden != "":
+		return Robots, ""
 	case weburl.HasSecret(e.URL):
 		return Secret, ""
 	}

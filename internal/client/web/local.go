@@ -12,7 +12,7 @@ import (
 func (c *Client) Local(url string) bool { return c.transport.Local(url) }
 
 // localRules are those of the folder's or the archive's own robots.txt, if it has one.
-func (x *exchange) localRules(ctx context.Context) *robots.Rules {
+func (x *exchange) localRules(ctx context.Context) (_ *robots.Rules, err error) {
 	x.origin.localOnce.Do(func() {
 		var text []byte
 		for url, hops := x.origin.name+robotsPath, 0; url != "" && hops <= robotsRedirects && x.client.Local(url); hops++ {
@@ -31,6 +31,9 @@ func (x *exchange) localRules(ctx context.Context) *robots.Rules {
 			hop.end()
 		}
 		x.origin.localRules = robots.Parse(text, x.client.opts.RobotsAgent)
+		if store := x.client.store; store != nil { // for the result, which reads it as a search engine does
+			err = store.Update("local-robots", x.origin.name, func([]byte) []byte { return append(make([]byte, 8), text...) })
+		}
 	})
-	return x.origin.localRules
+	return x.origin.localRules, err
 }

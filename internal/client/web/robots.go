@@ -80,7 +80,7 @@ func (x *exchange) obeyRobots(ctx context.Context) error {
 // rules returns the origin's rules: from memory, the state or the host, in that order.
 func (x *exchange) rules(ctx context.Context) (*robots.Rules, error) {
 	if x.local {
-		return x.localRules(ctx), nil
+		return x.localRules(ctx)
 	}
 	r := &x.origin.robots
 	if err := x.lock(ctx, r.turn); err != nil {
