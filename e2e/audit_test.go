@@ -121,8 +121,8 @@ var faultyGarden = map[string]hugoPage{
 	"deleted": {front: front{"unlinked": true}, finds: []string{"sitemap-dead /en/sitemap.xml /deleted/"}, line: "/deleted/"},
 	"renamed": {front: front{"unlinked": true}, finds: []string{"sitemap-redirect /en/sitemap.xml /renamed/"}, line: "/renamed/"},
 	"code":    {front: front{"head": `<link rel=alternate hreflang=en-UK href="/code/">`}, finds: []string{"hreflang-invalid /code/ /code/"}, line: "en-UK"},
-	"german":  {front: front{"head": `<link rel=alternate hreflang=de href="/hidden/">`}, finds: []string{"hreflang-target /german/ /hidden/"}, line: "=de"},
-	"one-way": {front: front{"head": `<link rel=alternate hreflang=ja href="/ja/roses/">`}, finds: []string{"hreflang-no-return /ja/roses/ /one-way/"}},
+	"german":  {front: front{"head": `<link rel=alternate hreflang=de href="https://garden.example/hidden/">`}, finds: []string{"hreflang-target /german/ /hidden/"}, line: "=de"},
+	"one-way": {front: front{"head": `<link rel=alternate hreflang=ja href="https://garden.example/ja/roses/">`}, finds: []string{"hreflang-no-return /ja/roses/ /one-way/"}},
 	"extra":   {more: "[Leaflet](/leaflet.html)", finds: []string{"broken-link /leaflet.html /g%C3%B4ne", "not-in-sitemap /leaflet.html"}},
 	"lonely":  {front: front{"unlinked": true}, finds: []string{"orphan /lonely/"}},
 	"copy-a":  {front: front{"heading": "Copy"}, text: prose("copy"), finds: []string{"duplicate-content /copy-a/ /copy-b/"}},
@@ -288,7 +288,7 @@ func TestAuditOfWhatOnlyAServerShows(t *testing.T) {
 }
 
 func TestEveryCheckIsTestedAndDocumented(t *testing.T) {
-	tested := append([]string{"site-noindex"}, serverFaults...)
+	tested := append([]string{"site-noindex", "sitemap-invalid", "tag-outside-head", "outside-prefix"}, serverFaults...) // these have tests of their own
 	for _, page := range faultyGarden {
 		tested = append(tested, page.finds...)
 	}

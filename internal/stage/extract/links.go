@@ -12,6 +12,7 @@ import (
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/page/htmldoc"
+	"pipecrawl/internal/page/same"
 	"pipecrawl/internal/page/verdict"
 )
 
@@ -27,16 +28,20 @@ type linker struct {
 	options *Options
 	parser  htmldoc.Parser
 	indexes map[string]int // in targets
-	written [256]recent    // by hash
 	targets []target
+	source  []byte
+	recent  recentLinks
+	texts   anchorTexts
+	sum     same.Targets
 
-	page       *record.Record
-	doc        *htmldoc.Document
-	scope      *weburl.Scope
-	own, base  weburl.Base // of the links in its headers, and in its markup
-	canonicals []string
-	fragments  map[fragment]bool // nil unless they are recorded
-	size       int               // about what the targets' records will take
+	page                *record.Record
+	doc                 *htmldoc.Document
+	scope               *weburl.Scope
+	own, base           weburl.Base // of the links in its headers, and in its markup
+	canonicals          []string
+	inContent, pictures []string          // the URLs that the content links to, and shows
+	fragments           map[fragment]bool // nil unless they are recorded
+	size                int               // about what the targets' records will take
 }
 
 // read adds its facts to a page whose URL is canonical, and its link records to out.
@@ -44,12 +49,15 @@ func (l *linker) read(page *record.Record, out []byte) []byte {
 	o := l.options
 	l.parser.Assets, l.parser.Styles = o.Assets || o.Audit, o.Audit
 	l.parser.IDs, l.parser.Audit = o.Fragments || o.Audit, o.Audit
+	l.parser.Agent = o.RobotsAgent
 	l.page, l.doc, l.scope = page, l.parser.Parse(page), o.Scope.For(page.URL)
 	l.own, l.base = weburl.NewBase(page.URL, nil), weburl.NewBase(page.URL, queryCharset(page.Charset))
 	l.base = l.base.Rebase(l.doc.Base)
+	l.recent.enter(l)
 	l.forget()
 	l.setFacts()
 	l.addAll()
+	l.setTargets()
 	if o.OnlyRedirects {
 		l.keepOnlyRedirect()
 	}
@@ -69,13 +77,16 @@ func (l *linker) forget() {
 		l.indexes = map[string]int{}
 	}
 	clear(l.indexes)
-	clear(l.written[:])
-	l.targets, l.canonicals, l.size = l.targets[:0], nil, 0
+	l.targets, l.canonicals, l.inContent, l.size = l.targets[:0], nil, l.inContent[:0], 0
+	l.texts.reset(len(l.doc.Links))
 }
 
 func (l *linker) addAll() {
 	if l.page.Redirect() {
-		l.add(l.redirect())
+		const keptOfLocation = 200 // by fetch; a longer one has lost its end
+		if to, written := l.add(l.redirect()), l.page.Headers["location"]; l.checksFragments(to) && len(written) < keptOfLocation {
+			l.addFragment(to.URL, &htmldoc.Link{Href: written})
+		}
 	}
 	for i := range l.doc.Links {
 		if l.size > maxLinkBytes {
@@ -90,10 +101,11 @@ func (l *linker) addAll() {
 		if to.URL == "" {
 			continue
 		}
+		isHyperlink := link.Kind == record.KindA || link.Kind == record.KindArea
 		if link.Unnamed && to.URL != l.page.URL {
 			l.page.EmptyLinks = appendNew(l.page.EmptyLinks, to.URL)
 		}
-		if l.fragments != nil && !to.external && (link.Kind == record.KindA || link.Kind == record.KindArea) {
+		if l.checksFragments(to) && (isHyperlink || link.Kind == record.KindRefresh) {
 			l.addFragment(to.URL, link)
 		}
 	}
@@ -102,6 +114,10 @@ func (l *linker) addAll() {
 	} else if l.doc.TooManyIDs {
 		l.truncate(fmt.Sprintf("more than %d ids", htmldoc.MaxLinks))
 	}
+}
+
+func (l *linker) checksFragments(to destination) bool {
+	return l.fragments != nil && to.URL != "" && !to.external
 }
 
 // redirect keeps the target of an asset an asset: it too is checked, not read.
@@ -153,13 +169,7 @@ var seed = maphash.MakeSeed()
 type destination struct {
 	URL      string
 	external bool
-}
-
-// recent is an anchor as it was written, up to its fragment.
-type recent struct {
-	written string
-	inMain  bool
-	destination
+	index    int // in targets
 }
 
 // addOnce passes over an anchor that is written like a recent one, fragment
@@ -172,29 +182,53 @@ func (l *linker) addOnce(link *htmldoc.Link) destination {
 	if link.Kind != record.KindA || link.Rel != "" || l.page.SignedIn || l.doc.Facts.NoFollow || route != "" || written == "" || strings.HasPrefix(written, "http") {
 		return l.add(link)
 	}
-	slot := &l.written[uint8(maphash.String(seed, written))]
-	if slot.written != written || !slot.inMain && l.doc.InMain(link) {
-		*slot = recent{written, l.doc.InMain(link), l.add(link)}
+	slot, inMain := l.recent.find(written), l.doc.InMain(link)
+	if slot.link == nil {
+		slot.resolution = l.resolve(link)
+		slot.keep()
 	}
+	if slot.page != l.recent.page || !slot.inMain && inMain {
+		slot.page, slot.inMain, slot.destination = l.recent.page, inMain, l.addResolved(link, slot.resolution)
+	} else if !link.Repeats(slot.link) && slot.URL != "" {
+		l.addText(slot.index, link)
+	}
+	slot.link = link
 	return slot.destination
 }
 
-func (l *linker) add(link *htmldoc.Link) destination {
-	url, err := l.baseOf(link).Resolve(link.Href)
+// A resolution is a link's URL, and what the scope makes of it.
+type resolution struct {
+	url    string
+	scoped weburl.Link
+	err    error
+}
+
+func (l *linker) resolve(link *htmldoc.Link) (r resolution) {
+	if r.url, r.err = l.baseOf(link).Resolve(link.Href); r.err == nil {
+		r.scoped = l.scope.Link(r.url, l.page.Depth+1)
+	}
+	return r
+}
+
+func (l *linker) add(link *htmldoc.Link) destination { return l.addResolved(link, l.resolve(link)) }
+
+func (l *linker) addResolved(link *htmldoc.Link, r resolution) destination {
+	url, scoped, err := r.url, r.scoped, r.err
 	if err != nil {
 		if err != weburl.ErrScheme {
 			l.keep(l.unusable(link, err))
+		} else if isAddress := strings.HasPrefix(link.Href, "mailto:") || strings.HasPrefix(link.Href, "tel:"); isAddress && l.doc.InMain(link) {
+			l.inContent = append(l.inContent, link.Href)
 		}
 		return destination{}
 	}
 	if strings.HasSuffix(url, hiddenAddress) {
 		return destination{}
 	}
-	t := l.classify(url, link)
+	t := l.classify(url, scoped, link)
 	route := weburl.Route(link.Href)
 	if route == "" || t.External || t.Skip == record.SkipOtherHost || link.Kind == record.KindAsset {
-		l.keep(t)
-		return destination{t.URL, t.External}
+		return destination{t.URL, t.External, l.keep(t)}
 	}
 	l.keep(target{Link: weburl.Link{URL: t.URL + route, Skip: record.SkipFragment}, link: link})
 	if t.URL != l.page.URL { // the route is not followed, but the page that has it is
@@ -210,6 +244,7 @@ func (l *linker) appendRecords(out []byte) []byte {
 	l.page.Links, l.page.ExternalLinks = len(l.targets), 0
 	out = slices.Grow(out, l.size+l.size/4)
 	r := record.Record{Depth: l.page.Depth + 1, From: l.page.URL, Orphan: l.page.Orphan}
+	l.source = r.AppendSource(l.source[:0])
 	for i := range l.targets {
 		t := &l.targets[i]
 		r.URL, r.External, r.Skip, r.Check = t.URL, t.External, t.Skip, t.Check
@@ -217,8 +252,9 @@ func (l *linker) appendRecords(out []byte) []byte {
 		if !t.inMain && (t.External || l.options.Audit) {
 			r.Place = l.doc.Place(t.link)
 		}
-		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.doc.Anchor(t.link), t.link.Rel
-		out = r.AppendLink(out)
+		r.Kind, r.Anchor, r.Rel = t.link.Kind, l.anchorOf(t), t.link.Rel
+		r.Anchors = l.texts.appendOthers(r.Anchors[:0], t, r.Anchor)
+		out = r.AppendLink(out, l.source)
 		if t.External {
 			l.page.ExternalLinks++
 		}
