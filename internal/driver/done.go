@@ -12,6 +12,7 @@ import (
 
 // The steps that are never saved as a position. The script begins as if it had finished one called "start".
 const (
+	stepAsk     = "ask"
 	stepSummary = "summary"
 	stepPublish = "publish"
 	stepEnd     = "end"
@@ -40,7 +41,7 @@ func (c *Crawl) removeUnwantedOutputs() error {
 }
 
 func (c *Crawl) markDone() error {
-	scratch := c.dir.Remove(crawldir.Next, crawldir.NextHeld, crawldir.NextInput, crawldir.SitemapWork, crawldir.LastRound)
+	scratch := c.dir.Remove(crawldir.Next, crawldir.NextHeld, crawldir.NextAsk, crawldir.NextInput, crawldir.SitemapWork, crawldir.LastRound)
 	if err := errors.Join(scratch, c.dir.Prune(c.options.KeepRounds)); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/health"
+	"pipecrawl/internal/stage/dedupe/trap"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/durable"
 )
@@ -19,6 +20,7 @@ const impossibleName = "pipecrawl-no-such-page-7c1e9a52"
 
 // prepareNotFound lists a URL that cannot exist for each origin that gave a page
 // at level 0. It lies beside the highest such page, where the same routes hold.
+// It adds those of the patterns that may have a "not found" page of their own.
 func (c *Crawl) prepareNotFound(plan *Plan) error {
 	plan.pages, plan.links = c.dir.Path(crawldir.NotFound), plan.next
 	if !c.taken(crawldir.StepNotFound) { // the first try: a 404 needs no check of the host
@@ -39,8 +41,16 @@ func (c *Crawl) prepareNotFound(plan *Plan) error {
 	if err != nil {
 		return err
 	}
+	patterns, err := trap.ReadPatterns(c.dir.Path(crawldir.Seen))
+	if err != nil {
+		return err
+	}
+	questions, _, err := c.inScope(patterns.NotFoundQuestions())
+	if err != nil {
+		return err
+	}
 	return c.writeInput(func(w io.Writer) error {
-		_, err := w.Write(asLines(slices.Sorted(maps.Values(urls))))
+		_, err := w.Write(append(asLines(slices.Sorted(maps.Values(urls))), questions...))
 		return err
 	})
 }

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"pipecrawl/internal/base/cli"
@@ -34,6 +35,7 @@ var arrays = [...]string{"fetch", "render", "extract", "dedupe", "read", "write"
 type Plan struct {
 	step                            string
 	input, pages, links, held, next string
+	found                           string // the links that the step "ask" admits again
 	rendering                       bool
 	flags                           [len(arrays)][]string
 }
@@ -46,10 +48,16 @@ func (p *Plan) add(tools tool, name string, value any) {
 	}
 }
 
+func (p *Plan) copyFlags(of tool, from *Plan) {
+	i := bits.TrailingZeros(uint(of))
+	p.flags[i] = from.flags[i]
+}
+
 // String returns the plan as assignments for bash.
 func (p *Plan) String() string {
 	q := cli.ShellWord
-	text := fmt.Sprintf("step=%s rendering=%t input=%s pages=%s links=%s held=%s next=%s", p.step, p.rendering, q(p.input), q(p.pages), q(p.links), q(p.held), q(p.next))
+	text := fmt.Sprintf("step=%s rendering=%t input=%s pages=%s links=%s held=%s next=%s found=%s",
+		p.step, p.rendering, q(p.input), q(p.pages), q(p.links), q(p.held), q(p.next), q(p.found))
 	for i, name := range arrays {
 		var words []string
 		for _, flag := range p.flags[i] {
@@ -71,6 +79,9 @@ func (c *Crawl) plan(step string) *Plan {
 	p.add(toClients, "state", d.Path(crawldir.State))
 	p.add(toDedupe, "set", d.Path(crawldir.Seen))
 	p.add(toDedupe, "batch", c.at.Batch)
+	p.add(toDedupe, "ask", d.Path(crawldir.NextAsk))
+	p.add(toDedupe, "answers", d.Path(crawldir.MadeUp))
+	p.add(toDedupe, "answer-links", d.Path(crawldir.MadeUpLinks))
 	p.add(toWrite, "out", d)
 	p.add(toScrape, "out", d.Path(crawldir.Content))
 	p.add(toPublish, "to", c.options.Publish)

@@ -101,6 +101,14 @@ func (c *Crawl) Next(finished string) (*Plan, error) {
 	if c.current().name == "" {
 		return nil, fmt.Errorf("%s stands at the unknown step %q; start anew with --fresh", c.dir, c.at.Step)
 	}
+	if finished == stepAsk {
+		finished = c.at.Step
+	}
+	if finished == c.at.Step {
+		if plan, err := c.planQuestions(); plan != nil || err != nil {
+			return plan, err
+		}
+	}
 	nothingToFetch := func() bool { return c.at.Step == crawldir.StepLevel && c.quota() == 0 }
 	for ; finished == c.at.Step || nothingToFetch(); finished = "" {
 		if err := c.commit(); err != nil {

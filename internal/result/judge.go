@@ -15,9 +15,10 @@ import (
 	"pipecrawl/internal/store/crawldir"
 )
 
-// Spent names the held pattern that spent its budget on a page, if any did.
+// Spent says what the seen set has recorded of the pages of held patterns.
 type Spent interface {
-	On(page *record.Record) (pattern string, err error)
+	// On reports whether a page had nothing of its own, and whether it is of a kind whose text the site invents.
+	On(page *record.Record) (empty, invented bool, err error)
 	Close()
 }
 
@@ -72,11 +73,26 @@ func (j *judge) judge(e *Entry, siteDates []string) (err error) {
 	if e.LeftOut != "" || e.InSiteSitemap || j.crawl == nil {
 		return nil
 	}
-	pattern, err := j.spent.On(&e.Record)
-	if pattern != "" {
+	madeUp, err := j.isMadeUp(e)
+	if madeUp {
 		e.LeftOut = InHeld
 	}
 	return err
+}
+
+// isMadeUp reports whether a page of a held pattern is made up or a copy. One that the
+// sitemap had is neither, unless it has changed and has nothing of its own any more.
+func (j *judge) isMadeUp(e *Entry) (bool, error) {
+	empty, invented, err := j.spent.On(&e.Record)
+	if err != nil || !empty && !invented {
+		return false, err
+	}
+	old, _, err := j.lastListed(e.URL)
+	if old == nil || !old.InSitemap() {
+		return true, err
+	}
+	changed, _ := same.Changed(&old.Record, &e.Record)
+	return empty && changed, nil
 }
 
 // exclusion returns why a page belongs in no sitemap, whatever other pages there are.

@@ -48,6 +48,9 @@ func (p Packed) Unpack() (depth int, from, fields []byte) {
 	return int(binary.BigEndian.Uint64(p) &^ checkedBit), p[depthSize:end], p[end+1:]
 }
 
+// CheckedOnly is that of the record.
+func (p Packed) CheckedOnly() bool { return len(p) > 0 && binary.BigEndian.Uint64(p)&checkedBit != 0 }
+
 // Kind returns the link's kind, which lies in p.
 func (p Packed) Kind() string {
 	_, _, fields := p.Unpack()

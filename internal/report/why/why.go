@@ -13,6 +13,7 @@ import (
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/stage/dedupe/trap"
 	"pipecrawl/internal/store/crawldir"
 )
@@ -73,6 +74,15 @@ func explainChain(ctx context.Context, c *report.Crawl, db *crawldb.DB, chain []
 	}
 	if last.LeftOut != "" {
 		e.add("left out of the sitemap: %s", strings.TrimSuffix(last.LeftOut+"; see "+last.Instead, "; see "))
+	}
+	if last.LeftOut == result.InHeld {
+		patterns, err := trap.ReadPatterns(c.Path(crawldir.Seen))
+		if err != nil {
+			return nil, err
+		}
+		if p, found := patterns.Of(last.URL); found {
+			e.add("it is like the other pages of %s (%s)", p.Pattern, p.Reason)
+		}
 	}
 	if last.Inlinks > 1 {
 		e.add("%s to it", report.Count(last.Inlinks, "page(s) link(s|)"))

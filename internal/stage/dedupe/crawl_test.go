@@ -2,7 +2,6 @@ package dedupe
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -23,7 +22,9 @@ type site func(target string) []string
 type crawl struct {
 	t       *testing.T
 	site    site
-	text    func(target string) string // what core_hash sees of a page; nil gives dedupe no pages
+	text    func(target string) string // what core_hash sees of a page
+	exists  func(target string) bool   // nil: the site answers any URL
+	asked   int                        // made-up URLs
 	pages   []record.Record            // all so far
 	fetched string                     // the page records for the next batch
 	opts    Options
@@ -43,8 +44,9 @@ func quickDir(t *testing.T) string {
 
 func newCrawl(t *testing.T, s site, budget int) *crawl {
 	dir := quickDir(t)
-	opts := Options{Set: filepath.Join(dir, "seen"), Held: filepath.Join(dir, "held"), Budget: budget, Memory: 64 << 20}
-	return &crawl{t: t, site: s, opts: opts, depths: map[string]int{}}
+	opts := Options{Set: filepath.Join(dir, "seen"), Held: filepath.Join(dir, "held"), Budget: budget, Memory: 64 << 20,
+		Ask: filepath.Join(dir, "ask"), Answers: filepath.Join(dir, "answers"), AnswerLinks: filepath.Join(dir, "links")}
+	return &crawl{t: t, site: s, text: sameText, opts: opts, depths: map[string]int{}}
 }
 
 func runOn(t *testing.T, input string, opts Options) string {
@@ -59,8 +61,22 @@ func runOn(t *testing.T, input string, opts Options) string {
 func (c *crawl) batch(links string) string {
 	c.opts.Batch = strconv.Itoa(c.batches)
 	c.batches++
-	c.opts.Pages, c.fetched = record.Open(nil, strings.NewReader(c.fetched), nil), ""
-	return runOn(c.t, links, c.opts)
+	for {
+		c.opts.Pages = record.Open(nil, strings.NewReader(c.fetched), nil)
+		frontier := runOn(c.t, links, c.opts)
+		questions, _ := os.ReadFile(c.opts.Ask) // absent is none
+		if len(questions) == 0 {
+			c.fetched = ""
+			return frontier
+		}
+		pages, found := c.request(string(questions), func(*record.Record) { c.asked++ })
+		for path, lines := range map[string]string{c.opts.Answers: pages, c.opts.AnswerLinks: found} {
+			old, _ := os.ReadFile(path)
+			if err := os.WriteFile(path, append(old, lines...), 0o666); err != nil {
+				c.t.Fatal(err)
+			}
+		}
+	}
 }
 
 // run goes on until a frontier is empty, and fails after more than most requests.
@@ -68,7 +84,7 @@ func (c *crawl) run(links string, most int) {
 	c.t.Helper()
 	for frontier := c.batch(links); frontier != ""; frontier = c.batch(c.fetch(frontier)) {
 		if n := len(c.depths) + strings.Count(frontier, "\n"); n > most {
-			c.t.Fatalf("%d requests by batch %d, want at most %d", n, c.batches, most)
+			c.t.Fatalf("%d requests by batch %d, want at most %d; held: %+v", n, c.batches, most, c.held())
 		}
 	}
 	if again := c.batch(""); again != "" {
@@ -76,19 +92,30 @@ func (c *crawl) run(links string, most int) {
 	}
 }
 
-func (c *crawl) fetch(frontier string) string {
+func (c *crawl) fetch(frontier string) (links string) {
+	c.fetched, links = c.request(frontier, func(page *record.Record) {
+		target := weburl.Target(page.URL)
+		if _, twice := c.depths[target]; twice {
+			c.t.Fatalf("%s is requested twice", target)
+		}
+		c.depths[target], c.pages = page.Depth, append(c.pages, *page)
+	})
+	return links
+}
+
+// request does what fetch and extract do.
+func (c *crawl) request(frontier string, visit func(*record.Record)) (string, string) {
 	var links, pages []byte
 	err := record.Open(nil, strings.NewReader(frontier), nil).Each(func(page *record.Record) error {
 		target := weburl.Target(page.URL)
-		if _, twice := c.depths[target]; twice {
-			return fmt.Errorf("%s is requested twice", target)
+		var hrefs []string
+		if page.Status = 404; c.exists == nil || c.exists(target) {
+			page.Status, page.Title, page.CoreHash, hrefs = 200, target, "text: "+c.text(target), c.site(target)
 		}
-		c.depths[target] = page.Depth
-		if c.text != nil {
-			page.Status, page.Title, page.CoreHash = 200, target, "text: "+c.text(target)
-			pages, c.pages = page.Append(pages), append(c.pages, record.Record{URL: page.URL, From: page.From, CoreHash: page.CoreHash})
-		}
-		for _, href := range c.site(target) {
+		page.Words = len(hrefs)
+		visit(page)
+		pages = page.Append(pages)
+		for _, href := range hrefs {
 			url, err := weburl.Resolve(page.URL, href)
 			if err != nil {
 				return err
@@ -100,8 +127,20 @@ func (c *crawl) fetch(frontier string) string {
 	if err != nil {
 		c.t.Fatal(err)
 	}
-	c.fetched = string(pages)
-	return string(links)
+	return string(pages), string(links)
+}
+
+// What core_hash sees of the pages of a simulated site.
+func sameText(string) string       { return "" }
+func ownText(target string) string { return target }
+
+func textUnless(repeats func(target string) bool) func(string) string {
+	return func(target string) string {
+		if repeats(target) {
+			return ""
+		}
+		return target
+	}
 }
 
 // held returns what is still held, having checked that the summary and the links agree.
@@ -137,9 +176,9 @@ func (c *crawl) kept() (targets []string) {
 	}
 	defer spent.Close()
 	for _, page := range c.pages {
-		if pattern, err := spent.On(&page); err != nil {
+		if empty, invented, err := spent.On(&page); err != nil {
 			c.t.Fatal(err)
-		} else if pattern == "" {
+		} else if !empty && !invented {
 			targets = append(targets, weburl.Target(page.URL))
 		}
 	}

@@ -17,15 +17,18 @@ import (
 
 // Options are dedupe's flags.
 type Options struct {
-	Set        string // none: only this input is deduplicated
-	Batch      string
-	All        bool
-	Memory     int64
-	DryRun     bool
-	Held       string // turns the trap policy on
-	Budget     int
-	Guaranteed bool           // the budget holds even for a pattern whose pages repeat one another
-	Pages      *record.Reader // the pages that gave the links, if they are known
+	Set    string // none: only this input is deduplicated
+	Batch  string
+	All    bool
+	Memory int64
+	DryRun bool
+	Held   string // turns the trap policy on
+	Budget int
+	Given  bool           // the budget is the user's
+	Pages  *record.Reader // the pages that gave the links, if they are known
+
+	Ask                  string // the file for made-up URLs
+	Answers, AnswerLinks string // the files with their records and links, which need not exist yet
 }
 
 // Register defines the flags that crawl offers too.
@@ -98,11 +101,14 @@ func (b *batch) run(links sortedset.Cursor) error {
 // runGated also serves a run without --held on a set that holds links, since
 // it must keep count of those that it lets through.
 func (b *batch) runGated(links sortedset.Cursor) (err error) {
-	gate, err := trap.NewGate(b.store.Set, trap.Options{Budget: b.Budget, Guaranteed: b.Guaranteed, Passive: b.Held == "", Memory: b.Memory / 2})
+	gate, err := trap.NewGate(b.store.Set, trap.Options{Budget: b.Budget, Given: b.Given, Asking: b.Ask != "", Passive: b.Held == "", Memory: b.Memory / 2})
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, gate.Close()) }()
+	if err := gate.Hear(ifExists(b.Answers), ifExists(b.AnswerLinks)); err != nil {
+		return err
+	}
 	if b.Pages != nil {
 		if err := gate.Learn(b.Pages); err != nil {
 			return err
@@ -115,7 +121,7 @@ func (b *batch) runGated(links sortedset.Cursor) (err error) {
 		return err
 	}
 	if b.Held != "" && !b.DryRun {
-		if err := writeHeld(b.Held, gate); err != nil {
+		if err := errors.Join(writeRecords(b.Held, gate.NewlyHeld), writeRecords(b.Ask, gate.Questions)); err != nil {
 			return err
 		}
 	}

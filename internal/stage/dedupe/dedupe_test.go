@@ -106,12 +106,14 @@ func TestHoldingIsRepeatable(t *testing.T) {
 		})
 		c, twin := newCrawl(t, s, 1+r.IntN(12)+300*int(seed/5)), newCrawl(t, s, 0)
 		twin.opts.Memory = 1
-		if seed%2 == 1 {
-			c.text = func(target string) string { return fmt.Sprint(chance(target).IntN(20)) }
-		}
+		c.text = func(target string) string { return fmt.Sprint(chance(target).IntN(1 + 19*int(seed%2))) }
+		twin.text = c.text
 		for links := origin; ; {
 			twin.opts.Budget = r.IntN(5)
+			ask := twin.opts.Ask
+			twin.opts.Ask = ""
 			twin.batch(strings.SplitAfter(shuffled(r, links), "\n")[0])
+			twin.opts.Ask = ask
 			twin.batches, twin.opts.Budget = c.batches, c.opts.Budget
 			twin.fetched = shuffled(r, c.fetched)
 			frontier := c.batch(links)
@@ -149,6 +151,7 @@ func heldFile(c *crawl) string {
 func TestAHeldSiteIsWholeWithoutABudget(t *testing.T) {
 	s := tree(6, 6, 6, 6, 6)
 	want, c := leastDepths(s), newCrawl(t, s, 50)
+	c.opts.Given, c.opts.Budget = true, 5
 	if c.run(origin, len(want)); len(c.held()) == 0 {
 		t.Fatal("nothing was held")
 	}

@@ -76,20 +76,27 @@ func List(dir string, out io.Writer) error {
 	return w.Flush()
 }
 
-var errSome = errors.New("something is held")
+func ifExists(path string) *record.Reader {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		path = os.DevNull
+	}
+	return record.OpenFiles(path)
+}
 
-// writeHeld replaces the file with what the batch held. Most levels hold
-// nothing, and are spared the file and its syncs.
-func writeHeld(path string, gate *trap.Gate) error {
+var errSome = errors.New("there is a record")
+
+// writeRecords replaces a file, if one is named. Most levels have no
+// record for it, and are spared the file and its syncs.
+func writeRecords(path string, each func(visit func(*record.Record) error) error) error {
 	fill := func(w io.Writer) error {
 		out := record.NewWriter(w)
-		if err := gate.NewlyHeld(out.Write); err != nil {
+		if err := each(out.Write); err != nil {
 			return err
 		}
 		return out.Flush()
 	}
 	_, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) && gate.NewlyHeld(func(*record.Record) error { return errSome }) == nil {
+	if path == "" || errors.Is(err, fs.ErrNotExist) && each(func(*record.Record) error { return errSome }) == nil {
 		return nil
 	}
 	return durable.WriteOutput(path, fill)

@@ -1,6 +1,7 @@
 package sitemap
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/store/crawldir"
+	"pipecrawl/internal/store/sortedset"
 )
 
 // A sitemap of a site that could not all be read may lose this much of the one in place.
@@ -64,14 +66,17 @@ func checkFirst(from place, urls int) error {
 		plural(unread.count, "sitemap"), unread.example, orphans, retryAdvice)
 }
 
-// Where a URL stands, for checkLoss, in the order in which they are sorted.
+// Where a URL stands, for checkLoss.
 const (
 	inNew   = "new"
 	inOld   = "old"
+	fetched = "page"
 	refused = "refused"
+	held    = "waiting"
 )
 
-// checkLoss refuses to drop many URLs on the word of a crawl that could not read all of its site.
+// checkLoss refuses to drop many URLs on the word of a crawl that could not read all of its site,
+// and to drop URLs only because it did not reach them.
 func checkLoss(from, to place) error {
 	crawl, err := crawlAt(from)
 	if crawl == nil {
@@ -86,8 +91,14 @@ func checkLoss(from, to place) error {
 		return urls.Add([]byte(weburl.Strict(url)), []byte(where))
 	}
 	var unread gaps
-	if err := unread.find(crawl, mark); err != nil || unread.count+unread.refusals == 0 {
+	cut := crawl.Outcome == crawldir.StillHeld || crawl.DepthCut
+	if err := unread.find(crawl, mark); err != nil || unread.count+unread.refusals == 0 && !cut {
 		return err
+	}
+	for name, where := range map[string]string{crawldir.Pages: fetched, crawldir.Held: held} {
+		if err := crawl.Records(name, func(r *record.Record) error { return mark(r.URL, where) }); err != nil {
+			return err
+		}
 	}
 	for where, p := range map[string]place{inNew: from, inOld: to} {
 		c := counter{dir: p.dir, visit: func(loc string) { _ = mark(loc, where) }} // the sorter repeats its error
@@ -95,28 +106,53 @@ func checkLoss(from, to place) error {
 	}
 
 	var old, lost int
-	var lastURL, lastPlace string
-	err = urls.Each(func(url, where []byte) error {
-		if string(url) != lastURL {
-			lastURL, lastPlace = string(url), ""
+	var unreached, waiting gaps
+	err = eachMarked(urls, func(url string, is map[string]bool) {
+		if !is[inOld] {
+			return
 		}
-		if string(where) == inOld && lastPlace != inOld {
-			old++
+		old++
+		if is[refused] {
+			unread.add(url, "refused")
 		}
-		if string(where) == inOld && lastPlace == "" {
-			lost++
+		if is[inNew] {
+			return
 		}
-		if string(where) == refused && lastPlace == inOld {
-			unread.add(lastURL, "refused")
+		lost++
+		if !is[fetched] {
+			unreached.add(url, "not reached")
 		}
-		lastPlace = string(where)
-		return nil
+		if !is[fetched] && is[held] {
+			waiting.add(url, "held")
+		}
 	})
-	if err != nil || unread.count == 0 || !many(lost, old) {
+	switch {
+	case err != nil:
 		return err
+	case waiting.count > 0, cut && many(unreached.count, old):
+		return fmt.Errorf("not published: %s in %s would drop out only because the crawl stopped short, such as %s; raise --pattern-budget or --max-depth, or use --force",
+			plural(unreached.count, "URL"), to.path(), cmp.Or(waiting.example, unreached.example))
+	case unread.count == 0 || !many(lost, old):
+		return nil
 	}
 	return fmt.Errorf("not published: %s of the site could not be read, such as %s, and %d of the %d URLs in %s would drop out; %s",
 		plural(unread.count, "URL"), unread.example, lost, old, to.path(), retryAdvice)
+}
+
+// eachMarked visits each URL with all its marks.
+func eachMarked(urls *sortedset.Sorter, visit func(url string, is map[string]bool)) error {
+	last, is := "", map[string]bool{}
+	err := urls.Each(func(url, where []byte) error {
+		if string(url) != last {
+			visit(last, is)
+			last = string(url)
+			clear(is)
+		}
+		is[string(where)] = true
+		return nil
+	})
+	visit(last, is)
+	return err
 }
 
 // gaps are the parts of a site that a crawl could not read.

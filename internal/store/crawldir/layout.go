@@ -37,9 +37,11 @@ const (
 	SitemapEntries = "sitemaps.jsonl"        // what the site's own sitemaps list, once they are read
 	SitemapsUnread = "sitemaps-unread.jsonl" // a page record for each that could not be read
 	SitemapWork    = "sitemaps"              // how far the reading has come
-	NotFound       = "not-found.jsonl"       // each site's answer to a URL that cannot exist
-	Result         = "result"                // a record for each URL with its judgement, sorted
-	LastRound      = "last"                  // the last round's pages, for this one to look up
+	NotFound       = "not-found.jsonl"       // the answers by which soft 404s are known
+	MadeUp         = "made-up.jsonl"         // the answers to the URLs that were made up to see whether patterns end
+	MadeUpLinks    = "made-up-links.jsonl"
+	Result         = "result" // a record for each URL with its judgement, sorted
+	LastRound      = "last"   // the last round's pages, for this one to look up
 )
 
 // The outputs.
@@ -61,6 +63,7 @@ const (
 const (
 	Next      = "next.jsonl"      // what the step wrote
 	NextHeld  = "next-held.jsonl" // where a batch that belongs to no level may hold links
+	NextAsk   = "next-ask.jsonl"  // the made-up URLs that the batch waits for
 	NextInput = "next-input"      // what the step reads, if that is no other file
 )
 

@@ -40,7 +40,7 @@ const (
 )
 
 // collected is what a round is kept with until the next one ends, besides its result.
-var collected = []string{Levels, Outbound, SitemapEntries, SitemapsUnread, NotFound, LeftOut}
+var collected = []string{Levels, Outbound, SitemapEntries, SitemapsUnread, NotFound, MadeUp, MadeUpLinks, LeftOut}
 
 // SetAside is the first half of keeping the current round. It copies what the
 // next round replaces before it has reached the site: the position, the

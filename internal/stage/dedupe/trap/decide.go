@@ -2,91 +2,166 @@ package trap
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"slices"
+	"strings"
+
+	"pipecrawl/internal/base/record"
 )
+
+// growth is what a shape's pages gave in this batch.
+type growth struct {
+	fromAlike  int    // new URLs like their own, from pages without text of their own
+	page, link string // the best link to make up URLs from
+	rank       int
+}
 
 // Decide judges the batch, and divides its links and those held earlier into admitted and held.
 func (g *Gate) Decide() error {
 	g.addShapes(g.newShapes)
-	supplies := map[edge]*supply{}
 	err := g.unseen.Each(func(url, value []byte) error {
-		return g.addEntry(g.classified, url, g.classify(string(url), readEntry(value), supplies))
+		return g.addEntry(g.classified, url, g.classify(string(url), readEntry(value)))
 	})
 	if err := errors.Join(err, g.unseen.Close()); err != nil {
 		return err
 	}
-	if g.Budget > 0 {
-		g.joinRepeating()
-		g.joinLoops(g.Budget)
+	if g.Passive {
+		return g.classified.Each(g.admitted.Add)
 	}
-	g.decisions = g.newDecisions()
-	g.limitRepeats(g.decisions, supplies)
-	g.judge(g.decisions, supplies, g.Budget)
-	arrivals := make([]int, len(g.Shapes))
-	err = g.classified.Each(func(url, value []byte) error { return g.route(url, readEntry(value), arrivals) })
-	if err := errors.Join(err, g.classified.Close()); err != nil || g.Passive {
+	g.formPatterns()
+	g.ask()
+	g.formPatterns()
+	if err := errors.Join(g.classified.Each(g.noteNewLink), g.known.Each(g.noteKnownLink), g.countIdle()); err != nil {
 		return err
 	}
-	return g.serveQueues(arrivals)
+	for _, s := range g.Shapes {
+		if p := s.Pattern; p != nil {
+			p.room = roomFor(p.evidence(), g.Budget, g.Given)
+			p.Reason = p.why
+		}
+	}
+	if err := errors.Join(g.classified.Each(g.route), g.classified.Close()); err != nil {
+		return err
+	}
+	return g.serveQueues()
 }
 
-// classify fills in an entry, and counts its link as evidence if the URL is new.
-func (g *Gate) classify(url string, e entry, supplies map[edge]*supply) entry {
-	from, held, year := fromOf(e.link), e.flags&flagHeld != 0, yearOf(url)
-	if exempt(e.link) {
-		e.flags |= flagExempt
-	} else {
-		e.supplier = g.shapeOfPage(from).id
-	}
+// classify fills in an entry, and counts its link if the URL is new.
+func (g *Gate) classify(url string, e entry) entry {
+	held := e.flags&flagHeld != 0
 	if !held {
 		e.shape = g.shapeOf(url).id
-		g.Shapes[e.shape].count(year != 0, year == 0 && isSerial(url))
 	}
-	if e.flags&flagExempt != 0 {
+	if exempt(e.link) {
+		e.flags |= flagExempt
 		return e
 	}
-	s := g.Shapes[e.shape]
-	if g.doubts(from, url, s) {
-		e.flags |= flagDoubted
-	}
-	if held {
+	from := fromOf(e.link)
+	supplier, s := g.shapeOfPage(from), g.Shapes[e.shape]
+	e.supplier = supplier.id
+	if held || e.link.CheckedOnly() {
 		return e
 	}
-	key := edge{g.Shapes[e.supplier], s, e.flags&flagDoubted != 0}
-	if supplies[key] == nil {
-		supplies[key] = new(supply)
+	if s.From == nil {
+		s.From = map[int]int{}
 	}
-	s.From[e.supplier]++
-	if paging(from, url) && (year == 0 || !s.dated()) {
-		e.flags |= flagPaged
-		supplies[key].paged++
-		return e
+	s.From[supplier.id]++
+	supplier.Gave++
+	if g.growth[supplier] == nil {
+		g.growth[supplier] = new(growth)
 	}
-	r := &supplies[key].other
-	r.Fresh++
-	if year != 0 || combines(from, url) {
-		r.Combined++
+	grown, alike, near := g.growth[supplier], g.noted[sumOf(from)] != nil, s == supplier || extends(from, url)
+	grown.fromAlike += count(alike && near)
+	if rank := 1 + count(alike) + 2*count(near) + 4*count(s == supplier); rank > grown.rank {
+		grown.page, grown.link, grown.rank = from, url, rank
 	}
 	return e
 }
 
+// noteNewLink credits a page that links to a new URL outside its pattern.
+func (g *Gate) noteNewLink(url, value []byte) error {
+	e := readEntry(value)
+	from := fromOf(e.link)
+	n := g.noted[sumOf(from)]
+	if n == nil || e.flags&(flagExempt|flagHeld) != 0 || e.link.CheckedOnly() || g.Shapes[e.shape].Leader == n.shape.Leader {
+		return nil
+	}
+	if to := g.Shapes[e.shape]; !extends(from, string(url)) || to.answer == finite {
+		n.leadTo(to)
+	}
+	if g.patternOf(n.shape).Proof == "" {
+		return nil
+	}
+	return g.facts.Add(linkedKey(n.shape, url), nil)
+}
+
+// noteKnownLink credits a page of an endless pattern that is the first of it to link to a known page, as in a second listing of the same items.
+func (g *Gate) noteKnownLink(url, link []byte) error {
+	n := g.noted[sumOf(fromOf(link))]
+	p := g.patternOf(n.shape)
+	if p.Proof == "" || record.Packed(link).CheckedOnly() || slices.Contains(g.replies[p.Proof].links, string(url)) {
+		return nil
+	}
+	to := g.named[g.placed(string(url))]
+	if to == nil || g.patternOf(to).Proof != "" {
+		return nil
+	}
+	linked, err := g.seen.Has(linkedKey(n.shape, url))
+	if linked || err != nil {
+		return err
+	}
+	n.leadTo(to)
+	return g.facts.Add(linkedKey(n.shape, url), nil)
+}
+
+func linkedKey(from *shape, url []byte) []byte {
+	return appendSum(binary.BigEndian.AppendUint16([]byte{linkedPrefix}, uint16(from.Leader)), string(url))
+}
+
 // route admits a link, or puts it in its shape's queue.
-func (g *Gate) route(url []byte, e entry, arrivals []int) error {
-	from, to := g.decisions[e.supplier], g.decisions[e.shape]
-	limited := to.limited && e.flags&flagDoubted != 0
-	free := e.flags&flagExempt != 0 || !limited && !from.holding && (e.flags&flagPaged != 0 || !from.dependsOn(to))
+func (g *Gate) route(url, value []byte) error {
+	e := readEntry(value)
+	s, from := g.Shapes[e.shape], fromOf(e.link)
+	p, page := g.patternOf(s), g.noted[sumOf(from)]
+	own := g.isOwn(g.Shapes[e.supplier], s)
+	idle := page != nil && !page.led()
+	doubted := p.Proof != "" && own && idle || p.Proof == "" && mayBeCopy(string(url), s, own, page)
+	free := e.flags&flagExempt != 0 || !own && !doubted
 	switch {
 	case e.flags&flagHeld != 0:
-		return g.routeHeld(url, e, free || g.Passive || to.limited && !limited && !to.holding)
-	case free:
+		return g.routeHeld(url, e, e.flags&flagExempt != 0 || !e.link.CheckedOnly() && (free || !doubted && p.counted > 0))
+	case free || e.link.CheckedOnly():
 		return g.addEntry(g.admitted, url, e)
 	}
 	e.flags |= flagCounted
-	if to.waiting <= to.room && !limited {
-		return g.addEntry(g.admitted, url, e)
+	left := p.counted
+	if p.Proof != "" && page != nil && page.led() {
+		left = p.leading
 	}
-	arrivals[e.shape]++
-	return g.addEntry(g.queued, g.queueKey(url, e), e)
+	if doubted || left <= 0 {
+		return g.addEntry(g.queued, g.queueKey(url, e), e)
+	}
+	p.leading, p.counted = p.leading-1, p.counted-1
+	return g.addEntry(g.admitted, url, e)
+}
+
+// isOwn reports whether a link stays in its pattern. Shapes that feed each other count as
+// one, so that they meet the limits too; so does any shape that has given more than the hard limit.
+func (g *Gate) isOwn(from, to *shape) bool {
+	mutual := min(from.From[to.id], to.From[from.id]) > g.Budget
+	return from.Leader == to.Leader || g.patternOf(to).Proof == "" && (mutual || to.Gave/mostURLs > g.Budget)
+}
+
+// mayBeCopy reports whether a link into a shape of copies probably leads to another: it is
+// on a copy, or it has a query although the path names the page, as for a file at some commit.
+func mayBeCopy(url string, s *shape, own bool, page *noted) bool {
+	hasQuery := strings.Contains(url, "?")
+	if page != nil && page.copied && (own || hasQuery) {
+		return 2*s.Copies >= s.Pages
+	}
+	path, _, _ := strings.Cut(s.Name, "?")
+	return hasQuery && strings.Contains(path, "*") && 2*s.Copies > s.Pages
 }
 
 // routeHeld handles another link to a held URL, which keeps the better of the

@@ -2,9 +2,12 @@ package trap
 
 import (
 	"cmp"
+	"encoding/binary"
+	"maps"
 	"slices"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/sortedset"
 )
 
@@ -12,35 +15,67 @@ import (
 type HeldPattern struct {
 	Pattern string
 	Reason  string
+	Proof   string // the made-up URL that shows it to be endless; empty if it is held for another reason
 	Count   int
 	Example string
 }
 
-// Held returns the patterns that a set holds now, the largest first. It reads
-// only the manifest, and waits for no lock.
-func Held(setDir string) ([]HeldPattern, error) {
+// Patterns are those of a set as of its last commit.
+type Patterns struct {
+	table *table
+	held  map[*pattern]HeldPattern
+}
+
+// ReadPatterns reads only a set's manifest, and waits for no lock. A set that is missing has none.
+func ReadPatterns(setDir string) (*Patterns, error) {
 	note, err := sortedset.ReadNote(setDir)
 	if err != nil {
 		return nil, err
 	}
+	return patternsIn(note)
+}
+
+func patternsIn(note []byte) (*Patterns, error) {
 	t, err := loadTable(note)
 	if err != nil {
 		return nil, err
 	}
-	var held []HeldPattern
+	held := map[*pattern]HeldPattern{}
 	for _, s := range t.Shapes {
-		if s.Waiting == 0 {
-			continue
-		}
-		p := t.patternOf(s)
-		if i := slices.IndexFunc(held, func(h HeldPattern) bool { return h.Pattern == p.Name }); i >= 0 {
-			held[i].Count += s.Waiting
-		} else {
-			held = append(held, HeldPattern{p.Name, p.reason(), s.Waiting, s.Example})
+		if p := t.patternOf(s); s.Waiting > 0 {
+			held[p] = HeldPattern{p.Name, p.reason(), p.Proof, held[p].Count + s.Waiting, cmp.Or(held[p].Example, s.Example)}
 		}
 	}
-	slices.SortFunc(held, func(a, b HeldPattern) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Pattern, b.Pattern)) })
-	return held, nil
+	return &Patterns{t, held}, nil
+}
+
+// Held returns the patterns that have URLs waiting, the largest first.
+func (p *Patterns) Held() []HeldPattern {
+	return slices.SortedFunc(maps.Values(p.held), func(a, b HeldPattern) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Pattern, b.Pattern), cmp.Compare(a.Example, b.Example))
+	})
+}
+
+// Of returns the held pattern that a canonical URL belongs to, whether or not the crawl has met the URL.
+func (p *Patterns) Of(url string) (HeldPattern, bool) {
+	held, found := p.held[p.find(url)]
+	return held, found
+}
+
+func (p *Patterns) find(url string) *pattern {
+	if s := p.table.named[p.table.placed(url)]; s != nil {
+		return p.table.patternOf(s)
+	}
+	return nil
+}
+
+// Held is ReadPatterns and their Held.
+func Held(setDir string) ([]HeldPattern, error) {
+	p, err := ReadPatterns(setDir)
+	if err != nil {
+		return nil, err
+	}
+	return p.Held(), nil
 }
 
 // EachHeld visits the links that a set holds now, in order of URL, with their
@@ -82,3 +117,44 @@ func (t *table) visitHeld(url []byte, held entry, visit func(*record.Record) err
 
 // reason has a fallback for a pattern that was last judged without a budget.
 func (p *pattern) reason() string { return cmp.Or(p.Reason, "its budget is spent") }
+
+// spent reads what a set has recorded of the pages of its held patterns.
+type spent struct {
+	*Patterns
+	*sortedset.Set
+	alike *sortedset.Finder
+}
+
+// OpenSpent reads a set as of its last commit, and waits for no lock.
+func OpenSpent(setDir string) (result.Spent, error) {
+	set, err := sortedset.Open(setDir, "")
+	if err != nil {
+		return nil, err
+	}
+	patterns, err := patternsIn(set.Note)
+	if err != nil {
+		set.Close()
+		return nil, err
+	}
+	return &spent{patterns, set, set.Finder()}, nil
+}
+
+func (sp *spent) On(page *record.Record) (empty, invented bool, err error) {
+	if len(sp.held) == 0 || page.From == "" || page.Kind == record.KindSitemap {
+		return false, false, nil
+	}
+	p := sp.find(page.URL)
+	if _, held := sp.held[p]; !held {
+		return false, false, nil
+	}
+	fromPattern := sp.find(page.From) == p
+	value, alike, err := sp.alike.Get(alikeKey(sumOf(page.URL)))
+	if !alike {
+		return false, fromPattern && p.Invented > 0 && page.Words <= p.Invented, err
+	}
+	empty = p.Proof != "" && (fromPattern || extends(page.From, page.URL))
+	for id := range slices.Chunk(value[1:], 2) {
+		empty = empty && sp.table.patternOf(sp.table.Shapes[binary.BigEndian.Uint16(id)]) == p
+	}
+	return empty || value[0] == 1, false, nil
+}

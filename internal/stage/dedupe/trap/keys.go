@@ -2,15 +2,18 @@ package trap
 
 import (
 	"encoding/binary"
+	"hash/fnv"
 
 	"pipecrawl/internal/base/record"
 )
 
-// Held links and the sums of texts are in the set itself, so that they are committed
+// Held links and what pages have shown are in the set itself, so that they are committed
 // and replayed with it. Their keys begin with bytes that UTF-8 does not have, and so come
 // after all URLs:
 //
-//	0xfd core [exact]            → the signature of the first page with that text
+//	0xfb shape sum of a URL      → nothing: the endless pattern that the shape leads has linked there
+//	0xfc sum of a URL            → for a page without text of its own: 1 if it is a copy, and the shapes that it led to
+//	0xfd core [exact]            → nothing: a page had that text
 //	0xfe URL                     → entry
 //	0xff shape batch depth URL   → nothing: each shape's queue, first in, first out
 //
@@ -18,19 +21,22 @@ import (
 // released, and each shape remembers how far its queue has been served; so a
 // batch costs the same however many links are held.
 const (
-	textPrefix  = 0xfd
-	heldPrefix  = 0xfe
-	queuePrefix = 0xff
+	linkedPrefix = 0xfb
+	alikePrefix  = 0xfc
+	textPrefix   = 0xfd
+	heldPrefix   = 0xfe
+	queuePrefix  = 0xff
 
 	queueNameSize = 1 + 2
 	queueHeadSize = queueNameSize + 4 + 4
 )
 
 // IsURL reports whether a key of the set is a URL that has been seen.
-func IsURL(key []byte) bool { return len(key) > 0 && key[0] < textPrefix }
+func IsURL(key []byte) bool { return len(key) > 0 && key[0] < linkedPrefix }
 
 // An entry is a link and what the gate knows of it. It is written as the link,
-// the shape and supplier in 2 bytes each, and the flags in one.
+// the shapes of its URL and of its page in 2 bytes each, and the flags in one.
+// Once it is held, shape is that in whose queue it waits.
 type entry struct {
 	link            record.Packed
 	shape, supplier int
@@ -40,10 +46,9 @@ type entry struct {
 const (
 	flagHeld    = 1 << iota // by an earlier batch
 	flagCounted             // against the budget
-	flagPaged
+	_
 	flagExempt
-	flagNew     // held by this batch
-	flagDoubted // it probably leads to another repeat
+	flagNew // held by this batch
 
 	entrySize = 2 + 2 + 1
 )
@@ -80,4 +85,18 @@ func (g *Gate) queueKey(url []byte, e entry) []byte {
 	key := binary.BigEndian.AppendUint32(queueName(g.key[:0], e.shape), uint32(g.Batches))
 	g.key = append(binary.BigEndian.AppendUint32(key, uint32(depth)), url...)
 	return g.key
+}
+
+func sumOf(text string) uint64 {
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(text))
+	return h.Sum64()
+}
+
+func appendSum(key []byte, text string) []byte {
+	return binary.BigEndian.AppendUint64(key, sumOf(text))
+}
+
+func alikeKey(urlSum uint64) []byte {
+	return binary.BigEndian.AppendUint64([]byte{alikePrefix}, urlSum)
 }

@@ -1,8 +1,6 @@
 package trap
 
 import (
-	"fmt"
-	"math"
 	"testing"
 )
 
@@ -31,45 +29,58 @@ func TestNameOf(t *testing.T) {
 	}
 }
 
-func TestPaging(t *testing.T) {
-	for link, want := range map[[2]string]bool{
-		{"/t/9", "/t/9?page=2"}:                  true,
-		{"/t/a-title/", "/t/a-title/page/30/"}:   true,
-		{"/t/9?page=29", "/t/9?page=30"}:         true,
-		{"/v?t=9&start=75", "/v?t=9&start=105"}:  true,
-		{"/t/977", "/t/977/2"}:                   true,
-		{"/t/9?page=50", "/t/9?page=51"}:         false,
-		{"/t/9?page=2", "/t/10?page=3"}:          false,
-		{"/tree/1", "/tree/1/2"}:                 false,
-		{"/v?t=9&start=750", "/v?t=9&start=765"}: false,
-		{"/a%20", "/a%21"}:                       false,
+func TestMakeUp(t *testing.T) {
+	for link, want := range map[[2]string]string{
+		{"/list?page=7&sort=a", "/list?page=8&sort=a"}:       "/list?page=987654321&sort=a",
+		{"/t/9/a-title", "/t/10/a-title"}:                    "/t/987654321/a-title",
+		{"/docs/red.html", "/docs/blue.html"}:                "/docs/pipecrawlnosucha.html",
+		{"/loop/a/", "/loop/a/b/"}:                           "/loop/pipecrawlnosucha/",
+		{"/agenda?dia=2024-01-01", "/agenda?dia=2024-01-02"}: "/agenda?dia=2987-01-01",
+		{"/cal?y=2024&m=5", "/cal?y=2024&m=6"}:               "/cal?y=2987&m=5",
+		{"/day/20240531.html", "/day/20240601.html"}:         "/day/29870531.html",
+		{"/2024/05/?page=2", "/2024/05/?page=3"}:             "/2024/05/?page=987654321",
+		{"/draw/2024", "/draw/2025"}:                         "/draw/987654321",
+		{"/cart/delete?id=4", "/cart/delete?id=5"}:           "",
+		{"/", "/a"}: "",
 	} {
-		if got := paging(site+link[0], site+link[1]); got != want {
-			t.Errorf("paging%v = %t", link, got)
+		first := append(makeUp(site+link[0], site+link[1], true, 0), site)[0]
+		if first != site+want {
+			t.Errorf("%v gives %s, want %s", link, first, want)
 		}
 	}
 }
 
-func TestYearOf(t *testing.T) {
-	for target, want := range map[string]int{
-		"/calendar/2024-05-31": 2024, "/2031/5/": 2031, "/day/20240531.html": 2024, "/cal/2024/05/31?view=list": 2024,
-		"/cal?month=5&year=1900": 1900, "/cal?d=2024-05-31": 2024,
-		"/2024/05/31/a-title": 0, "/2024/05/story-5": 0, "/thread/2024": 0, "/thread/7000/5": 0,
+func TestStepsBack(t *testing.T) {
+	for link, want := range map[[3]string]bool{
+		{"/l?p=7", "/l?p=987654321", "/l?p=987654320"}: true,
+		{"/l?p=7", "/l?p=987654321", "/l?p=987654322"}: false,
+		{"/2024/5", "/2987/5", "/2987/4"}:              true,
+		{"/2024/5", "/1287/5", "/1287/4"}:              false,
+		{"/s/a", "/s/pipecrawlnosucha", "/s/b"}:        false,
 	} {
-		if got := yearOf(site + target); got != want {
-			t.Errorf("yearOf(%s) = %d, want %d", target, got, want)
+		if got := stepsBack(link[0], link[1], link[2]); got != want {
+			t.Errorf("stepsBack%v = %t", link, got)
 		}
 	}
 }
 
-func TestSketchCounts(t *testing.T) {
-	for _, n := range []int{0, 50, 1000, 30_000} {
-		var s sketch
-		for i := range 2 * n {
-			s = s.with(hashOf(fmt.Sprint(site, "/item/", i%n)))
-		}
-		if math.Abs(s.count()-float64(n)) > 0.25*float64(n) {
-			t.Errorf("%d URLs are counted as %.0f", n, s.count())
+func TestRoomFor(t *testing.T) {
+	for name, c := range map[string]struct {
+		evidence
+		given, goesOn bool
+	}{
+		"finite, far beyond the budget": {evidence{answer: finite, spent: 400_000, idle: 9000, pages: 400_000}, false, true},
+		"finite, at the hard limit":     {evidence{answer: finite, spent: 500_000, pages: 500_000}, false, false},
+		"finite, too deep":              {evidence{answer: finite, spent: 32_000, levels: 32_000, pages: 32_000}, false, false},
+		"finite, but copies":            {evidence{answer: finite, spent: 300, pages: 300, copies: 250}, false, false},
+		"unasked, at the budget":        {evidence{spent: 4000, pages: 4000}, false, false},
+		"endless, and new":              {evidence{answer: endless, spent: 3000, idle: 39}, false, true},
+		"endless, and idle":             {evidence{answer: endless, spent: 40, idle: 40}, false, false},
+		"a gap in a calendar":           {evidence{answer: endless, spent: 40, idle: 40, dated: true}, false, true},
+		"idle, within a given budget":   {evidence{answer: endless, spent: 3999, idle: 3999}, true, true},
+	} {
+		if r := roomFor(c.evidence, DefaultBudget, c.given); r.hasPlace() != c.goesOn {
+			t.Errorf("%s: %+v", name, r)
 		}
 	}
 }
@@ -80,23 +91,11 @@ func FuzzAnyTextHasAShape(f *testing.F) {
 	f.Add("http://[bad", "")
 	f.Fuzz(func(t *testing.T, from, to string) {
 		table, _ := loadTable(nil)
-		a, b := nameOf(from), nameOf(to)
-		_, _, _, _ = paging(from, to), yearOf(to), echoes(from, to), generalize(a, b)
-		if table.shapeOf(to) == nil || grows(a, a) {
-			t.Errorf("%q has no shape, or grows out of itself", to)
+		for _, url := range makeUp(from, to, true, 0) {
+			_, _ = stepsBack(from, url, to), grows(url, to)
+		}
+		if table.shapeOf(to) == nil || extends(to, to) {
+			t.Errorf("%q has no shape, or extends itself", to)
 		}
 	})
-}
-
-func TestSerialNumbersAndNesting(t *testing.T) {
-	for target, want := range map[string][2]bool{
-		"/photo/17": {true}, "/bolt/m7-x12": {true}, "/item?id=17": {true}, "/w.php?title=Page_17": {true}, "/page/900": {true}, "/t?id=4&page=3": {true},
-		"/about": {}, "/search/17": {}, "/s/9f3a7c1": {}, "/x?s=123456789012": {}, "/shop?fit=1&size=2": {}, "/list?page=51": {}, "/blog/page/51": {},
-		"/login?next=/a": {}, "/login?next=%2Fa%3Fq%3Dx": {}, "/go?to=photo=x": {},
-		"/login?next=/login?next=/": {false, true}, "/login?next=%2Flogin%3Fnext%3D%252F": {false, true},
-	} {
-		if url := "http://a.test" + target; [2]bool{isSerial(url), nests(url)} != want {
-			t.Errorf("%s: serial %t, nests %t", target, isSerial(url), nests(url))
-		}
-	}
 }

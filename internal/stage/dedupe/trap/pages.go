@@ -4,54 +4,69 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
+	"slices"
 	"strings"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/same"
 )
-
-// A page is a repeat if an earlier one had exactly its title and main text. Where
-// a page may be part of an endless space it is enough that they share the
-// core_hash, which ignores numbers, links and words of the URL.
 
 const (
-	sumSize     = 8
-	coreKeySize = 1 + sumSize
-
-	recentPages = 400     // of a shape, which say whether it repeats
-	mostRepeats = 1 << 18 // of one batch, whose links are told from others
+	coreKeySize = 1 + 8
+	mostNoted   = 1 << 18 // pages of one batch; any more count as having text of their own
 )
 
-// coreKey starts the key under which the set knows a page's text.
-func coreKey(b []byte, page *record.Record) []byte {
-	return binary.BigEndian.AppendUint64(append(b, textPrefix), sumOf(page.CoreHash))
+// texts is what a shape's pages have shown.
+type texts struct {
+	Pages  int `json:"fetched,omitempty"`
+	Dated  int `json:"dates,omitempty"`  // of those, how many name a date
+	Alike  int `json:"alike,omitempty"`  // how many have an earlier page's core_hash
+	Copies int `json:"copies,omitempty"` // and how many its very text
+	Words  int `json:"words,omitempty"`
+
+	Emptiest sample `json:"emptiest,omitzero"` // the likeliest to be a soft 404
+	Fullest  sample `json:"fullest,omitzero"`
+}
+
+func (t *texts) dated() bool { return 2*t.Dated > t.Pages }
+
+// A noted page is one of the batch that has no text of its own.
+type noted struct {
+	shape         *shape
+	alike, copied bool
+	ledTo         []*shape // outside its pattern, where it links to something new
+}
+
+func (n *noted) led() bool { return len(n.ledTo) > 0 }
+
+func (n *noted) leadTo(s *shape) {
+	if !slices.Contains(n.ledTo, s) {
+		n.ledTo = append(n.ledTo, s)
+	}
 }
 
 // hasText is false for an application's shell, which is the same on all its pages.
 func hasText(page *record.Record) bool {
-	return page.CoreHash != "" && (page.Rendered || !page.NeedsJS)
+	return page.CoreHash != "" && page.OK() && (page.Rendered || !page.NeedsJS)
 }
 
 // Learn takes as evidence the pages whose links the batch brings. Call it before Offer.
 func (g *Gate) Learn(pages *record.Reader) error {
 	err := pages.Each(func(page *record.Record) error {
-		if !hasText(page) {
-			g.key = g.key[:0]
-		} else {
-			g.key = binary.BigEndian.AppendUint64(coreKey(g.key[:0], page), sumOf(page.Title+cmp.Or(page.MainHash, page.Hash)))
+		if page.CheckedOnly() {
+			return nil
 		}
-		g.value = append(append(append(g.value[:0], page.URL...), ' '), page.From...)
-		if !page.OK() {
-			g.value = g.value[:len(page.URL)]
+		g.key = g.key[:0]
+		if hasText(page) {
+			g.key = appendSum(appendSum(append(g.key, textPrefix), page.CoreHash), page.Title+cmp.Or(page.MainHash, page.Hash))
 		}
-		return g.pages.Add(g.key, g.value)
+		brief := record.Record{URL: page.URL, From: page.From, Status: page.Status, Title: page.Title, H1: page.H1, Words: page.Words, CoreHash: page.CoreHash}
+		g.value = brief.Append(g.value[:0])
+		return g.pages.Add(g.key, g.value[:len(g.value)-1])
 	})
 	if err != nil {
 		return err
-	}
-	for _, s := range g.Shapes {
-		for s.Pages > recentPages {
-			s.Pages, s.Repeats = s.Pages/2, s.Repeats/2
-		}
 	}
 	if err := g.pages.Each(g.learnPage); err != nil {
 		return err
@@ -61,76 +76,76 @@ func (g *Gate) Learn(pages *record.Reader) error {
 
 // learnPage takes the pages in order of their texts' keys.
 func (g *Gate) learnPage(key, value []byte) error {
-	url, from, ok := strings.Cut(string(value), " ")
-	s := g.shapeOf(url)
-	s.Pages++
-	if s.Pages == 1 {
-		s.Repeats = 0 // it was presumed
+	var page record.Record
+	if err := page.Decode(value); err != nil {
+		return err
 	}
-	if len(key) == 0 {
-		g.noteOriginal(s, from, ok && yearOf(url) == 0)
-		return nil
+	s := g.shapeOf(page.URL)
+	n := noted{shape: s, alike: !page.OK()}
+	if len(key) > 0 {
+		var coreErr, textErr error
+		n.alike, coreErr = g.knowsText(key[:coreKeySize])
+		n.copied, textErr = g.knowsText(key)
+		if err := errors.Join(coreErr, textErr); err != nil {
+			return err
+		}
+		g.lastText = append(g.lastText[:0], key...)
+		filtered := strings.HasSuffix(s.Name, anyQuery) && extends(page.From, page.URL) // one of many combinations of parameters
+		n.copied = n.copied || n.alike && filtered
+		s.Alike, s.Copies, s.Words = s.Alike+count(n.alike), s.Copies+count(n.copied), s.Words+page.Words
+		s.keepSample(sample{page.URL, page.CoreHash, page.Words, same.SaysError(&page), n.alike})
 	}
-	if bytes.HasPrefix(g.lastText, key[:coreKeySize]) && g.lastShape != s {
-		g.alike[[2]*shape{g.lastShape, s}] = true
-	}
-	repeat, err := g.knowsText(key[:coreKeySize], url)
-	if !repeat {
-		g.patternOf(s).Next.Distinct++
-	} else if from == "" || !mayBeEndless(s, g.shapeOfPage(from), url, from) {
-		repeat, err = g.knowsText(key, url)
-	}
-	g.lastText, g.lastShape = append(g.lastText[:0], key...), s
-	if repeat || nests(url) {
-		g.noteRepeat(s, url)
+	_, dated := yearOf(page.URL)
+	s.Pages, s.Dated = s.Pages+1, s.Dated+count(dated)
+	if n.alike && len(g.noted) < mostNoted {
+		g.noted[sumOf(page.URL)] = &n
 	} else {
-		g.noteOriginal(s, from, true)
+		g.showedNew[s] = true
 	}
-	return err
+	return nil
 }
 
-// mayBeEndless reports whether a page has a date, or has no serial number and was found on a page of its own
-// kind. Other pages, such as the items of a listing, may rightly differ in no more than a name or a number.
-func mayBeEndless(s, supplier *shape, url, from string) bool {
-	if s.serial() || s.dated() {
-		return s.dated()
+func count(b bool) int {
+	if b {
+		return 1
 	}
-	path, query, hasQuery := strings.Cut(url, "?")
-	fromPath, fromQuery, _ := strings.Cut(from, "?")
-	return supplier == s || 2*supplier.From[s.id] > supplier.Known || hasQuery && (path == fromPath || query == fromQuery) || nesting(url) > 1
+	return 0
 }
 
-// knowsText reports whether an earlier page had the key, and else files it under this one.
-func (g *Gate) knowsText(key []byte, url string) (bool, error) {
+// knowsText reports whether an earlier page had the key, and else files it.
+func (g *Gate) knowsText(key []byte) (bool, error) {
 	if bytes.HasPrefix(g.lastText, key) {
 		return true, nil
 	}
 	if known, err := g.seen.Has(key); known || err != nil {
 		return known, err
 	}
-	return false, g.texts.Add(key, signature(url))
+	return false, g.facts.Add(key, nil)
 }
 
-// signature tells the first page with a text from those that repeat it.
-func signature(url string) []byte { return binary.BigEndian.AppendUint32(nil, hashOf(url)) }
-
-func (g *Gate) noteRepeat(s *shape, url string) {
-	s.Repeats++
-	p := g.patternOf(s)
-	p.repeats++
-	p.cost++
-	if nests(url) || nesting(url) > 2 {
-		p.cost += nestedCost
+// countIdle updates each pattern's run of pages that showed nothing new, and records them.
+func (g *Gate) countIdle() error {
+	for sum, n := range g.noted {
+		if n.led() {
+			g.showedNew[n.shape] = true
+		} else {
+			n.shape.Idle++
+		}
+		if n.shape.answer == finite && !n.copied {
+			continue
+		}
+		g.value = append(g.value[:0], byte(count(n.copied)))
+		for _, s := range n.ledTo {
+			g.value = binary.BigEndian.AppendUint16(g.value, uint16(s.id))
+		}
+		if err := g.facts.Add(alikeKey(sum), g.value); err != nil {
+			return err
+		}
 	}
-	if len(g.repeats) < mostRepeats {
-		g.repeats[sumOf(url)] = true
+	for s := range g.showedNew {
+		for _, member := range g.patternOf(s).shapes {
+			member.Idle = 0
+		}
 	}
-}
-
-// noteOriginal credits the page's own pattern, and counts it for the shape that led to it.
-func (g *Gate) noteOriginal(s *shape, from string, counts bool) {
-	if counts && from != "" {
-		g.patternOf(s).credit++
-		g.originals[[2]*shape{g.shapeOfPage(from), s}]++
-	}
+	return nil
 }

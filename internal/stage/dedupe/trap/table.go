@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,10 +12,11 @@ import (
 )
 
 const (
-	format = 2 // of the table, and of the keys in keys.go
+	format = 3 // of the table, and of the keys in keys.go
 
 	mostShapes    = 1000
-	mostNewShapes = 100 // new shapes in one batch
+	mostNewShapes = 100 // in one batch
+	mostQueries   = 8   // shapes with one path
 	anySite       = "**"
 )
 
@@ -30,14 +32,17 @@ type table struct {
 
 // A shape is the URLs for which nameOf gives one name. It belongs to one pattern.
 type shape struct {
-	Name      string      `json:"name"`
-	Known     int         `json:"known"`               // URLs found, whether admitted or held
-	Dated     int         `json:"dated,omitempty"`     // of those, how many name a date
-	Irregular int         `json:"irregular,omitempty"` // or have no serial number
-	From      map[int]int `json:"from,omitempty"`      // and how many each shape supplied
+	Name string      `json:"name"`
+	From map[int]int `json:"from,omitempty"` // the new URLs that each shape's pages gave it
+	Gave int         `json:"gave,omitempty"` // and those that its pages gave any
+	texts
 
-	Pages   int `json:"pages,omitempty"`   // the latest that were fetched
-	Repeats int `json:"repeats,omitempty"` // of those, how many repeat an earlier page
+	Asked   []string `json:"asked,omitempty"`    // the URLs that were last made up for it
+	AskedAt int      `json:"asked_at,omitempty"` // what Gave was then
+
+	Spent  int `json:"spent,omitempty"`  // URLs that were counted against the budget
+	Levels int `json:"levels,omitempty"` // batches in which any was
+	Idle   int `json:"idle,omitempty"`   // pages since the pattern last showed something new
 
 	Waiting  int    `json:"waiting,omitempty"`  // URLs that are held now
 	Example  string `json:"example,omitempty"`  // one of them
@@ -47,30 +52,21 @@ type shape struct {
 	Leader  int      `json:"leader"`            // the shape that has its Pattern
 	Pattern *pattern `json:"pattern,omitempty"` // in that one only
 
-	id int
+	id     int
+	answer answer
 }
 
-func (s *shape) count(dated, serial bool) {
-	if !serial {
-		s.Irregular++
-	}
-	s.Known++
-	if dated {
-		s.Dated++
-	}
-	if s.From == nil {
-		s.From = map[int]int{}
-	}
+// A pattern is a shape, with those that its made-up pages lead to. Each batch forms the patterns anew.
+type pattern struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason,omitempty"` // why URLs are held
+	Proof  string `json:"proof,omitempty"`  // a made-up URL whose page leads to more
+	// Invented is the most words of a page that may be made up although its text is new.
+	Invented int `json:"invented,omitempty"`
+
+	shapes []*shape
+	room
 }
-
-func (s *shape) dated() bool { return 2*s.Dated > s.Known }
-
-// serial reports whether the shape is a numbered collection. A parameter with few values is a filter.
-func (s *shape) serial() bool {
-	return 5*s.Irregular <= s.Known && (s.Known > mostPages || !strings.Contains(s.Name, "?"))
-}
-
-func (s *shape) repeating() bool { return 2*s.Repeats > s.Pages }
 
 func loadTable(note []byte) (*table, error) {
 	t := &table{Format: format, named: map[string]*shape{}, paths: map[string]int{}}
@@ -83,10 +79,13 @@ func loadTable(note []byte) (*table, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("the set's patterns cannot be read: %w", err)
 	}
-	t.Format = format // the first is this one, without the evidence of pages
 	for id, s := range t.Shapes {
 		t.index(id, s)
+		if t.Format < format && s.Pattern != nil {
+			s.Pattern.Invented = math.MaxInt // such a set does not say which pages had nothing of their own
+		}
 	}
+	t.Format = format
 	return t, nil
 }
 
@@ -107,12 +106,12 @@ func (t *table) add(name string) *shape {
 
 func (t *table) patternOf(s *shape) *pattern { return t.Shapes[s.Leader].Pattern }
 
-// shapeOf returns a URL's shape, or the overflow that stands for those which got no place in the table.
-func (t *table) shapeOf(url string) *shape { return t.shapeNamed(nameOf(url), url) }
-
-func (t *table) shapeNamed(name, url string) *shape {
-	if s := t.named[name]; s != nil {
-		return s
+// placed returns the name under which the table has or would have a URL: its
+// own, or the overflow that stands for those which got no place.
+func (t *table) placed(url string) string {
+	name := nameOf(url)
+	if t.named[name] != nil {
+		return name
 	}
 	if path, _, hasQuery := strings.Cut(name, "?"); hasQuery && t.paths[path] > 0 {
 		name = path + anyQuery
@@ -120,10 +119,12 @@ func (t *table) shapeNamed(name, url string) *shape {
 		name = weburl.Domain(url) + anyDeeper
 	}
 	if t.named[name] == nil && len(t.Shapes) >= mostShapes {
-		name = anySite
+		return anySite
 	}
-	return t.add(name)
+	return name
 }
+
+func (t *table) shapeOf(url string) *shape { return t.add(t.placed(url)) }
 
 // newShapes holds the new shapes of a batch, by the shape that links to them.
 // A supplier gets its share of places in the table or none at all, so that a
@@ -148,18 +149,9 @@ func (t *table) addShapes(n newShapes) {
 	}
 	slices.Sort(names)
 	for _, name := range names {
-		if len(t.Shapes) < mostShapes {
+		path, _, hasQuery := strings.Cut(name, "?")
+		if len(t.Shapes) < mostShapes && (!hasQuery || t.paths[path] < mostQueries) {
 			t.add(name)
 		}
 	}
-}
-
-// suppliers returns the shapes that gave s its URLs, the main one first.
-func (s *shape) suppliers() []int {
-	return slices.SortedFunc(maps.Keys(s.From), func(a, b int) int {
-		if s.From[a] != s.From[b] {
-			return s.From[b] - s.From[a]
-		}
-		return a - b
-	})
 }

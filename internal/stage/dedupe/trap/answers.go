@@ -1,0 +1,158 @@
+package trap
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/same"
+)
+
+// A reply is what the site gave for a made-up URL.
+type reply struct {
+	record.Record
+	links []string
+}
+
+// Hear takes the records of all made-up URLs so far, and their links. Call it first.
+func (g *Gate) Hear(pages, links *record.Reader) error {
+	err := pages.Each(func(page *record.Record) error {
+		g.replies[page.URL] = &reply{Record: *page}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return links.Each(func(link *record.Record) error {
+		if r := g.replies[link.From]; r != nil && link.Followed() && !link.CheckedOnly() && link.URL != link.From {
+			r.links = append(r.links, link.URL)
+		}
+		return nil
+	})
+}
+
+// ask makes up URLs for each shape that has grown enough, and notes those that have no reply yet.
+func (g *Gate) ask() {
+	for _, s := range g.Shapes {
+		growth := g.growth[s]
+		if growth == nil || g.Budget == 0 || !g.Asking || s.answer == endless || s.Gave < askAgain*s.AskedAt {
+			continue
+		}
+		inEndless := g.patternOf(s).Proof != ""
+		for id := range s.From {
+			inEndless = inEndless || g.Shapes[id].answer == endless
+		}
+		if !inEndless && s.Gave <= min(askAfter, g.Budget) && s.Idle+growth.fromAlike <= mostIdle {
+			continue
+		}
+		s.Asked, s.AskedAt = makeUp(growth.page, growth.link, s.dated(), s.AskedAt), s.Gave
+		for _, url := range s.Asked {
+			if g.replies[url] == nil {
+				g.questions = append(g.questions, record.Record{URL: url, From: growth.page})
+			}
+		}
+	}
+}
+
+// Questions visits the made-up URLs that have no reply. Once they have, the batch should be run again.
+func (g *Gate) Questions(visit func(*record.Record) error) error {
+	for i := range g.questions {
+		if err := visit(&g.questions[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// formPatterns reads each shape's replies, and joins an endless shape with those that they lead to.
+func (g *Gate) formPatterns() {
+	leads := map[*shape][]*shape{}
+	for _, s := range g.Shapes {
+		s.Leader, s.Pattern = s.id, &pattern{Name: s.Name, shapes: []*shape{s}}
+		leads[s] = g.readReplies(s)
+	}
+	for _, s := range g.Shapes {
+		for _, to := range leads[s] {
+			if s.answer == endless && to.answer != finite && to.Leader != s.Leader {
+				g.join(g.Shapes[s.Leader], g.Shapes[to.Leader])
+			}
+		}
+	}
+}
+
+func (g *Gate) join(leader, other *shape) {
+	if other.Pattern.Proof != "" && other.Gave > leader.Gave {
+		leader, other = other, leader
+	}
+	for _, s := range other.Pattern.shapes {
+		s.Leader = leader.id
+	}
+	leader.Pattern.shapes = append(leader.Pattern.shapes, other.Pattern.shapes...)
+	other.Pattern = nil
+}
+
+// readReplies sets a shape's answer and proof. It returns the shapes of the links that the site made up too.
+func (g *Gate) readReplies(s *shape) (leads []*shape) {
+	var pages []*reply
+	s.answer = unasked
+	for _, url := range s.Asked {
+		if r := g.replies[url]; r != nil && r.Status != 0 {
+			s.answer = finite
+			if r.OK() && !r.Redirect() && !same.SaysError(&r.Record) {
+				pages = append(pages, r)
+			}
+		}
+	}
+	invented := inventedWords(pages, s.dated())
+	// A wiki's page for an unknown title links to its own history and editor, and is no trap.
+	suspect := 2*s.Alike > s.Pages || invented > 0
+	for _, r := range pages {
+		for _, link := range r.links {
+			if isShared(link, pages) || stepsBack(r.From, r.URL, link) {
+				continue
+			}
+			to := g.named[g.placed(link)]
+			if to != nil {
+				leads = append(leads, to)
+			}
+			returns := to != nil && s.From[to.id] > 0
+			if s.answer != endless && (to == s || suspect && (returns || grows(r.URL, link))) {
+				s.answer, s.Pattern.Proof, s.Pattern.Invented = endless, r.URL, invented
+			}
+		}
+	}
+	return leads
+}
+
+// grows is extends, but for the branches of a numbered tree, which may be served for any number.
+func grows(madeUp, link string) bool {
+	return extends(madeUp, link) && (strings.Contains(madeUp, madeUpWord) || strings.Contains(link, "?"))
+}
+
+// isShared reports whether a link is on several made-up pages, as a menu's is.
+func isShared(link string, pages []*reply) bool {
+	n := 0
+	for _, r := range pages {
+		if slices.Contains(r.links, link) {
+			n++
+		}
+	}
+	return n > 1
+}
+
+// inventedWords is pattern.Invented. Made-up pages that differ show that the site
+// writes new text for any URL, or in a calendar that it spells out the date.
+func inventedWords(pages []*reply, dated bool) int {
+	words, differ := 0, false
+	for _, r := range pages {
+		words, differ = max(words, r.Words), differ || r.CoreHash != pages[0].CoreHash
+	}
+	switch {
+	case !differ:
+		return 0
+	case dated:
+		return words
+	}
+	return math.MaxInt
+}
