@@ -5,6 +5,7 @@ package e2e_test
 import (
 	"fmt"
 	"net"
+	"net/http/cgi"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -157,4 +158,60 @@ func TestMediaWiki(t *testing.T) {
 	dir := crawled(t, wiki.URL)
 	listsOnlyPages(t, dir, "/index.php/Article_%d")
 	t.Logf("%d requests; %s", wiki.Requests(), read(t, dir, "done"))
+}
+
+func TestDokuWiki(t *testing.T) {
+	const root = "/usr/share/dokuwiki"
+	if testbin.Need(t, "php"); !exists(root, "doku.php") {
+		testbin.Lack(t, "Debian's dokuwiki")
+	}
+	home := t.TempDir()
+	files := map[string]string{
+		"local.php":            "<?php $conf['savedir'] = __DIR__ . '/data'; $conf['indexdelay'] = $conf['updatecheck'] = $conf['dnslookups'] = 0;",
+		"data/pages/start.txt": "Start with [[article_0]].",
+	}
+	for n := range articles {
+		files[fmt.Sprintf("data/pages/article_%d.txt", n)] = fmt.Sprintf("How to grow %s. See [[article_%d]].", strings.Repeat("na", n), (n+1)%articles)
+	}
+	for _, folder := range strings.Fields("attic cache index locks log media media_attic media_meta meta tmp") {
+		files["data/"+folder+"/.keep"] = ""
+	}
+	putFiles(t, home, files)
+	wiki := servePHP(t, writeScript(t, home, "index.php", `define('DOKU_CONF', __DIR__ . '/'); chdir('`+root+`');
+		$_SERVER['SCRIPT_NAME'] = '/doku.php'; unset($_SERVER['PATH_INFO']);
+		if (in_array(parse_url($_SERVER['REQUEST_URI'], PHP_URL_PATH), ['/', '/doku.php'])) { require 'doku.php'; } else { http_response_code(404); }`))
+	listsOnlyPages(t, crawled(t, wiki.URL), "/doku.php?id=article_%d")
+	t.Logf("%d requests", wiki.Requests())
+}
+
+func TestCgit(t *testing.T) {
+	const program, folders, commits = "/usr/lib/cgit/cgit.cgi", 21, 60 // each folder has as many files
+	if testbin.Need(t, "git"); !exists(program) {
+		testbin.Lack(t, "Debian's cgit")
+	}
+	home := t.TempDir()
+	file := func(n int) string { return fmt.Sprintf("part-%c/file-%c.c", 'a'+n/folders, 'a'+n%folders) }
+	git := func(args ...string) {
+		start(t, "git", append([]string{"-C", home + "/repo", "-c", "user.name=Test", "-c", "user.email=test@example.test"}, args...)...).exits(0)
+	}
+	for commit := range commits {
+		files := map[string]string{}
+		for n := range folders * folders {
+			if commit == 0 || n == 7*commit {
+				files["repo/"+file(n)] = seaText(fmt.Sprint(n, commit)) + "\n"
+			}
+		}
+		if putFiles(t, home, files); commit == 0 {
+			git("init", "-q")
+		}
+		git("add", ".")
+		git("commit", "-qm", seaText(fmt.Sprint(commit))[3:40])
+	}
+	putFiles(t, home, map[string]string{"cgitrc": "virtual-root=/\nrobots=\nrepo.url=repo\nrepo.path=" + home + "/repo/.git\n"})
+	server := testsite.Serve(t, &cgi.Handler{Path: program, Env: []string{"CGIT_CONFIG=" + home + "/cgitrc"}})
+	dir := crawled(t, "--no-report", "--follow-nofollow", server.URL)
+	got := countWith(sitemapTargets(t, dir), `^/repo/tree/[^?]*\.c$`)
+	if t.Logf("%d files in %d requests", got, server.Requests()); got != folders*folders || server.Requests() >= 6000 {
+		t.Errorf("want %d files in under 6,000 requests", folders*folders)
+	}
 }

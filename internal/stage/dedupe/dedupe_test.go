@@ -149,9 +149,9 @@ func heldFile(c *crawl) string {
 }
 
 func TestAHeldSiteIsWholeWithoutABudget(t *testing.T) {
-	s := tree(6, 6, 6, 6, 6)
+	s := chain("/page/%d", 120)
 	want, c := leastDepths(s), newCrawl(t, s, 50)
-	c.opts.Given, c.opts.Budget = true, 5
+	c.opts.Ask = ""
 	if c.run(origin, len(want)); len(c.held()) == 0 {
 		t.Fatal("nothing was held")
 	}

@@ -18,8 +18,8 @@ func scaled(n int) int { return n * *scale / 10 }
 
 func finiteSites() map[string]site {
 	return map[string]site{
-		"news":                         listed("/news/page/%d", "/news/story-%d", scaled(3000), 50, 0),
-		"news with related articles":   listed("/news?page=%d", "/article/%d", scaled(7500), 20, 3),
+		"news":                         listed("/news/page/%d", "/news/story-%d", scaled(3000), 30, 0),
+		"news with related articles":   listed("/news?page=%d", "/article/%d", scaled(3000), 20, 3),
 		"shop":                         listed("/shop/list/%d", "/shop/item/%d", scaled(5000), 10, 0),
 		"shop with two items a page":   listed("/shop?page=%d", "/product/x%d-of-ours", scaled(5000), 2, 0),
 		"wiki":                         wiki(scaled(100_000)),
@@ -37,10 +37,10 @@ func finiteSites() map[string]site {
 			return times(8*min(1, 6-strings.Count(target, "/")), func(i int) string { return target + letters(10*len(target)+i) + "/" })
 		}),
 		"daily rates": entered("/rates?on=2024-01-01", func(target string) []string {
-			return []string{max(dayIn(target).AddDate(0, 0, -1).Format("/rates?on=2006-01-02"), "/rates?on=2022-06-01")}
+			return []string{max(dayIn(target).AddDate(0, 0, -1).Format("/rates?on=2006-01-02"), "/rates?on=2023-02-01")}
 		}),
-		"chain beyond the budget": chain("/photo/%d", scaled(10_000)),
-		"dated archive":           archive(scaled(9000), 2),
+		"chain beyond the budget": chain("/photo/%d", scaled(5000)),
+		"dated archive":           archive(scaled(5000), 2),
 	}
 }
 
@@ -302,7 +302,7 @@ func TestFilesGoBeforeTheirVariants(t *testing.T) {
 		budget, most int
 	}{
 		"variants repeat": {func(target string) string { return strings.Split(target, "?")[0] }, trap.DefaultBudget, 2000},
-		"variants differ": {ownText, 1000, 3500},
+		"variants differ": {ownText, 400, 3000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
