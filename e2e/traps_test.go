@@ -54,7 +54,7 @@ func TestSignInLinksThatNestAreNotPublished(t *testing.T) {
 		} else {
 			http.NotFound(w, r)
 		}
-	}, 100)
+	}, 300)
 	if got := sitemapTargets(t, dir); !slices.Equal(got, []string{"/", "/a", "/b"}) {
 		t.Errorf("the sitemap lists %q", got)
 	}
@@ -100,7 +100,7 @@ func TestARepositorysFilesGoBeforeTheirVariants(t *testing.T) {
 
 func TestFiveEndlessSpacesCostLittle(t *testing.T) {
 	real := testsite.Endless{}.RealPages()
-	dir := crawledAndHeld(t, testsite.Endless{}.ServeHTTP, len(real)+600)
+	dir := crawledAndHeld(t, testsite.Endless{}.ServeHTTP, len(real)+650)
 	got := sitemapTargets(t, dir)
 	others := slices.DeleteFunc(slices.Clone(got), func(target string) bool { _, found := real[target]; return found })
 	if levels := len(glob(t, dir, "levels/*")); len(got)-len(others) != len(real) || len(others) > 40 || levels > 300 {

@@ -2,7 +2,6 @@ package trap
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"pipecrawl/internal/base/record"
@@ -43,7 +42,8 @@ func (g *Gate) ask() {
 		for id := range s.From {
 			inEndless = inEndless || g.Shapes[id].answer == endless
 		}
-		if !inEndless && s.Gave <= min(askAfter, g.Budget) && s.Idle+growth.fromAlike <= mostIdle {
+		idling := growth.fromAlike > 0 && max(s.Idle+growth.fromAlike, g.lengthened) > mostIdle || s.Idle >= mostIdle
+		if !inEndless && !idling && s.Gave <= min(askAfter, g.Budget) {
 			continue
 		}
 		s.Asked, s.AskedAt = makeUp(growth.page, growth.link, s.dated(), s.AskedAt), s.Gave
@@ -95,21 +95,27 @@ func (g *Gate) join(leader, other *shape) {
 // readReplies sets a shape's answer and proof. It returns the shapes of the links that the site made up too.
 func (g *Gate) readReplies(s *shape) (leads []*shape) {
 	var pages []*reply
-	s.answer = unasked
+	onPages := map[string]int{} // a link that several have belongs to a menu
 	for _, url := range s.Asked {
 		if r := g.replies[url]; r != nil && r.Status != 0 {
-			s.answer = finite
+			s.Answered = true
 			if r.OK() && !r.Redirect() && !same.SaysError(&r.Record) {
 				pages = append(pages, r)
+				for _, link := range r.links {
+					onPages[link]++
+				}
 			}
 		}
+	}
+	if s.answer = unasked; s.Answered {
+		s.answer = finite
 	}
 	invented := inventedWords(pages, s.dated())
 	// A wiki's page for an unknown title links to its own history and editor, and is no trap.
 	suspect := 2*s.Alike > s.Pages || invented > 0
 	for _, r := range pages {
 		for _, link := range r.links {
-			if isShared(link, pages) || stepsBack(r.From, r.URL, link) {
+			if onPages[link] > 1 || stepsBack(r.From, r.URL, link) {
 				continue
 			}
 			to := g.named[g.placed(link)]
@@ -117,7 +123,10 @@ func (g *Gate) readReplies(s *shape) (leads []*shape) {
 				leads = append(leads, to)
 			}
 			returns := to != nil && s.From[to.id] > 0
-			if s.answer != endless && (to == s || suspect && (returns || grows(r.URL, link))) {
+			another := to == s && (s.dated() || !isView(r.From, r.URL, link))
+			onward := another || suspect && (returns && to != s || grows(r.URL, link))
+			if s.answer != endless && onward {
+				s.MadeUpCore = r.CoreHash
 				s.answer, s.Pattern.Proof, s.Pattern.Invented = endless, r.URL, invented
 			}
 		}
@@ -128,17 +137,6 @@ func (g *Gate) readReplies(s *shape) (leads []*shape) {
 // grows is extends, but for the branches of a numbered tree, which may be served for any number.
 func grows(madeUp, link string) bool {
 	return extends(madeUp, link) && (strings.Contains(madeUp, madeUpWord) || strings.Contains(link, "?"))
-}
-
-// isShared reports whether a link is on several made-up pages, as a menu's is.
-func isShared(link string, pages []*reply) bool {
-	n := 0
-	for _, r := range pages {
-		if slices.Contains(r.links, link) {
-			n++
-		}
-	}
-	return n > 1
 }
 
 // inventedWords is pattern.Invented. Made-up pages that differ show that the site

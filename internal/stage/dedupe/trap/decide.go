@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/page/action"
 )
 
 // growth is what a shape's pages gave in this batch.
@@ -63,6 +65,9 @@ func (g *Gate) classify(url string, e entry) entry {
 	if held || e.link.CheckedOnly() {
 		return e
 	}
+	if plain, _, _ := strings.Cut(url, "?"); e.flags&flagView != 0 && plain != s.lastViewed {
+		s.Viewed, s.lastViewed = s.Viewed+1, plain
+	}
 	if s.From == nil {
 		s.From = map[int]int{}
 	}
@@ -71,9 +76,11 @@ func (g *Gate) classify(url string, e entry) entry {
 	if g.growth[supplier] == nil {
 		g.growth[supplier] = new(growth)
 	}
-	grown, alike, near := g.growth[supplier], g.noted[sumOf(from)] != nil, s == supplier || extends(from, url)
+	grown, page, longer := g.growth[supplier], g.noted[sumOf(from)], extends(from, url)
+	alike, near := page != nil && page.alike, s == supplier || longer
+	g.lengthened += count(alike && longer)
 	grown.fromAlike += count(alike && near)
-	if rank := 1 + count(alike) + 2*count(near) + 4*count(s == supplier); rank > grown.rank {
+	if rank := 1 + count(alike) + 2*count(near) + 4*count(s == supplier); rank > grown.rank && !action.InURL(from) {
 		grown.page, grown.link, grown.rank = from, url, rank
 	}
 	return e
@@ -125,8 +132,7 @@ func (g *Gate) route(url, value []byte) error {
 	s, from := g.Shapes[e.shape], fromOf(e.link)
 	p, page := g.patternOf(s), g.noted[sumOf(from)]
 	own := g.isOwn(g.Shapes[e.supplier], s)
-	idle := page != nil && !page.led()
-	doubted := p.Proof != "" && own && idle || p.Proof == "" && mayBeCopy(string(url), s, own, page)
+	doubted := p.Proof != "" && own && page.idle() || p.Proof == "" && mayBeCopy(string(url), e, s, page)
 	free := e.flags&flagExempt != 0 || !own && !doubted
 	switch {
 	case e.flags&flagHeld != 0:
@@ -136,7 +142,7 @@ func (g *Gate) route(url, value []byte) error {
 	}
 	e.flags |= flagCounted
 	left := p.counted
-	if p.Proof != "" && page != nil && page.led() {
+	if p.Proof != "" && p.Invented < math.MaxInt && page.led() {
 		left = p.leading
 	}
 	if doubted || left <= 0 {
@@ -153,15 +159,14 @@ func (g *Gate) isOwn(from, to *shape) bool {
 	return from.Leader == to.Leader || g.patternOf(to).Proof == "" && (mutual || to.Gave/mostURLs > g.Budget)
 }
 
-// mayBeCopy reports whether a link into a shape of copies probably leads to another: it is
-// on a copy, or it has a query although the path names the page, as for a file at some commit.
-func mayBeCopy(url string, s *shape, own bool, page *noted) bool {
-	hasQuery := strings.Contains(url, "?")
-	if page != nil && page.copied && (own || hasQuery) {
-		return 2*s.Copies >= s.Pages
+// mayBeCopy reports whether a link probably leads to a copy: it shows a known page under a token
+// or among copies, as a file at some commit does; or it leads from a copy into a shape of them.
+func mayBeCopy(url string, e entry, s *shape, page *noted) bool {
+	if e.flags&flagView != 0 && s.hasViews() && (hasToken(url) || 2*s.Copies > s.Pages) {
+		return true
 	}
-	path, _, _ := strings.Cut(s.Name, "?")
-	return hasQuery && strings.Contains(path, "*") && 2*s.Copies > s.Pages
+	fromCopy := page != nil && page.copied
+	return fromCopy && 2*s.Copies >= s.Pages && (page.shape == s || strings.Contains(url, "?"))
 }
 
 // routeHeld handles another link to a held URL, which keeps the better of the

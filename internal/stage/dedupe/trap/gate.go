@@ -29,15 +29,16 @@ type Options struct {
 type Gate struct {
 	Options
 	*table
-	set        *sortedset.Set
-	seen, held *sortedset.Finder
+	set               *sortedset.Set
+	seen, held, plain *sortedset.Finder
 
-	questions []record.Record
-	replies   map[string]*reply
-	noted     map[uint64]*noted // by the sum of the URL
-	showedNew map[*shape]bool
-	newShapes newShapes
-	growth    map[*shape]*growth
+	questions  []record.Record
+	replies    map[string]*reply
+	noted      map[uint64]*noted // by the sum of the URL
+	showedNew  map[*shape]bool
+	newShapes  newShapes
+	lengthened int // new URLs that add to that of a page without text of its own, and so make new shapes
+	growth     map[*shape]*growth
 
 	pages      *sortedset.Sorter // a text's key → the page
 	facts      *sortedset.Sorter // the set's new keys about pages
@@ -51,6 +52,7 @@ type Gate struct {
 
 	key, value []byte
 	lastText   []byte // the key of the page that was learnt last
+	lastPlain  []byte // the last URL offered that has no query
 	page       string // the last that supplied a link
 	pageShape  *shape
 }
@@ -64,7 +66,7 @@ func NewGate(set *sortedset.Set, opts Options) (*Gate, error) {
 	if opts.Passive {
 		opts.Budget = 0
 	}
-	g := &Gate{Options: opts, table: t, set: set, seen: set.Finder(), held: set.Finder(), replies: map[string]*reply{},
+	g := &Gate{Options: opts, table: t, set: set, seen: set.Finder(), held: set.Finder(), plain: set.Finder(), replies: map[string]*reply{},
 		noted: map[uint64]*noted{}, showedNew: map[*shape]bool{}, newShapes: newShapes{}, growth: map[*shape]*growth{}}
 	for _, s := range g.sorters() {
 		*s = sortedset.NewSorter(opts.Memory/4, "")
@@ -104,6 +106,9 @@ func (g *Gate) shapeOfPage(from string) *shape {
 
 // Offer takes the best link to each URL of the batch, in order of URL.
 func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
+	if !bytes.ContainsRune(url, '?') {
+		g.lastPlain = append(g.lastPlain[:0], url...)
+	}
 	if seen {
 		if len(g.replies) > 0 && g.noted[sumOf(fromOf(link))] != nil {
 			return g.known.Add(url, link)
@@ -117,8 +122,15 @@ func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
 	if err != nil {
 		return err
 	}
+	e := entry{link: link}
+	if view, err := g.addsQuery(url); err != nil {
+		return err
+	} else if view {
+		e.flags = flagView
+	}
 	if wasHeld {
-		return g.addEntry(g.unseen, url, entry{link: link, shape: old.shape, flags: flagHeld})
+		e.shape, e.flags = old.shape, e.flags|flagHeld
+		return g.addEntry(g.unseen, url, e)
 	}
 	if name := nameOf(string(url)); g.named[name] == nil {
 		var supplier *shape
@@ -127,7 +139,16 @@ func (g *Gate) Offer(url []byte, link record.Packed, seen bool) error {
 		}
 		g.newShapes.note(supplier, name)
 	}
-	return g.addEntry(g.unseen, url, entry{link: link})
+	return g.addEntry(g.unseen, url, e)
+}
+
+// addsQuery reports whether a URL has a query, and is known without it.
+func (g *Gate) addsQuery(url []byte) (bool, error) {
+	plain, _, hasQuery := bytes.Cut(url, []byte("?"))
+	if !hasQuery || bytes.Equal(plain, g.lastPlain) {
+		return hasQuery, nil
+	}
+	return g.plain.Has(plain)
 }
 
 func (g *Gate) addEntry(to *sortedset.Sorter, key []byte, e entry) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+	"strings"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/result"
@@ -122,7 +123,7 @@ func (p *pattern) reason() string { return cmp.Or(p.Reason, "its budget is spent
 type spent struct {
 	*Patterns
 	*sortedset.Set
-	alike *sortedset.Finder
+	noted *sortedset.Finder
 }
 
 // OpenSpent reads a set as of its last commit, and waits for no lock.
@@ -147,14 +148,19 @@ func (sp *spent) On(page *record.Record) (empty, invented bool, err error) {
 	if _, held := sp.held[p]; !held {
 		return false, false, nil
 	}
+	value, noted, err := sp.noted.Get(notedKey(sumOf(page.URL)))
+	likeProof := page.CoreHash != "" && page.CoreHash == sp.table.named[sp.table.placed(page.URL)].MadeUpCore
 	fromPattern := sp.find(page.From) == p
-	value, alike, err := sp.alike.Get(alikeKey(sumOf(page.URL)))
-	if !alike {
-		return false, fromPattern && p.Invented > 0 && page.Words <= p.Invented, err
+	invented = fromPattern && p.Invented > 0 && page.Words <= p.Invented
+	if !noted {
+		return false, invented, err
 	}
-	empty = p.Proof != "" && (fromPattern || extends(page.From, page.URL))
+	alike, copied := value[0] > 0, value[0] > 1
 	for id := range slices.Chunk(value[1:], 2) {
-		empty = empty && sp.table.patternOf(sp.table.Shapes[binary.BigEndian.Uint16(id)]) == p
+		if sp.table.patternOf(sp.table.Shapes[binary.BigEndian.Uint16(id)]) != p && !copied {
+			return false, false, nil // it led outside the pattern
+		}
 	}
-	return empty || value[0] == 1, false, nil
+	madeUp := p.Proof != "" && alike && fromPattern || likeProof && strings.Contains(page.URL, "?")
+	return madeUp || copied, invented, nil
 }

@@ -12,7 +12,7 @@ import (
 // after all URLs:
 //
 //	0xfb shape sum of a URL      → nothing: the endless pattern that the shape leads has linked there
-//	0xfc sum of a URL            → for a page without text of its own: 1 if it is a copy, and the shapes that it led to
+//	0xfc sum of a URL            → for a noted page: 1 if it is alike and 2 if a copy, then the shapes that it led to
 //	0xfd core [exact]            → nothing: a page had that text
 //	0xfe URL                     → entry
 //	0xff shape batch depth URL   → nothing: each shape's queue, first in, first out
@@ -22,7 +22,7 @@ import (
 // batch costs the same however many links are held.
 const (
 	linkedPrefix = 0xfb
-	alikePrefix  = 0xfc
+	notedPrefix  = 0xfc
 	textPrefix   = 0xfd
 	heldPrefix   = 0xfe
 	queuePrefix  = 0xff
@@ -46,7 +46,7 @@ type entry struct {
 const (
 	flagHeld    = 1 << iota // by an earlier batch
 	flagCounted             // against the budget
-	_
+	flagView                // it adds a query to a known URL
 	flagExempt
 	flagNew // held by this batch
 
@@ -97,6 +97,6 @@ func appendSum(key []byte, text string) []byte {
 	return binary.BigEndian.AppendUint64(key, sumOf(text))
 }
 
-func alikeKey(urlSum uint64) []byte {
-	return binary.BigEndian.AppendUint64([]byte{alikePrefix}, urlSum)
+func notedKey(urlSum uint64) []byte {
+	return binary.BigEndian.AppendUint64([]byte{notedPrefix}, urlSum)
 }

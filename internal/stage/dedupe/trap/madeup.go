@@ -109,6 +109,16 @@ func makeUp(page, other string, dated bool, serial int) (urls []string) {
 	return urls
 }
 
+// hasToken reports whether a query has a value like a hash.
+func hasToken(url string) bool {
+	for _, value := range weburl.Params(url) {
+		if token.MatchString(value) {
+			return true
+		}
+	}
+	return false
+}
+
 // tokenLike keeps a token's letters and length, which a server may check, and replaces its digits.
 func tokenLike(value string, serial int) string {
 	noise := fmt.Sprint(sumOf(fmt.Sprint(serial, value)))
@@ -141,6 +151,13 @@ func stepsBack(real, madeUp, link string) bool {
 		}
 	}
 	return false
+}
+
+// isView reports whether a link only shows the made-up page in another way, such as another language or order.
+func isView(real, madeUp, link string) bool {
+	part, _ := varying(madeUp, real)
+	keepsValue := slices.ContainsFunc(valuesOf(link), func(v span) bool { return strings.EqualFold(v.in(link), part.in(madeUp)) })
+	return keepsValue && !extends(madeUp, link)
 }
 
 // extends reports whether a link adds segments or parameters to its page's URL.

@@ -64,6 +64,15 @@ func TestStepsBack(t *testing.T) {
 	}
 }
 
+func TestIsView(t *testing.T) {
+	const real, madeUp = site + "/en/wiki/a", site + "/en/wiki/nosuch"
+	for link, want := range map[string]bool{"/de/wiki/nosuch": true, "/en/wiki/Nosuch": true, "/en/wiki/nosuchb": false, "/en/wiki/nosuch/more": false} {
+		if got := isView(real, madeUp, site+link); got != want {
+			t.Errorf("isView(%s) = %t", link, got)
+		}
+	}
+}
+
 func TestRoomFor(t *testing.T) {
 	for name, c := range map[string]struct {
 		evidence

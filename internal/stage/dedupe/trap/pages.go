@@ -14,6 +14,7 @@ import (
 
 const (
 	coreKeySize = 1 + 8
+	fewViewed   = 10
 	mostNoted   = 1 << 18 // pages of one batch; any more count as having text of their own
 )
 
@@ -31,14 +32,19 @@ type texts struct {
 
 func (t *texts) dated() bool { return 2*t.Dated > t.Pages }
 
-// A noted page is one of the batch that has no text of its own.
+// hasViews reports whether a shape's queries are added to many pages. On a few, they may well be what names the page.
+func (s *shape) hasViews() bool { return s.Viewed > fewViewed }
+
+// A noted page is one of the batch that has no text of its own, or whose shape may yet prove endless.
 type noted struct {
 	shape         *shape
 	alike, copied bool
 	ledTo         []*shape // outside its pattern, where it links to something new
 }
 
-func (n *noted) led() bool { return len(n.ledTo) > 0 }
+// Nil is a page with text of its own.
+func (n *noted) led() bool  { return n != nil && len(n.ledTo) > 0 }
+func (n *noted) idle() bool { return n != nil && n.alike && !n.led() }
 
 func (n *noted) leadTo(s *shape) {
 	if !slices.Contains(n.ledTo, s) {
@@ -82,7 +88,10 @@ func (g *Gate) learnPage(key, value []byte) error {
 	}
 	s := g.shapeOf(page.URL)
 	n := noted{shape: s, alike: !page.OK()}
-	if len(key) > 0 {
+	tokenView := s.hasViews() && hasToken(page.URL)
+	if len(key) == 0 {
+		s.Copies += count(tokenView) // a file, which has no text to compare
+	} else {
 		var coreErr, textErr error
 		n.alike, coreErr = g.knowsText(key[:coreKeySize])
 		n.copied, textErr = g.knowsText(key)
@@ -91,13 +100,14 @@ func (g *Gate) learnPage(key, value []byte) error {
 		}
 		g.lastText = append(g.lastText[:0], key...)
 		filtered := strings.HasSuffix(s.Name, anyQuery) && extends(page.From, page.URL) // one of many combinations of parameters
-		n.copied = n.copied || n.alike && filtered
+		n.copied = n.copied || n.alike && (filtered || tokenView)
 		s.Alike, s.Copies, s.Words = s.Alike+count(n.alike), s.Copies+count(n.copied), s.Words+page.Words
 		s.keepSample(sample{page.URL, page.CoreHash, page.Words, same.SaysError(&page), n.alike})
 	}
 	_, dated := yearOf(page.URL)
 	s.Pages, s.Dated = s.Pages+1, s.Dated+count(dated)
-	if n.alike && len(g.noted) < mostNoted {
+	inDoubt := s.Pages <= mostIdle || g.patternOf(s).Proof != ""
+	if (n.alike || inDoubt) && len(g.noted) < mostNoted {
 		g.noted[sumOf(page.URL)] = &n
 	} else {
 		g.showedNew[s] = true
@@ -126,19 +136,19 @@ func (g *Gate) knowsText(key []byte) (bool, error) {
 // countIdle updates each pattern's run of pages that showed nothing new, and records them.
 func (g *Gate) countIdle() error {
 	for sum, n := range g.noted {
-		if n.led() {
-			g.showedNew[n.shape] = true
-		} else {
+		if n.idle() {
 			n.shape.Idle++
+		} else {
+			g.showedNew[n.shape] = true
 		}
 		if n.shape.answer == finite && !n.copied {
 			continue
 		}
-		g.value = append(g.value[:0], byte(count(n.copied)))
+		g.value = append(g.value[:0], byte(count(n.alike)+count(n.copied)))
 		for _, s := range n.ledTo {
 			g.value = binary.BigEndian.AppendUint16(g.value, uint16(s.id))
 		}
-		if err := g.facts.Add(alikeKey(sum), g.value); err != nil {
+		if err := g.facts.Add(notedKey(sum), g.value); err != nil {
 			return err
 		}
 	}

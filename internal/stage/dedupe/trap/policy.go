@@ -68,9 +68,9 @@ func roomFor(e evidence, budget int, given bool) room {
 			r.doubted = mostEmpty - e.idle
 		}
 	}
-	if e.answer != endless && 2*e.copies >= e.pages {
+	if e.answer != endless {
 		r.doubted = mostEmpty - (2*e.copies - e.pages)
-		if r.doubted < r.counted {
+		if r.doubted < r.counted && 2*e.copies > e.pages {
 			r.why = "its pages are copies of others"
 		}
 	}

@@ -32,13 +32,16 @@ type table struct {
 
 // A shape is the URLs for which nameOf gives one name. It belongs to one pattern.
 type shape struct {
-	Name string      `json:"name"`
-	From map[int]int `json:"from,omitempty"` // the new URLs that each shape's pages gave it
-	Gave int         `json:"gave,omitempty"` // and those that its pages gave any
+	Name   string      `json:"name"`
+	From   map[int]int `json:"from,omitempty"`   // the new URLs that each shape's pages gave it
+	Gave   int         `json:"gave,omitempty"`   // and those that its pages gave any
+	Viewed int         `json:"viewed,omitempty"` // known URLs to which its own add a query
 	texts
 
-	Asked   []string `json:"asked,omitempty"`    // the URLs that were last made up for it
-	AskedAt int      `json:"asked_at,omitempty"` // what Gave was then
+	Asked      []string `json:"asked,omitempty"`        // the URLs that were last made up for it
+	AskedAt    int      `json:"asked_at,omitempty"`     // what Gave was then
+	Answered   bool     `json:"answered,omitempty"`     // the site has replied to some question
+	MadeUpCore string   `json:"made_up_core,omitempty"` // the core_hash of its proof
 
 	Spent  int `json:"spent,omitempty"`  // URLs that were counted against the budget
 	Levels int `json:"levels,omitempty"` // batches in which any was
@@ -52,8 +55,9 @@ type shape struct {
 	Leader  int      `json:"leader"`            // the shape that has its Pattern
 	Pattern *pattern `json:"pattern,omitempty"` // in that one only
 
-	id     int
-	answer answer
+	id         int
+	answer     answer
+	lastViewed string
 }
 
 // A pattern is a shape, with those that its made-up pages lead to. Each batch forms the patterns anew.
