@@ -121,6 +121,7 @@ func TestEndlessSpacesEnd(t *testing.T) {
 			return fmt.Sprintf("/%x/page/%d", r.Int(), r.IntN(9))
 		}), 400},
 		"path loop":               {entered("/loop/", func(string) []string { return []string{"a/", "b/"} }), 400},
+		"catch-all route":         {func(string) []string { return []string{"about/", "products/", "contact/"} }, 150},
 		"endless pages":           {chain("/list?page=%d", 1<<40), 400},
 		"calendar":                {days, 400},
 		"calendar in three views": {calendar("/day/2006/01/02", "/week/2006/01/02", "/agenda?date=2006-01-02"), 400},

@@ -49,6 +49,7 @@ func (g *Gate) ask() {
 		s.Asked, s.AskedAt = makeUp(growth.page, growth.link, s.dated(), s.AskedAt), s.Gave
 		for _, url := range s.Asked {
 			if g.replies[url] == nil {
+				g.replies[url] = new(reply) // another shape may make up the same
 				g.questions = append(g.questions, record.Record{URL: url, From: growth.page})
 			}
 		}
@@ -71,6 +72,17 @@ func (g *Gate) formPatterns() {
 	for _, s := range g.Shapes {
 		s.Leader, s.Pattern = s.id, &pattern{Name: s.Name, shapes: []*shape{s}}
 		leads[s] = g.readReplies(s)
+	}
+	nesting := map[string]*shape{} // by MadeUpCore: a path that nests has a shape for each depth
+	for _, s := range g.Shapes {
+		if first := nesting[s.MadeUpCore]; s.nests && first != nil {
+			leads[s] = append(leads[s], first)
+		} else if s.nests {
+			nesting[s.MadeUpCore] = s
+		}
+		if parent := g.named[s.Parent]; parent != nil && parent.nests {
+			leads[parent] = append(leads[parent], s)
+		}
 	}
 	for _, s := range g.Shapes {
 		for _, to := range leads[s] {
@@ -126,7 +138,7 @@ func (g *Gate) readReplies(s *shape) (leads []*shape) {
 			another := to == s && (s.dated() || !isView(r.From, r.URL, link))
 			onward := another || suspect && (returns && to != s || grows(r.URL, link))
 			if s.answer != endless && onward {
-				s.MadeUpCore = r.CoreHash
+				s.MadeUpCore, s.nests = r.CoreHash, extends(r.URL, link) && !strings.Contains(link, "?")
 				s.answer, s.Pattern.Proof, s.Pattern.Invented = endless, r.URL, invented
 			}
 		}

@@ -78,6 +78,9 @@ func (g *Gate) classify(url string, e entry) entry {
 	}
 	grown, page, longer := g.growth[supplier], g.noted[sumOf(from)], extends(from, url)
 	alike, near := page != nil && page.alike, s == supplier || longer
+	if longer && s.Parent == "" {
+		s.Parent = supplier.Name
+	}
 	g.lengthened += count(alike && longer)
 	grown.fromAlike += count(alike && near)
 	if rank := 1 + count(alike) + 2*count(near) + 4*count(s == supplier); rank > grown.rank && !action.InURL(from) {
@@ -162,7 +165,7 @@ func (g *Gate) isOwn(from, to *shape) bool {
 // mayBeCopy reports whether a link probably leads to a copy: it shows a known page under a token
 // or among copies, as a file at some commit does; or it leads from a copy into a shape of them.
 func mayBeCopy(url string, e entry, s *shape, page *noted) bool {
-	if e.flags&flagView != 0 && s.hasViews() && (hasToken(url) || 2*s.Copies > s.Pages) {
+	if s.hasViews() && (hasToken(url) || e.flags&flagView != 0 && 2*s.Copies > s.Pages) {
 		return true
 	}
 	fromCopy := page != nil && page.copied

@@ -123,7 +123,8 @@ func (p *pattern) reason() string { return cmp.Or(p.Reason, "its budget is spent
 type spent struct {
 	*Patterns
 	*sortedset.Set
-	noted *sortedset.Finder
+	noted       *sortedset.Finder
+	madeUpCores map[string]bool
 }
 
 // OpenSpent reads a set as of its last commit, and waits for no lock.
@@ -137,25 +138,29 @@ func OpenSpent(setDir string) (result.Spent, error) {
 		set.Close()
 		return nil, err
 	}
-	return &spent{patterns, set, set.Finder()}, nil
+	sp := &spent{patterns, set, set.Finder(), map[string]bool{}}
+	for _, s := range patterns.table.Shapes {
+		sp.madeUpCores[s.MadeUpCore] = true
+	}
+	return sp, nil
 }
 
 func (sp *spent) On(page *record.Record) (empty, invented bool, err error) {
 	if len(sp.held) == 0 || page.From == "" || page.Kind == record.KindSitemap {
 		return false, false, nil
 	}
+	value, noted, err := sp.noted.Get(notedKey(sumOf(page.URL)))
+	alike, copied := noted && value[0] > 0, noted && value[0] > 1
 	p := sp.find(page.URL)
 	if _, held := sp.held[p]; !held {
-		return false, false, nil
+		return copied && sp.madeUpCores[page.CoreHash], false, err
 	}
-	value, noted, err := sp.noted.Get(notedKey(sumOf(page.URL)))
 	likeProof := page.CoreHash != "" && page.CoreHash == sp.table.named[sp.table.placed(page.URL)].MadeUpCore
 	fromPattern := sp.find(page.From) == p
 	invented = fromPattern && p.Invented > 0 && page.Words <= p.Invented
 	if !noted {
 		return false, invented, err
 	}
-	alike, copied := value[0] > 0, value[0] > 1
 	for id := range slices.Chunk(value[1:], 2) {
 		if sp.table.patternOf(sp.table.Shapes[binary.BigEndian.Uint16(id)]) != p && !copied {
 			return false, false, nil // it led outside the pattern

@@ -11,8 +11,11 @@ import (
 const DefaultBudget = 4000
 
 const (
-	mostIdle  = 40  // pages of an endless pattern that may show nothing new
-	mostEmpty = 200 // the same for dates, since a calendar has gaps; and copies beyond the other pages
+	mostIdle      = 40  // pages of an endless pattern that may show nothing new
+	mostIdleDates = 200 // the same for dates, since a calendar has gaps
+
+	mostCopies    = 100
+	pagesForACopy = 8 // other pages that allow one more
 
 	askAfter = 250 // new URLs that a shape's pages give
 	askAgain = 4   // times as many as when it was last asked about
@@ -65,12 +68,13 @@ func roomFor(e evidence, budget int, given bool) room {
 	case endless:
 		r.doubted, r.why = mostIdle-e.idle, "the site made up a page for "+weburl.Target(e.proof)
 		if e.dated {
-			r.doubted = mostEmpty - e.idle
+			r.doubted = mostIdleDates - e.idle
 		}
 	}
 	if e.answer != endless {
-		r.doubted = mostEmpty - (2*e.copies - e.pages)
-		if r.doubted < r.counted && 2*e.copies > e.pages {
+		excess := e.copies - (e.pages-e.copies)/pagesForACopy
+		r.doubted = mostCopies - excess
+		if excess > 0 && r.doubted < r.counted {
 			r.why = "its pages are copies of others"
 		}
 	}

@@ -36,6 +36,7 @@ type shape struct {
 	From   map[int]int `json:"from,omitempty"`   // the new URLs that each shape's pages gave it
 	Gave   int         `json:"gave,omitempty"`   // and those that its pages gave any
 	Viewed int         `json:"viewed,omitempty"` // known URLs to which its own add a query
+	Parent string      `json:"parent,omitempty"` // the first shape whose URLs its own were seen to extend
 	texts
 
 	Asked      []string `json:"asked,omitempty"`        // the URLs that were last made up for it
@@ -57,6 +58,7 @@ type shape struct {
 
 	id         int
 	answer     answer
+	nests      bool // its proof links to a longer path
 	lastViewed string
 }
 
