@@ -126,6 +126,7 @@ func (g *Gate) readReplies(s *shape) (leads []*shape) {
 	// A wiki's page for an unknown title links to its own history and editor, and is no trap.
 	suspect := 2*s.Alike > s.Pages || invented > 0
 	for _, r := range pages {
+		longer := 0 // one such link may lead to an item's reviews
 		for _, link := range r.links {
 			if onPages[link] > 1 || stepsBack(r.From, r.URL, link) {
 				continue
@@ -135,8 +136,9 @@ func (g *Gate) readReplies(s *shape) (leads []*shape) {
 				leads = append(leads, to)
 			}
 			returns := to != nil && s.From[to.id] > 0
+			longer += count(grows(r.URL, link))
 			another := to == s && (s.dated() || !isView(r.From, r.URL, link))
-			onward := another || suspect && (returns && to != s || grows(r.URL, link))
+			onward := another || suspect && (returns && to != s || longer > 1)
 			if s.answer != endless && onward {
 				s.MadeUpCore, s.nests = r.CoreHash, extends(r.URL, link) && !strings.Contains(link, "?")
 				s.answer, s.Pattern.Proof, s.Pattern.Invented = endless, r.URL, invented
@@ -148,7 +150,8 @@ func (g *Gate) readReplies(s *shape) (leads []*shape) {
 
 // grows is extends, but for the branches of a numbered tree, which may be served for any number.
 func grows(madeUp, link string) bool {
-	return extends(madeUp, link) && (strings.Contains(madeUp, madeUpWord) || strings.Contains(link, "?"))
+	added := strings.Trim(strings.TrimPrefix(link, madeUp), "/0123456789")
+	return extends(madeUp, link) && added != ""
 }
 
 // inventedWords is pattern.Invented. Made-up pages that differ show that the site

@@ -22,6 +22,7 @@ type growth struct {
 // Decide judges the batch, and divides its links and those held earlier into admitted and held.
 func (g *Gate) Decide() error {
 	g.addShapes(g.newShapes)
+	g.page = "" // its shape may be among them
 	err := g.unseen.Each(func(url, value []byte) error {
 		return g.addEntry(g.classified, url, g.classify(string(url), readEntry(value)))
 	})
