@@ -45,14 +45,7 @@ func TestWorkflowsFailOnNewFaultsOnly(t *testing.T) {
 	inRepository(t, origin, "git init -qb main; git add .; git -c user.name=test -c user.email=test@example.com commit -qm Start").exits(0)
 	const change = "\n[Limescale](../scale/)\n\n![Brush](brush.png)\n\n[Milk](brew.md#milk)\n\n[Notes](/v2/old-notes/)\n"
 
-	var workflows []string
-	for _, block := range workflowBlock.FindAllStringSubmatch(read(t, testbin.Root(), "docs", "ci.md"), -1) {
-		commands := ""
-		for _, command := range workflowCommand.FindAllStringSubmatch(block[1], -1) {
-			commands += command[1] + "\n"
-		}
-		workflows = append(workflows, commands)
-	}
+	workflows := workflowBlock.FindAllStringSubmatch(read(t, testbin.Root(), "docs", "ci.md"), -1)
 	if len(workflows) != 2 {
 		t.Fatalf("docs/ci.md has %d workflows, and promises two", len(workflows))
 	}
@@ -62,14 +55,17 @@ func TestWorkflowsFailOnNewFaultsOnly(t *testing.T) {
 		putFiles(t, dir, map[string]string{"docs/guide/clean.md": read(t, dir, "docs/guide/clean.md") + change})
 		return dir
 	}
-	github, gitlab := workflows[0], workflows[1]
+	github, gitlab := workflows[0][1], ""
+	for _, command := range workflowCommand.FindAllStringSubmatch(workflows[1][1], -1) {
+		gitlab += command[1] + "\n"
+	}
 
-	if out := inRepository(t, checkout(""), github).exits(0).stdout.String(); regexp.MustCompile(`(?m)^::`).MatchString(out) {
+	if out := newRunner(t, checkout("")).workflow(github, 0).log; regexp.MustCompile(`(?m)^::`).MatchString(out) {
 		t.Errorf("an unchanged manual gets annotations:\n%s", out)
 	}
 
 	dir := checkout(change)
-	annotations := regexp.MustCompile(`(?m)^::.*`).FindAllString(inRepository(t, dir, github).exits(4).stdout.String(), -1)
+	annotations := regexp.MustCompile(`(?m)^::.*`).FindAllString(newRunner(t, dir).workflow(github, 4).log, -1)
 	const file = "public/guide/clean/index.html"
 	lines := strings.Split(read(t, dir, file), "\n")
 	for href, check := range map[string]string{"../scale/": "broken-link", "brush.png": "broken-asset", "../brew/#milk": "broken-fragment", "/v2/old-notes/": "broken-link"} {

@@ -12,7 +12,7 @@ import (
 	"pipecrawl/internal/dev/testsite"
 )
 
-var installed = []string{"crawl", "crawl-many", "crawldir", "dedupe", "extract", "fetch", "render", "report", "scrape", "sitemap"}
+var installed = []string{"crawl", "crawl-many", "crawldir", "dedupe", "extract", "fetch", "pipecrawl", "render", "report", "scrape", "sitemap"}
 
 // openDir is a temporary directory that another user can reach and write to, with a space in its path.
 func openDir(t *testing.T) string {
@@ -105,7 +105,7 @@ func TestManualPages(t *testing.T) {
 func TestArchiveWorksWhereItIsUnpacked(t *testing.T) {
 	testbin.Product(t)
 	out, dir, prefix := t.TempDir(), openDir(t), openDir(t)
-	archive := start(t, filepath.Join(testbin.Root(), "scripts", "dist"), "-o", out, runtime.GOOS+"/"+runtime.GOARCH).exits(0).stdout.String()
+	archive := start(t, filepath.Join(testbin.Root(), "scripts", "dist"), "-o", out, "--no-packages", runtime.GOOS+"/"+runtime.GOARCH).exits(0).stdout.String()
 	start(t, "tar", "-xzf", strings.TrimSpace(archive), "-C", dir).exits(0)
 	unpacked := glob(t, dir, "*")[0]
 	crawlsInFull(t, filepath.Join(unpacked, "bin"), "/usr/bin:/bin")

@@ -3,7 +3,6 @@ package main
 import (
 	"io"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -45,5 +44,4 @@ func (h handover) back(lock *os.File, args []string, variable string) error {
 	return unix.Exec(h.script[0], slices.Concat(h.script, args), append(os.Environ(), variable))
 }
 
-// reportTool is the report that lies beside this program, which the scripts start by its path.
-var reportTool = filepath.Join(filepath.Dir(os.Args[0]), "report")
+var reportTool = cli.Path("report")

@@ -58,7 +58,7 @@ func manyOpen(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	var request many.Request
-	request.Register(env.Flags, env.Args)
+	request.Register(env.Flags, env.Typed)
 	args, err := env.Parse()
 	if err != nil {
 		return err

@@ -51,7 +51,7 @@ func open(_ context.Context, env cli.Env) error {
 		return err
 	}
 	var request driver.Request
-	request.Register(env.Flags, env.Args)
+	request.Register(env.Flags, env.Typed)
 	urls, err := env.Parse()
 	if err != nil {
 		return err

@@ -55,13 +55,14 @@ func runAudit(ctx context.Context, env cli.Env) error {
 	env.Flags.Var(cli.Count(&a.gate.MinRounds, 1), "min-rounds", "exit 4 only for findings that have stood for `N` rounds in a row")
 	list := env.Flags.Bool("list", false, "name every check with its rule, and read no crawl")
 	out := outFlag(env, "standard output")
+	cli.OptionsFile(env.Flags)
 
 	args, err := env.Parse()
 	if err != nil {
 		return err
 	}
 	if env.Flags.Changed("check") && len(*only) == 0 {
-		return cli.Usagef("--check needs a check; report audit --list names them")
+		return cli.Usagef("--check needs a check; %s names them", cli.Advice("report", "audit", "--list"))
 	}
 	if a.selection.Checks, err = chooseChecks(*only, *skipped); err != nil {
 		return err
@@ -93,7 +94,7 @@ func chooseChecks(only, skipped []string) ([]*audit.Check, error) {
 		for i, id := range ids {
 			ids[i] = strings.TrimSpace(id)
 			if audit.Named(ids[i]) == nil {
-				return nil, cli.Usagef("there is no check %q; report audit --list names them", id)
+				return nil, cli.Usagef("there is no check %q; %s names them", id, cli.Advice("report", "audit", "--list"))
 			}
 		}
 	}
@@ -207,9 +208,9 @@ func (a *auditor) explain(c *report.Crawl, found *audit.Audit, known, later int)
 	}
 	if !c.Ended() {
 		a.unfinished = true
-		a.env.Warn("%s is unfinished; go on with: crawl -d %[1]s", dir)
+		a.env.Warn("%s is unfinished; go on with: %s", dir, cli.Advice("crawl", "-d", c.Path()))
 	} else if found.Answered == 0 {
-		a.unchecked = fmt.Errorf("nothing was checked, since no URL of the site could be read; see: report summary %s", dir)
+		a.unchecked = fmt.Errorf("nothing was checked, since no URL of the site could be read; see: %s", cli.Advice("report", "summary", c.Path()))
 	} else if found.LacksOption() {
 		a.unchecked = fmt.Errorf("nothing was checked in %s; %s", dir, found.Results[0].NotRun)
 	}

@@ -79,7 +79,7 @@ func brokenExit(env cli.Env, crawls []*report.Crawl, found int) (exit error) {
 	}
 	for _, c := range crawls {
 		if !c.Ended() {
-			env.Warn("%s is unfinished, so there may be more broken links; go on with: crawl -d %[1]s", cli.ShellWord(c.Path()))
+			env.Warn("%s is unfinished, so there may be more broken links; go on with: %s", cli.ShellWord(c.Path()), cli.Advice("crawl", "-d", c.Path()))
 			exit = cli.Exit(cli.ExitPending, nil)
 		} else if err := warnOfUntried(env, c); err != nil {
 			return err
@@ -96,7 +96,7 @@ func warnOfUntried(env cli.Env, c *report.Crawl) error {
 	}
 	dir := cli.ShellWord(c.Path())
 	if c.Outcome != crawldir.Complete {
-		env.Warn("%s stopped short (%s), so some links were not tried; see: report summary %[1]s", dir, c.Outcome)
+		env.Warn("%s stopped short (%s), so some links were not tried; see: %s", dir, c.Outcome, cli.Advice("report", "summary", c.Path()))
 	}
 	for _, caveat := range s.Caveats() {
 		env.Warn("%s: %s", dir, caveat)

@@ -122,7 +122,7 @@ func roundsToCompare(paths []string) (result.Rounds, error) {
 		}
 		return result.Rounds{current, old}, nil
 	}
-	return nil, cli.Usagef("name one crawl directory, or an old and a new one; see report diff --help")
+	return nil, cli.Usagef("name one crawl directory, or an old and a new one; see %s", cli.Advice("report", "diff", "--help"))
 }
 
 func roundsOf(path string) (result.Rounds, error) {
@@ -141,7 +141,7 @@ func roundsOf(path string) (result.Rounds, error) {
 	} else if crawls[0].Settings.KeepRounds == 0 {
 		advice += " --keep-rounds 1"
 	}
-	return nil, fmt.Errorf("%[1]s has only one finished round; make another with: crawl -d %[1]s %s", cli.ShellWord(path), advice)
+	return nil, fmt.Errorf("%s has only one finished round; make another with: %s %s", cli.ShellWord(path), cli.Advice("crawl", "-d", path), advice)
 }
 
 // oneRound takes a crawl directory, or a round that one has kept.
@@ -161,7 +161,7 @@ func oneRound(path string) (*result.Result, error) {
 }
 
 func unfinishedRound(c *report.Crawl) error {
-	return cli.Exit(cli.ExitPending, fmt.Errorf("%[1]s is unfinished; go on with: crawl -d %[1]s", cli.ShellWord(c.Path())))
+	return cli.Exit(cli.ExitPending, fmt.Errorf("%s is unfinished; go on with: %s", cli.ShellWord(c.Path()), cli.Advice("crawl", "-d", c.Path())))
 }
 
 func diffExit(summary *diff.Summary, failOn []string) error {

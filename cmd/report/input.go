@@ -23,7 +23,7 @@ func open(env cli.Env, leading ...string) ([]string, []*report.Crawl, error) {
 // openArgs is open for a command that has read its flags.
 func openArgs(env cli.Env, args []string, leading ...string) ([]string, []*report.Crawl, error) {
 	if len(args) <= len(leading) {
-		return nil, nil, cli.Usagef("name %s; see %s --help", strings.Join(append(leading, "a crawl directory"), " and "), env.Flags.Name())
+		return nil, nil, cli.Usagef("name %s; see %s --help", strings.Join(append(leading, "a crawl directory"), " and "), env.Command())
 	}
 	if last := len(args) - 1; len(leading) == 1 && isCrawl(args[0]) && !isCrawl(args[last]) {
 		args = append([]string{args[last]}, args[:last]...) // the directory was typed first
@@ -61,8 +61,8 @@ func ignorePatterns(patterns []string) ([]*regexp.Regexp, error) {
 	compiled := make([]*regexp.Regexp, len(patterns))
 	for i, pattern := range patterns {
 		if strings.HasPrefix(pattern, `{"`) {
-			return nil, cli.Usagef("--ignore takes a regular expression a line, and was given records; " +
-				"to pass over known faults, use: report audit --baseline FILE")
+			return nil, cli.Usagef("--ignore takes a regular expression a line, and was given records; "+
+				"to pass over known faults, use: %s", cli.Advice("report", "audit", "--baseline", "FILE"))
 		}
 		if compiled[i], err = regexp.Compile(pattern); err != nil {
 			return nil, cli.Usagef("--ignore: %v", err)

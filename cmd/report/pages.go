@@ -85,7 +85,7 @@ func writeRows[Row any](env cli.Env, newWriter func(io.Writer, string) *listing.
 		w := newWriter(out, *format)
 		for _, c := range crawls {
 			if !c.Ended() {
-				env.Warn("%s is unfinished, so there may be more; go on with: crawl -d %[1]s", cli.ShellWord(c.Path()))
+				env.Warn("%s is unfinished, so there may be more; go on with: %s", cli.ShellWord(c.Path()), cli.Advice("crawl", "-d", c.Path()))
 			}
 			if err := each(c, w.Write); err != nil {
 				return errors.Join(err, w.Flush())

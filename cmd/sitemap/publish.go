@@ -31,7 +31,7 @@ func publish(_ context.Context, env cli.Env) error {
 		return err
 	}
 	if *to == "" || len(dirs) != 1 {
-		return cli.Usagef("publish needs --to WEBROOT and one directory; see sitemap publish --help")
+		return cli.Usagef("publish needs --to WEBROOT and one directory; see %s --help", env.Command())
 	}
 	return sitemap.Publish(dirs[0], *to, *force, env.Warn)
 }

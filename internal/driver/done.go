@@ -52,8 +52,8 @@ func (c *Crawl) markDone() error {
 // a saved step: doing it again changes nothing, and a refusal stands until its cause is fixed.
 func (c *Crawl) afterDone(finished string) (string, error) {
 	if finished == stepSummary && c.Run.Idle {
-		c.say("this crawl finished on %s, so nothing was requested; to crawl anew: crawl --again -d %s",
-			c.at.Finished.Local().Format("2006-01-02 at 15:04 MST"), cli.ShellWord(string(c.dir)))
+		c.say("this crawl finished on %s, so nothing was requested; to crawl anew: %s",
+			c.at.Finished.Local().Format("2006-01-02 at 15:04 MST"), cli.Advice("crawl", "--again", "-d", string(c.dir)))
 	}
 	silent := c.Run.Quiet || c.Run.Step && c.Run.Idle
 	switch {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -35,8 +34,8 @@ type Request struct {
 	seeds  *seeds
 }
 
-// Register defines the script's flags, for the command line args.
-func (r *Request) Register(flags *pflag.FlagSet, args []string) {
+// Register defines the script's flags. Typed reports whether a word stands among the arguments.
+func (r *Request) Register(flags *pflag.FlagSet, typed func(word string) bool) {
 	flags.StringVarP(&r.Dir, "dir", "d", "", "keep the crawl in `DIR` (default crawls/HOST)")
 	flags.BoolVar(&r.Run.Step, "step", false, "crawl one level, then exit")
 	flags.Var(cli.Duration(&r.Run.MaxTime), "max-time", "stop after this long, with the rest pending")
@@ -47,6 +46,8 @@ func (r *Request) Register(flags *pflag.FlagSet, args []string) {
 	flags.BoolVar(&r.retryFailed, "retry-failed", false, "if the crawl is finished, start a new round that asks only for what failed")
 	flags.BoolVar(&r.Run.Force, "force", false, "publish even a sitemap that is cut short, lacks unread parts, has shrunk to under half or comes from a signed-in crawl")
 
+	cli.OptionsFile(flags)
+
 	r.given = crawldir.Options{}
 	own, tools := pflag.NewFlagSet("", pflag.ContinueOnError), r.toolFlags()
 	for _, o := range options {
@@ -56,7 +57,7 @@ func (r *Request) Register(flags *pflag.FlagSet, args []string) {
 			f = own.Lookup(o.name)
 		}
 		f.DefValue = strings.TrimPrefix(f.DefValue, "[]")
-		f.Value = recorder{f.Value, o, r.given, slices.Contains(args, "--"+o.name+"=false")}
+		f.Value = recorder{f.Value, o, r.given, typed}
 		flags.AddFlag(cli.Under(o.heading, f))
 	}
 }
@@ -81,15 +82,15 @@ type recorder struct {
 	pflag.Value
 	option
 	given crawldir.Options
-	// cleared tells --NAME=false from --NAME false, which pflag hands over alike.
-	cleared bool
+	// typed tells --NAME=false from --NAME false, which pflag hands over alike.
+	typed func(word string) bool
 }
 
 func (r recorder) Set(value string) (err error) {
 	if value == "" { // as from a variable that is not set
 		return fmt.Errorf("the value is empty; give one, or clear the saved option with --%s=false", r.name)
 	}
-	if value == "false" && r.cleared && r.Type() != "bool" {
+	if value == "false" && r.typed("--"+r.name+"=false") && r.Type() != "bool" {
 		if r.given[r.name] != nil {
 			return errors.New("that clears the option, which is also given a value; give one or the other")
 		}

@@ -3,6 +3,7 @@ package driver
 import (
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,7 +22,7 @@ func open(t *testing.T, dir, line string) (*Crawl, error) {
 	t.Helper()
 	var r Request
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	r.Register(flags, strings.Fields(line))
+	r.Register(flags, func(word string) bool { return slices.Contains(strings.Fields(line), word) })
 	must(t, flags.Parse(append(strings.Fields(line), "-d", dir)))
 	must(t, r.Check(flags.Args(), nil))
 	c, lock, err := Open(&r)

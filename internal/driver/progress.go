@@ -107,5 +107,5 @@ func (c *Crawl) Unfinished(how string) error {
 		recorded, _ := countLines(c.file(crawldir.Pages))
 		where = fmt.Sprintf("in level %d, after %d of its %d URLs", c.level(), recorded, c.quota())
 	}
-	return fmt.Errorf("%s %s; the crawl is not complete, go on with: crawl -d %s", how, where, cli.ShellWord(string(c.dir)))
+	return fmt.Errorf("%s %s; the crawl is not complete, go on with: %s", how, where, cli.Advice("crawl", "-d", string(c.dir)))
 }

@@ -28,9 +28,9 @@ func refusePath(typed string) error {
 		return cli.Usagef("%s is a file; to start from its URLs use --seeds %[1]s, and to check only them --list %[1]s", word)
 	}
 	if _, err := crawldir.Open(typed); err == nil {
-		return cli.Usagef("%s is a crawl's directory; go on with: crawl -d %[1]s", word)
+		return cli.Usagef("%s is a crawl's directory; go on with: %s", word, cli.Advice("crawl", "-d", typed))
 	}
-	return cli.Usagef("%s is a folder; to check it as the site at a URL: crawl --root %[1]s https://example.com/", word)
+	return cli.Usagef("%s is a folder; to check it as the site at a URL: %s", word, cli.Advice("crawl", "--root", typed, "https://example.com/"))
 }
 
 func (r *Request) checkTools() error {

@@ -136,9 +136,9 @@ func (r *Request) chooseDir() error {
 	}
 	switch {
 	case first == "" && given.Root != "" && (r.Dir == "" || crawldir.Stored(r.Dir) == ""):
-		return cli.Usagef("--root needs the URL at which the folder is published, as in: crawl --root public https://example.com/")
+		return cli.Usagef("--root needs the URL at which the folder is published, as in: %s", cli.Advice("crawl", "--root", "public", "https://example.com/"))
 	case r.Dir == "" && first == "":
-		return cli.Usagef("give a start URL, or a crawl's directory with -d; see crawl --help")
+		return cli.Usagef("give a start URL, or a crawl's directory with -d; see %s", cli.Advice("crawl", "--help"))
 	case r.Dir == "":
 		r.Dir = filepath.Join("crawls", weburl.Host(first))
 	}

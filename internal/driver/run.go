@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/client/folder"
 	"pipecrawl/internal/store/crawldir"
 )
@@ -68,7 +69,7 @@ func (c *Crawl) say(format string, args ...any) {
 func Resume(path string) (*Crawl, error) {
 	var run Run
 	if json.Unmarshal([]byte(os.Getenv(runVariable)), &run) != nil {
-		return nil, fmt.Errorf("this is a step of crawl and does not work alone; run crawl -d %s", path)
+		return nil, fmt.Errorf("this is a step of crawl and does not work alone; run %s", cli.Advice("crawl", "-d", path))
 	}
 	c, err := load(crawldir.Dir(path), run)
 	if err == nil {

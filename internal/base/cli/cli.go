@@ -39,9 +39,10 @@ type Env struct {
 	Stdout *os.File
 	Stderr *os.File
 
-	name    *string // shared, since Main has the last word
-	usage   string
-	skipped *atomic.Bool
+	name      *string // shared, since Main has the last word
+	usage     string
+	skipped   *atomic.Bool
+	fileWords *[]string // of --options
 }
 
 // Main runs a command and exits with the code that its error calls for.
@@ -50,7 +51,7 @@ type Env struct {
 // "name - what it does", a paragraph that starts with "Usage:", prose, and
 // last a paragraph that starts with "Examples:". The flags go before that one.
 func Main(name, usage string, run Run) {
-	env := Env{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, name: &name, skipped: new(atomic.Bool)}
+	env := Env{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, name: &name, skipped: new(atomic.Bool), fileWords: new([]string)}
 	env = env.As(name, usage)
 
 	// With a handler, a closed pipe is an error that unwinds through the tool's clean-up.

@@ -17,7 +17,11 @@ func (env Env) Parse() ([]string, error) {
 	help := env.Flags.BoolP("help", "h", false, "show this help")
 	version := env.Flags.Bool("version", false, "show the version")
 	if err := env.Flags.Parse(env.Args); err != nil {
-		return nil, Usagef("%v; %ssee %s --help", err, env.meant(err), env.Flags.Name())
+		hint := ""
+		if unknown := new(pflag.NotExistError); errors.As(err, &unknown) {
+			hint = env.meant(cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()))
+		}
+		return nil, Usagef("%v; %ssee %s --help", err, hint, env.Command())
 	}
 	switch {
 	case *help:
@@ -25,16 +29,17 @@ func (env Env) Parse() ([]string, error) {
 	case *version:
 		return nil, env.show(fmt.Sprintf("%s (pipecrawl) %s\n", *env.name, Version))
 	}
-	return env.Flags.Args(), nil
+	return env.readOptions()
+}
+
+// Command returns the program and its verb, as the user can type them.
+func (env Env) Command() string {
+	words := strings.Fields(env.Flags.Name())
+	return Advice(words[0], words[1:]...)
 }
 
 // meant names the flag that an unknown one is closest to, if any is close.
-func (env Env) meant(err error) string {
-	var unknown *pflag.NotExistError
-	if !errors.As(err, &unknown) {
-		return ""
-	}
-	typed, best := cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), ""
+func (env Env) meant(typed string) (best string) {
 	least := min(len(typed)/3, 2) + 1
 	env.Flags.VisitAll(func(f *pflag.Flag) {
 		_, tail, _ := strings.Cut(f.Name, "-") // as in --depth for --max-depth
@@ -73,9 +78,13 @@ func (env Env) show(text string) error {
 
 func (env Env) help() string {
 	prose, examples, found := strings.Cut(strings.TrimSpace(env.usage), "\n\nExamples:")
-	text := prose + "\n" + env.flagsHelp()
+	paragraphs := strings.SplitN(prose, "\n\n", 3)
+	if len(paragraphs) > 1 {
+		paragraphs[1] = dispatched(paragraphs[1])
+	}
+	text := strings.Join(paragraphs, "\n\n") + "\n" + env.flagsHelp()
 	if found {
-		text += "\nExamples:" + examples + "\n"
+		text += "\nExamples:" + dispatched(examples) + "\n"
 	}
 	return text
 }

@@ -49,7 +49,7 @@ type Request struct {
 }
 
 // Register defines the script's flags and, hidden from the help, those of crawl, for the command line args.
-func (r *Request) Register(flags *pflag.FlagSet, args []string) {
+func (r *Request) Register(flags *pflag.FlagSet, typed func(word string) bool) {
 	r.flags, r.tasks = flags, 1000
 	flags.StringVarP((*string)(&r.Dir), "dir", "d", "", "keep a crawl for each site under `DIR`")
 	flags.StringVar(&r.engine, "engine", engineLocal, "run the crawls with this `ENGINE`: local or slurm")
@@ -60,7 +60,7 @@ func (r *Request) Register(flags *pflag.FlagSet, args []string) {
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "print only errors")
 
 	crawl := pflag.NewFlagSet("", pflag.ContinueOnError)
-	r.crawl.Register(crawl, args)
+	r.crawl.Register(crawl, typed)
 	crawl.VisitAll(func(f *pflag.Flag) { f.Hidden = true })
 	flags.AddFlagSet(crawl) // but for those that are defined above
 }
@@ -72,11 +72,11 @@ func (r *Request) Check(args []string) (err error) {
 	}
 	switch {
 	case r.Dir == "":
-		return cli.Usagef("name a directory for the crawls with -d; see crawl-many --help")
+		return cli.Usagef("name a directory for the crawls with -d; see %s", cli.Advice("crawl-many", "--help"))
 	case strings.Contains(string(r.Dir), "\n"):
 		return cli.Usagef("the directory's name has a line break; choose another")
 	case len(args) != 1 && !r.Status:
-		return cli.Usagef("name one file that lists the sites, a URL a line; see crawl-many --help")
+		return cli.Usagef("name one file that lists the sites, a URL a line; see %s", cli.Advice("crawl-many", "--help"))
 	case len(args) == 1 && strings.Contains(args[0], "://"):
 		return cli.Usagef("give a file that lists the sites, not a URL; for one site use crawl")
 	case len(args) == 1:
@@ -95,7 +95,7 @@ func (r *Request) Check(args []string) (err error) {
 
 func (r *Request) checkFlags() error {
 	if i := slices.IndexFunc(oneSite, r.flags.Changed); i >= 0 {
-		return cli.Usagef("--%s is about one site; give it to that site's crawl with crawl -d DIR/SITE", oneSite[i])
+		return cli.Usagef("--%s is about one site; give it to that site's crawl with %s", oneSite[i], cli.Advice("crawl", "-d", "DIR/SITE"))
 	}
 	switch i := slices.IndexFunc(slurmOnly, r.flags.Changed); {
 	case r.engine == engineSlurm:

@@ -84,7 +84,7 @@ func (d Dir) Await(ctx context.Context, env cli.Env) error {
 func (d Dir) Submitted(env cli.Env) error {
 	p, err := d.plan()
 	if err == nil && !p.Quiet {
-		env.Warn("submitted Slurm jobs %s; follow them with: crawl-many --status -d %s", d.jobs(), cli.ShellWord(string(d)))
+		env.Warn("submitted Slurm jobs %s; follow them with: %s", d.jobs(), cli.Advice("crawl-many", "--status", "-d", string(d)))
 	}
 	return err
 }

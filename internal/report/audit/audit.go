@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/report/crawldb"
 )
@@ -57,7 +58,7 @@ func Open(ctx context.Context, db *crawldb.DB, c *report.Crawl) (*Audit, error) 
 		return a, a.run(ctx, "temp")
 	}
 	if err := json.Unmarshal([]byte(stored), a); err != nil || len(a.Results) != len(All) {
-		return nil, fmt.Errorf("%s is damaged; make it again with: report db %s", c.Path("crawl.db"), c.Path())
+		return nil, fmt.Errorf("%s is damaged; make it again with: %s", c.Path("crawl.db"), cli.Advice("report", "db", c.Path()))
 	}
 	for i, r := range a.Results {
 		r.Check = All[i]

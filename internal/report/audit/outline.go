@@ -132,7 +132,7 @@ func roundsNote(f *Finding) string {
 
 func (o *outline) endCheck(r *Result) {
 	if o.cut > 0 {
-		o.print(o.style.item, report.Count(o.cut, "more finding(s)")+"; "+o.style.quote("report audit --format csv --check "+r.ID)+" lists all")
+		o.print(o.style.item, report.Count(o.cut, "more finding(s)")+"; "+o.style.quote("pipecrawl report audit --format csv --check "+r.ID)+" lists all")
 	}
 }
 

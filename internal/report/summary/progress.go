@@ -73,7 +73,7 @@ func (s *Summary) GoOn() string {
 }
 
 func (s *Summary) command(options string) string {
-	return "crawl -d " + cli.ShellWord(s.Path()) + options
+	return cli.Advice("crawl", "-d", s.Path()) + options
 }
 
 // pending is how many URLs of the frontiers have no record yet.

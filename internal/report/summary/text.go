@@ -37,7 +37,7 @@ func (s *Summary) WriteText(w io.Writer, colour bool) error {
 		t.command("", s.command(""))
 	}
 	if len(s.Dead)+s.Checks[verdict.Dead] > 0 {
-		t.command("to fix", "report broken "+cli.ShellWord(s.Path()))
+		t.command("to fix", cli.Advice("report", "broken", s.Path()))
 	}
 	t.row("files", s.files())
 	_, err := io.WriteString(w, t.String())
@@ -53,7 +53,7 @@ func (s *Summary) writeChanges(t *text) {
 	}
 	t.row("changes", append([]string{s.Changes.Headline()}, s.Changes.Limits()...)...)
 	if len(s.Changes.Counts) > 0 {
-		t.command("", "report diff --format text "+cli.ShellWord(s.Path()))
+		t.command("", cli.Advice("report", "diff", "--format", "text", s.Path()))
 	}
 }
 

@@ -148,7 +148,7 @@ func whyPending(c *report.Crawl) string {
 	if c.State() == crawldir.MaxPages {
 		return "the crawl stopped at --max-pages " + strconv.Itoa(c.Settings.MaxPages)
 	}
-	return "it is pending; go on with: crawl -d " + cli.ShellWord(c.Path())
+	return "it is pending; go on with: " + cli.Advice("crawl", "-d", c.Path())
 }
 
 func explainUnlinked(c *report.Crawl, url string) (*Explanation, error) {

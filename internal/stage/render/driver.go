@@ -1,7 +1,6 @@
 package render
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+
+	"pipecrawl/internal/base/cli"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 )
 
 // errNotInstalled is the advice in an error that Install would fix.
-var errNotInstalled = errors.New("run `render --install`")
+var errNotInstalled = fmt.Errorf("run `%s`", cli.Advice("render", "--install"))
 
 var errNoBrowser = fmt.Errorf("found no Chromium or Chrome; name one with --browser, or %w", errNotInstalled)
 
