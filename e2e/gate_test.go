@@ -187,3 +187,19 @@ func TestASitesTextStaysTextInEveryFormat(t *testing.T) {
 		t.Errorf("sarif: %v\n%s", err, out["sarif"])
 	}
 }
+
+func TestSARIFKeepsToGitHubsLimits(t *testing.T) {
+	t.Parallel()
+	var dead, pages []string
+	for n := range 160 {
+		dead, pages = append(dead, fmt.Sprint("/gone/", n)), append(pages, fmt.Sprint("/page/", n))
+	}
+	site := testsite.Pages{"/": testsite.Page("Home", pages...)}
+	for _, page := range pages {
+		site[page] = testsite.Page(page, dead...)
+	}
+	sarif := reportAudit(t, "--format", "sarif", crawled(t, testsite.Serve(t, site).URL)).exits(4).says("the worst 25000 of").stdout.String()
+	if strings.Count(sarif, `"ruleId"`) != 25_000 || strings.Count(sarif, `"ruleId":"broken-link"`) != 25_000 || strings.Count(sarif, `"uri":"127.0.0.1%3A`) != 25_000 {
+		t.Errorf("it ends in %s", sarif[len(sarif)-2000:])
+	}
+}
