@@ -21,7 +21,8 @@ const (
 
 // A searchView reads a crawl's copies of robots.txt as the search robot does. The nil view forbids nothing.
 type searchView struct {
-	state, kind, robot string
+	crawl *crawldir.Snapshot
+	robot string
 
 	origin string // entries come in order of URL, so one origin's rules are enough
 	rules  *robots.Rules
@@ -32,14 +33,22 @@ func newSearchView(crawl *crawldir.Snapshot) *searchView {
 	if len(s.Saved["ignore-robots"]) > 0 {
 		return nil
 	}
-	v := &searchView{state: crawl.Path(crawldir.State), kind: "robots", robot: htmldoc.SearchRobot("")}
+	v := &searchView{crawl: crawl, robot: htmldoc.SearchRobot("")}
 	for _, agent := range s.Saved["robots-agent"] {
 		v.robot = htmldoc.SearchRobot(agent)
 	}
-	if s.Offline() {
-		v.kind = "local-robots"
-	}
 	return v
+}
+
+// RobotsTxt returns the robots.txt of a URL's origin as a crawl last read it, or nil.
+func RobotsTxt(crawl *crawldir.Snapshot, url string) ([]byte, error) {
+	const expirySize = 8 // before the text
+	kind := "robots"
+	if crawl.Settings.Offline() {
+		kind = "local-robots"
+	}
+	stored, err := hoststate.Peek(crawl.Path(crawldir.State), kind, weburl.Origin(url))
+	return stored[min(expirySize, len(stored)):], err
 }
 
 // apply adds what the page's own answer may not show, since a page that is unchanged keeps its record from round to round.
@@ -49,12 +58,11 @@ func (v *searchView) apply(e *Entry) error {
 		return nil
 	}
 	if origin := weburl.Origin(e.URL); origin != v.origin {
-		const expirySize = 8 // before the text
-		stored, err := hoststate.Peek(v.state, v.kind, origin)
+		text, err := RobotsTxt(v.crawl, e.URL)
 		if err != nil && !errors.Is(err, fs.ErrPermission) { // the state is private, and a report may be another user's
 			return err
 		}
-		v.origin, v.rules = origin, robots.Parse(stored[min(expirySize, len(stored)):], v.robot)
+		v.origin, v.rules = origin, robots.Parse(text, v.robot)
 	}
 	if allowed, rule := v.rules.Check(weburl.Target(e.URL)); !allowed {
 		e.Forbidden = rule

@@ -59,7 +59,7 @@ func Open(c *report.Crawl) (*Site, error) {
 		return nil, err
 	}
 	s := &Site{crawl: c, origin: weburl.Origin(c.Start), ids: map[string]int32{}}
-	if s.text, err = c.RobotsTxt(c.Start); err != nil {
+	if s.text, err = result.RobotsTxt(c.Snapshot, c.Start); err != nil {
 		return nil, err
 	}
 	err = r.Each(func(e *result.Entry) error {

@@ -14,6 +14,7 @@ import (
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/result"
+	"pipecrawl/internal/stage/dedupe/trap"
 	"pipecrawl/internal/stage/visits"
 	"pipecrawl/internal/store/crawldir"
 )
@@ -99,7 +100,7 @@ func OpenSite(c *report.Crawl) (s *Site, err error) {
 func (s *Site) addOrigin(url string) {
 	if origin := weburl.Origin(url); s.rules[origin] == nil && len(s.roots) < mostOrigins {
 		root := origin + "/"
-		text, _ := s.crawl.RobotsTxt(root) // without one, nothing is forbidden
+		text, _ := result.RobotsTxt(s.crawl.Snapshot, root) // without one, nothing is forbidden
 		s.roots, s.rules[weburl.Origin(root)] = append(s.roots, root), robots.Parse(text, "*")
 	}
 }
