@@ -187,7 +187,7 @@ func listing(pages int, endless bool) http.HandlerFunc {
 			if endless || page < pages {
 				links = append(links, fmt.Sprint("/draws?page=", page+1))
 			}
-			testsite.WritePage(w, "Draws", links...)
+			testsite.WritePage(w, map[bool]string{true: "Draws", false: "Draws not found"}[page <= pages], links...)
 		default:
 			http.NotFound(w, r)
 		}

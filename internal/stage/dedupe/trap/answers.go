@@ -14,6 +14,13 @@ type reply struct {
 	links []string
 }
 
+// isErrorPage reports whether the reply's links are only suggestions. A link beyond a made-up
+// number never is, and a search may say "not found" on every page.
+func (r *reply) isErrorPage(of *shape) bool {
+	numbered := stepsBack(r.From, r.URL, r.From)
+	return same.SaysError(&r.Record) && !numbered && !of.Fullest.SaysError
+}
+
 // Hear takes the records of all made-up URLs so far, and their links. Call it first.
 func (g *Gate) Hear(pages, links *record.Reader) error {
 	err := pages.Each(func(page *record.Record) error {
@@ -111,7 +118,7 @@ func (g *Gate) readReplies(s *shape) (leads []*shape) {
 	for _, url := range s.Asked {
 		if r := g.replies[url]; r != nil && r.Status != 0 {
 			s.Answered = true
-			if r.OK() && !r.Redirect() && !same.SaysError(&r.Record) {
+			if r.OK() && !r.Redirect() && !r.isErrorPage(s) {
 				pages = append(pages, r)
 				for _, link := range r.links {
 					onPages[link]++
