@@ -34,10 +34,10 @@ Each host starts at one request at a time and gets more while it stays fast.
 A host that answers 429 or 503 is paused, and then asked at half the rate that
 it accepted. With --state, all this holds across runs and between processes.
 
-After a run of like answers, such as 403, 404 or 502, fetch asks again for a page
-that has worked. If the host now fails as a whole, or --max-time or --max-wait
-cuts it short, its URLs get no record and fetch exits 75. Run it again with
---skip-recorded to get the rest.
+An error is believed the second time, if a page that has worked still works. A
+host that fails as a whole is waited for. If it stays away, or --max-time or
+--max-wait cuts the run short, its URLs get no record and fetch exits 75. Run it
+again with --skip-recorded to get the rest.
 
 Examples:
   fetch https://example.com/ | extract
@@ -62,7 +62,10 @@ func run(ctx context.Context, env cli.Env) error {
 	if maxTime > 0 {
 		polite.Deadline = time.Now().Add(maxTime)
 	}
-	polite.HeadersOnly = opts.NoBody
+	polite.HeadersOnly, polite.Outbound = opts.NoBody, opts.HostTime > 0
+	if polite.Outbound {
+		polite.OutageWait = 0
+	}
 	client, err := web.Start(env, polite)
 	if err != nil {
 		return err

@@ -83,6 +83,9 @@ func (c *Crawl) plan(step string) *Plan {
 				value = `\` + value // the same pattern, and no file's name
 			}
 			p.add(o.tools, o.name, value)
+			if o.name == "exclude" {
+				p.add(toClients, "forbid", value)
+			}
 		}
 	}
 	c.addImplied(p)
@@ -93,6 +96,9 @@ func (c *Crawl) plan(step string) *Plan {
 func (c *Crawl) addImplied(p *Plan) {
 	o := c.options
 	p.rendering = o.Render
+	if c.Run.Step {
+		p.add(toClients, "outage-wait", 0) // the next run will ask
+	}
 	if o.RenderAll {
 		p.add(toRender, "when", "always")
 	}

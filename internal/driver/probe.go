@@ -29,7 +29,10 @@ type chain struct {
 }
 
 // prepareProbe lists the start URLs, each replaced by the target of its last refresh, if it has met one.
-func (c *Crawl) prepareProbe(*Plan) error {
+func (c *Crawl) prepareProbe(plan *Plan) error {
+	if len(c.at.Sites) == 0 { // a start URL that has never worked fails at once
+		plan.add(toFetch, "patience", 0)
+	}
 	return c.writeInput(func(w io.Writer) error {
 		if c.root != nil { // the folder's URL is taken as it is
 			return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -36,7 +37,11 @@ func scope(of crawldir.Settings) string {
 
 // recipe stands for all that decides what is recorded of a page.
 func (c *Crawl) recipe() string {
-	return sum(c.options.Saved, func(o option) bool { return o.change == needsFresh || o.change == altersPages }, cli.Version, c.options.KeepBodies)
+	more := []any{cli.Version, c.options.KeepBodies}
+	if headers, _ := os.ReadFile(c.dir.Path(crawldir.HeaderList)); len(headers) > 0 { // their saved option is only a switch
+		more = append(more, string(headers))
+	}
+	return sum(c.options.Saved, func(o option) bool { return o.change == needsFresh || o.change == altersPages }, more...)
 }
 
 // setAside begins to keep the current round, while the saved options are still

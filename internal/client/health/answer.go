@@ -25,16 +25,51 @@ const (
 	maxPlain = 32 << 10
 )
 
-// A Class is what an answer can say of its host.
+// A Class is a row of the table of answers.
 type Class int
 
-// The classes.
+// The classes. Those from Gone on are errors, and those from Busy on may pass by themselves.
 const (
-	Neutral Class = iota // nothing: a file that is served while the application is down, or no answer of the host's
-	Served               // a page, which shows that the host works unless other URLs get the same
-	Moved                // a redirect or a sign-in page, which is in doubt if other URLs get the same
-	Bad                  // an error, which is in doubt until the host is shown to work
+	Neutral Class = iota // says nothing of the host: a file that is served while the application is down, or a URL that was not requested
+	Page
+	Redirect
+	Gone
+	Closed // to this visitor
+	Busy   // the host asks us to slow down
+	Failed
 )
+
+// The table of answers. An error's word counts before the status, and a status before its hundred.
+var (
+	classOfWord = map[string]Class{
+		record.ErrorRedirectLoop: Gone, record.ErrorProtocol: Gone,
+		record.ErrorChallenge: Closed,
+		record.ErrorThrottled: Busy,
+		record.ErrorTimeout:   Failed, record.ErrorConnect: Failed, record.ErrorDNS: Failed, record.ErrorTLS: Failed,
+		record.ErrorBody: Failed, record.ErrorProxy: Failed, record.ErrorRobotsUnreachable: Failed,
+	}
+	classOfStatus = map[int]Class{
+		304: Page,
+		501: Gone,
+		401: Closed, 402: Closed, 403: Closed, 407: Closed, 451: Closed, 999: Closed,
+		429: Busy, 503: Busy, 508: Busy, 509: Busy, 529: Busy, // the last three are shared hosts' statuses for a limit
+		408: Failed,
+	}
+	classOfHundred = map[int]Class{2: Page, 3: Redirect, 4: Gone, 5: Failed}
+)
+
+// ClassOf returns the class of a request that ended with that status and error.
+func ClassOf(status int, word string) Class {
+	if word != "" {
+		return classOfWord[word]
+	} else if class, listed := classOfStatus[status]; listed {
+		return class
+	}
+	return classOfHundred[status/100]
+}
+
+// MayPass reports whether a request that ended with that status and error may succeed a little later.
+func MayPass(status int, word string) bool { return ClassOf(status, word) >= Busy }
 
 // An Answer is how a request ended, as far as its host's health goes.
 type Answer struct {
@@ -45,53 +80,80 @@ type Answer struct {
 	Links int    `json:"links,omitempty"`
 
 	Status           int       `json:"-"`
-	Odd              bool      `json:"-"` // it is in doubt even if no other URL gets the same
+	Elsewhere        bool      `json:"-"` // a temporary redirect to a page of another name, or any to a sign-in page
 	SignIn           bool      `json:"-"` // it can hardly mean anything but "sign in first"
 	Started, Arrived time.Time `json:"-"`
 }
 
 // Classify describes an answer. The body is nil if it was not read, or not all of it.
 func Classify(requested string, status int, location, word string, body []byte) Answer {
-	a := Answer{URL: requested, Status: status}
+	a := Answer{URL: requested, Status: status, Class: ClassOf(status, word), SignIn: status == http.StatusUnauthorized}
 	switch {
 	case word == record.ErrorChallenge:
-		a.Class, a.Kind = Bad, "are a firewall's test for humans"
-	case status >= http.StatusBadRequest:
-		a.Class, a.Kind, a.SignIn = Bad, fmt.Sprint("answer ", status), status == http.StatusUnauthorized
-	case word != "":
-		a.Class, a.Kind = Bad, "fail with "+word
-	case location != "":
+		a.Kind = "are a firewall's test for humans"
+	case word != "" && status < http.StatusBadRequest:
+		a.Kind = "fail with " + word
+	case a.IsError():
+		a.Kind = fmt.Sprint("answer ", status)
+	case a.Class == Redirect:
 		a.redirect(location)
-	case status/100 == 2 || status == http.StatusNotModified:
-		a.Class = Served
-		if namesSignIn(requested) {
-			a.Class = Moved
-		}
-		if body != nil && len(body) <= MaxCompared {
-			a.Kind, a.Links = fmt.Sprintf("all give one page (%x-%08x)", len(body), crc32.ChecksumIEEE(body)), countLinks(body)
-			if a.Links < maxLinks && len(body) <= maxPlain {
-				a.Words = crc32.ChecksumIEEE(withoutNumbers(body, weburl.Target(requested)))
-			}
+	case namesSignIn(requested): // it is served when nothing else is
+		a.Class = Neutral
+	case body != nil && len(body) <= MaxCompared:
+		a.Kind, a.Links = fmt.Sprintf("all give one page (%x-%08x)", len(body), crc32.ChecksumIEEE(body)), countLinks(body)
+		if a.Links < maxLinks && len(body) <= maxPlain {
+			a.Words = crc32.ChecksumIEEE(withoutNumbers(body, weburl.Target(requested)))
 		}
 	}
 	return a
 }
+
+// IsError reports whether the answer is neither a page nor a redirect.
+func (a Answer) IsError() bool { return a.Class >= Gone }
 
 // Like reports whether two answers are alike.
 func (a Answer) Like(b Answer) bool {
 	return a.Kind != "" && a.Kind == b.Kind || a.Words != 0 && a.Words == b.Words
 }
 
+// Key is equal for like answers of one URL.
+func (a Answer) Key() string {
+	if a.Words != 0 {
+		return fmt.Sprintf("a short page (%08x)", a.Words)
+	}
+	return a.Kind
+}
+
+// fewerLinks reports whether a page has far fewer links than another, as a maintenance page has.
+func (a Answer) fewerLinks(other Answer) bool {
+	return a.Class == Page && a.Kind != "" && 2*a.Links < other.Links
+}
+
 func (a *Answer) redirect(location string) {
 	to, query, _ := strings.Cut(location, "?")
 	from, _, _ := strings.Cut(a.URL, "?")
-	if strings.TrimSuffix(to, "/") == strings.TrimSuffix(from, "/") {
+	if to == "" || strings.TrimSuffix(to, "/") == strings.TrimSuffix(from, "/") {
+		a.Class = Neutral
 		return
 	}
-	a.Class, a.Kind = Moved, "redirect to "+to
-	a.SignIn = namesSignIn(to) || NamesWayBack(query, a.URL)
+	a.Kind, a.SignIn = "redirect to "+to, namesSignIn(to) || NamesWayBack(query, a.URL)
 	permanent := a.Status == http.StatusMovedPermanently || a.Status == http.StatusPermanentRedirect
-	a.Odd = a.SignIn || !permanent && !strings.Contains(weburl.Target(to), path.Base(weburl.Target(from)))
+	renamed := !strings.Contains(weburl.Target(to)+"/", "/"+path.Base(weburl.Target(from))+"/")
+	a.Elsewhere = a.SignIn || !permanent && renamed
+}
+
+var signInWords = []string{"login", "logon", "signin", "signon", "userlogin", "auth", "authorize", "sso"}
+
+// namesSignIn looks for whole words, so that /designing/ and /catalog-index are pages like any other.
+func namesSignIn(url string) bool {
+	last := ""
+	for word := range strings.FieldsFuncSeq(strings.ToLower(weburl.Target(url)), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if slices.Contains(signInWords, word) || len(word) == 2 && slices.Contains(signInWords, last+word) {
+			return true
+		}
+		last = word
+	}
+	return false
 }
 
 // NamesWayBack reports whether the query of a redirect's target names the URL that was requested.
@@ -99,15 +161,6 @@ func NamesWayBack(query, requested string) bool {
 	query, _ = url.QueryUnescape(query)
 	target := weburl.Target(requested)
 	return target != "/" && strings.Contains(query, target)
-}
-
-var separators = strings.NewReplacer("-", "", "_", "")
-
-func namesSignIn(url string) bool {
-	target := separators.Replace(strings.ToLower(weburl.Target(url)))
-	return slices.ContainsFunc([]string{"login", "logon", "signin", "/auth/", "/authorize", "/sso"}, func(word string) bool {
-		return strings.Contains(target, word)
-	})
 }
 
 // withoutNumbers drops the words with a digit in them, such as the time or a request's ID, unless the URL has them too.
@@ -134,19 +187,4 @@ func countLinks(body []byte) (n int) {
 		}
 	}
 	return n
-}
-
-// barer reports whether a page has far fewer links than another, as a maintenance page has.
-func (a Answer) barer(other Answer) bool {
-	return a.Class == Served && a.Kind != "" && 2*a.Links < other.Links
-}
-
-// MayPass reports whether a request that ended with that status and error may succeed a little later.
-func MayPass(status int, word string) bool {
-	switch word {
-	case record.ErrorThrottled, record.ErrorTimeout, record.ErrorConnect, record.ErrorDNS, record.ErrorTLS,
-		record.ErrorBody, record.ErrorProxy, record.ErrorRobotsUnreachable:
-		return true
-	}
-	return word == "" && (status/100 == 5 && status != http.StatusNotImplemented || status == http.StatusRequestTimeout)
 }

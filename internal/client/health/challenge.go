@@ -3,6 +3,7 @@ package health
 import (
 	"bytes"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -19,10 +20,16 @@ var challengeHeaders = []struct{ name, firewall string }{
 }
 
 // Other firewalls are known by their short pages.
-var challengePages = []struct{ text, firewall string }{
-	{`<script id="anubis_challenge"`, "Anubis"},
-	{"sucuri_cloudproxy_js=", "Sucuri"},
-	{"Request unsuccessful. Incapsula incident ID", "Imperva"},
+var challengePages = []struct {
+	firewall, text string
+	also           *regexp.Regexp // where real pages have the text too
+}{
+	{"Anubis", `<script id="anubis_challenge"`, nil},
+	{"Sucuri", "sucuri_cloudproxy_js=", nil},
+	{"Imperva", "Request unsuccessful. Incapsula incident ID", nil},
+	{"Imperva", "/_Incapsula_Resource?", regexp.MustCompile(`(?is)noindex,\s*nofollow[^>]*>(\s|<script[^>]*>[^<]*</script>|<[^>]*>)*$`)}, // and no text
+	{"Akamai", "sec-if-cpt-container", regexp.MustCompile(`id=["']?sec-if-cpt-container`)},
+	{"Fastly", "/_fs-ch-", regexp.MustCompile(`<title>\s*Client Challenge\s*</title>`)},
 }
 
 const maxChallengePage = 16 << 10
@@ -38,7 +45,7 @@ func Challenge(header http.Header, body []byte) string {
 		return ""
 	}
 	for _, p := range challengePages {
-		if bytes.Contains(body, []byte(p.text)) {
+		if bytes.Contains(body, []byte(p.text)) && (p.also == nil || p.also.Match(body)) {
 			return blockedBy(p.firewall)
 		}
 	}

@@ -1,31 +1,39 @@
 // Package health owns the question of whose fault a bad answer is: the URL's
-// or its host's. It does no I/O and reads no clock.
+// or its host's. It does no I/O, reads no clock and has no lock.
 //
-// A URL gets its error only if the fault is its own; the URLs of a host that
-// fails as a whole stay pending. A good answer to a later request shows that the
-// host works. Without one there is a check: the client asks for something that
-// has worked before, and if that fails too, the host is down.
-//
-// An Origin applies this to failures, between their attempts. Doubts apply it to
-// answers that are not repeated: a 404, a redirect, a page that may be a maintenance page.
+// One table classes every answer. A Host takes the answers and the time, and
+// says what to do next: go on, make a control, wait or give up. A control is a
+// request for a page that has worked. If the controls fail, the host is down.
 package health
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"time"
 
 	"pipecrawl/internal/base/record"
 )
 
 const (
-	maxFailing = 64
-	// A check comes early after this many failures in a row to connect or answer in time.
-	silentStreak = 4
+	// LongRun is how many suspect answers in a row call for a control.
+	LongRun = 10
+	// But after a good one the next needs this many, so that a section of dead links costs few.
+	longerRun = 100
+	// Fewer call for it if they are failures to connect or answer in time, or pauses.
+	silentRun, pauseRun = 4, 3
+
+	// A host that is down is asked again after a second, and then at doubling intervals.
+	firstInterval, mostInterval = time.Second, 15 * time.Second
+	// downLasts is how long a host that was given up is not asked again.
+	downLasts = 30 * time.Second
+	// MostKept bounds each list of URLs in the state.
+	MostKept = 64
 )
 
 // A Failure is one attempt that went wrong.
 type Failure struct {
-	Word        string // of its record; empty for a 5xx answer, which is a record by itself
+	Word        string // of its record; empty for a status, which is a record by itself
 	Detail      string
 	Status      int
 	NamedPause  bool // a refusal had a Retry-After
@@ -33,9 +41,6 @@ type Failure struct {
 	Unconnected bool // so it cannot be the fault of one URL
 	Unreachable bool // the fault may be this machine's network
 	Final       bool // another attempt would end the same way
-
-	Answered bool // a check got an answer that is no failure in itself
-	SignIn   bool // and that may mean "sign in first"
 }
 
 func (f *Failure) Error() string { return f.Detail }
@@ -49,17 +54,25 @@ func (f *Failure) Paused() bool { return f.Refusal() && f.Streak > 0 }
 // Answer describes the failure of a request for url.
 func (f *Failure) Answer(url string) Answer { return Classify(url, f.Status, "", f.Word, nil) }
 
-// An Origin is what an origin's answers have shown. The zero value has seen none.
-type Origin struct {
+// A Host is what an origin's answers have shown. The zero value has seen none.
+type Host struct {
 	saved
-	// BadCheck is when a page that had worked last failed a check, which another may then have passed.
-	BadCheck time.Time
+	// Proved is when the last request began that showed the host to work. Earlier answers may be believed.
+	Proved time.Time
+	// Disproved is when a control last failed. Earlier suspect answers count for nothing.
+	Disproved time.Time
 
-	unsaved bool     // its pages are newer than the stored ones
-	silent  int      // failures in a row without an answer
-	alarm   *Failure // calls for a check now
-	down    *Failure // what the last check found, until that lapses
-	lapses  time.Time
+	unsaved     bool     // its pages are newer than the stored ones
+	run, silent int      // suspect answers in a row, and failures without an answer
+	grace       int      // answers that must come before a run calls for another control
+	failure     *Failure // the last one
+	manyFail    bool     // more than one URL has failed since the host worked
+	due         bool     // a control is
+
+	turn            turn
+	waitFrom, retry time.Time // of the wait for a host that is down
+	down            *Failure  // why it is
+	lapses          time.Time // until then it stays given up
 }
 
 // saved is the part that processes share.
@@ -68,123 +81,230 @@ type saved struct {
 	Answered     bool      `json:"answered,omitempty"`
 	FailingSince time.Time `json:"failing_since,omitzero"` // the first failure since the last answer
 	DownSince    time.Time `json:"down_since,omitzero"`
-	DownAnswered bool      `json:"down_answered,omitempty"` // it is down although it answers, so only a page shows that it is back
+	Cause        Answer    `json:"cause,omitzero"` // a suspect answer after which the host has not been shown to work
 
-	Failing   map[string]*failing `json:"suspects,omitempty"`
-	Unchecked *unchecked          `json:"unchecked,omitempty"`
+	// These let runs that have time for a single request get on.
+	Refusals map[string]int    `json:"refusals,omitempty"` // how often a URL has been refused in a row
+	Left     map[string]string `json:"left,omitempty"`     // the keys of answers that had no time for their control
 }
 
-// A URL's count of failures outlives the process, or a run too short for all
-// its attempts would begin with it for ever.
-type failing struct {
-	Word     string `json:"error,omitempty"`
-	Status   int    `json:"status,omitempty"`
-	Failures int    `json:"failures"`
-	Attempts int    `json:"attempts"` // that it is allowed
+// Limits are what a Host needs to know of the options.
+type Limits struct {
+	Wait     time.Duration // for a host that is down, in one run
+	Patience time.Duration // how long its URLs may stay pending
+	Deadline time.Time
+	Robots   string // the URL of its robots.txt, if that could be read
+	Excluded func(url string) bool
+}
 
-	last  *Failure
-	since time.Time
-	own   bool // the host has worked since
-	aside bool // no request is waiting to repeat it
+// An Action is what the client does next.
+type Action int
+
+// The actions.
+const (
+	GoOn    Action = iota
+	Control        // request Step.Page, and tell Controlled
+	Wait           // until Step.Until
+	Pend           // the host is down, and its URLs get no records
+	GiveUp         // the same, but they get their errors
+)
+
+// A Step is an Action with what it needs.
+type Step struct {
+	Action
+	Page  Answer
+	Until time.Time
+	Down  *Failure
+}
+
+// Next says what to do before any further request.
+func (h *Host) Next(l Limits, now time.Time) Step {
+	wasDown := h.HasPage() && !h.DownSince.IsZero()
+	switch {
+	case now.Before(h.lapses) && h.MayPend(l, now):
+		return Step{Action: Pend, Down: h.down}
+	case now.Before(h.lapses):
+		h.Proved = now
+		return Step{Action: GiveUp, Down: h.down}
+	case !h.due && !wasDown:
+		return Step{Action: GoOn}
+	case now.Before(h.retry):
+		return Step{Action: Wait, Until: h.retry, Down: h.down}
+	}
+	if h.turn.pages == nil {
+		h.turn = turn{pages: h.controls(l)}
+	}
+	switch {
+	case len(h.turn.pages) > 0:
+		return Step{Action: Control, Page: h.turn.pages[0]}
+	case h.due && h.failure != nil && !h.HasPage():
+		h.isDown(h.failure, l, now)
+	default: // nothing could show that it ever answered otherwise
+		h.works(now)
+	}
+	return h.Next(l, now)
+}
+
+// Controlled takes the answer to a control, and its failure if it was one.
+func (h *Host) Controlled(got Answer, f *Failure, l Limits, now time.Time) {
+	page := h.turn.pages[0]
+	if h.passes(page, got) {
+		if !h.DownSince.IsZero() {
+			h.Left, h.Refusals = nil, nil
+		} else {
+			h.grace = longerRun
+		}
+		h.forget(h.turn.failed)
+		h.works(got.Started)
+		return
+	}
+	overdue := !h.waitFrom.IsZero() && now.Sub(h.waitFrom) >= l.Wait
+	if got.Class == Busy && !overdue && h.turn.refused < pauseRun && f.Streak <= pauseRun { // a limiter refuses a control as it does any request
+		h.turn.refused++
+		return
+	}
+	if h.MayPend(l, now) {
+		h.Disproved = now
+	}
+	if f == nil {
+		f = &Failure{Status: got.Status, Detail: fmt.Sprintf("its pages %s, even %s, which has worked before", got.Kind, page.URL)}
+	}
+	if got.Status == http.StatusForbidden && f.Word == "" {
+		f.Detail += "; if a firewall is blocking the crawl, " + FirewallAdvice
+	}
+	h.turn.fail(got, f)
+	if len(h.turn.pages) == 0 || overdue || f.Unconnected || f.Paused() {
+		h.isDown(h.turn.first, l, now)
+	}
+}
+
+// isDown waits for a host that has served pages, and else gives it up.
+func (h *Host) isDown(why *Failure, l Limits, now time.Time) {
+	if h.DownSince.IsZero() || h.DownSince.After(now) {
+		h.DownSince = now
+	}
+	if h.waitFrom.IsZero() {
+		h.waitFrom = now
+	}
+	waited := now.Sub(h.waitFrom)
+	h.down, h.turn, h.retry = why, turn{}, now.Add(min(waited+firstInterval, mostInterval, l.Wait-waited))
+	late := !l.Deadline.IsZero() && h.retry.After(l.Deadline)
+	if waited >= l.Wait || late || !h.HasPage() || !h.MayPend(l, now) {
+		h.lapses, h.waitFrom, h.retry, h.due, h.silent = now.Add(downLasts), time.Time{}, time.Time{}, false, 0
+	}
+}
+
+// works notes that a request which began at that time has shown the host to work.
+func (h *Host) works(started time.Time) {
+	if started.After(h.Proved) {
+		h.Proved = started
+	}
+	if !started.Before(h.Cause.Arrived) {
+		h.Cause = Answer{}
+	}
+	h.DownSince, h.waitFrom, h.retry, h.lapses = time.Time{}, time.Time{}, time.Time{}, time.Time{}
+	h.run, h.silent, h.due, h.manyFail, h.failure, h.turn = 0, 0, false, false, nil, turn{}
+}
+
+// MayPend reports whether the host's URLs may stay without records.
+func (h *Host) MayPend(l Limits, now time.Time) bool {
+	patient := l.Patience > 0 && (h.DownSince.IsZero() || now.Sub(h.DownSince) < l.Patience)
+	return patient && (h.Answered || l.Robots != "")
+}
+
+// Served notes a page that is not suspect. During controls only they count.
+func (h *Host) Served(page Answer) {
+	h.grace--
+	if !h.due && page.Started.After(h.DownSince) {
+		h.works(page.Started)
+	}
+}
+
+// Suspect notes an answer that may be the fault of the whole host.
+func (h *Host) Suspect(a Answer) {
+	h.run, h.grace = h.run+1, h.grace-1
+	if !h.due {
+		h.Cause, h.due = a, h.run >= LongRun && h.grace <= 0
+	}
+}
+
+// Doubt calls for a control because of an answer, which is zero if it is not known.
+func (h *Host) Doubt(cause Answer) {
+	if cause.Class != Neutral && !h.due {
+		h.Cause = cause
+	}
+	h.due = true
+}
+
+// Succeeded notes an attempt that was no failure.
+func (h *Host) Succeeded(url string) {
+	h.Answered, h.FailingSince, h.silent = true, time.Time{}, 0
+	delete(h.Refusals, url)
+	if !h.HasPage() {
+		h.DownSince, h.failure = time.Time{}, nil
+	}
+}
+
+// Unanswered notes that a request got no answer, or one that is a failure.
+func (h *Host) Unanswered(now time.Time) {
+	if h.FailingSince.IsZero() || h.FailingSince.After(now) {
+		h.FailingSince = now
+	}
+}
+
+// Failed notes an attempt that was a failure.
+func (h *Host) Failed(url string, f *Failure, now time.Time) {
+	h.Unanswered(now)
+	h.failure = f
+	if f.Word == record.ErrorTimeout || f.Unconnected {
+		h.silent++
+	}
+	if f.Refusal() {
+		h.CountRefusal(url)
+		h.manyFail = len(h.Refusals) > 1
+	}
+	if h.silent >= silentRun || f.Streak >= pauseRun && h.manyFail {
+		h.Doubt(f.Answer(url))
+	}
+}
+
+// CountRefusal adds one to a URL's Refusals.
+func (h *Host) CountRefusal(url string) {
+	if h.Refusals == nil || len(h.Refusals) > MostKept {
+		h.Refusals = map[string]int{}
+	}
+	h.Refusals[url]++
 }
 
 // Merge takes over what Encode returned in any process. Bytes that it cannot read count as none.
-func (o *Origin) Merge(stored []byte) {
+func (h *Host) Merge(stored []byte) {
 	var theirs saved
 	if json.Unmarshal(stored, &theirs) != nil {
 		return
 	}
-	for url, f := range theirs.Failing {
-		if mine := o.Failing[url]; mine != nil {
-			f.last, f.since, f.own, f.aside = mine.last, mine.since, mine.own, mine.aside
-		}
+	if h.unsaved {
+		theirs.pages = h.pages
 	}
-	if o.unsaved {
-		theirs.pages = o.pages
+	if h.Cause.Class != Neutral {
+		theirs.Cause = h.Cause
 	}
-	o.saved = theirs
+	h.saved = theirs
 }
 
 // Encode returns what is to be stored.
-func (o *Origin) Encode() []byte {
-	o.unsaved = false
-	stored, _ := json.Marshal(o.saved) // strings, numbers and times of the clock
+func (h *Host) Encode() []byte {
+	h.unsaved = false
+	stored, _ := json.Marshal(h.saved) // strings, numbers and times of the clock
 	return stored
 }
 
 // Unsaved reports whether Encode has something new, which need not be stored at once.
-func (o *Origin) Unsaved() bool { return o.unsaved }
+func (h *Host) Unsaved() bool { return h.unsaved }
 
 // Steady reports whether a page that works would tell other processes nothing that they need now.
-func (o *Origin) Steady() bool { return o.HasPage() && o.DownSince.IsZero() }
+func (h *Host) Steady() bool { return h.HasPage() && h.DownSince.IsZero() && h.Cause.Class == Neutral }
 
-// Expects is Steady for any answer of url that is no failure.
-func (o *Origin) Expects(url string) bool {
-	return o.Answered && o.FailingSince.IsZero() && (o.DownSince.IsZero() || o.DownAnswered) && o.Failing[url] == nil
-}
-
-// Succeeded notes an answer that is no failure.
-func (o *Origin) Succeeded(url string, started time.Time) {
-	o.Answered, o.FailingSince, o.silent = true, time.Time{}, 0
-	if !o.DownAnswered {
-		o.recovered()
-	}
-	delete(o.Failing, url)
-	for _, f := range o.Failing {
-		f.own = f.own || started.After(f.since) && f.last != nil && !f.last.Unconnected
-	}
-}
-
-func (o *Origin) recovered() { o.DownSince, o.DownAnswered, o.down = time.Time{}, false, nil }
-
-// Unanswered notes that a request got no answer, or one that is a failure.
-func (o *Origin) Unanswered(now time.Time) {
-	if o.FailingSince.IsZero() || o.FailingSince.After(now) {
-		o.FailingSince = now
-	}
-}
-
-// Failed notes a failure of a URL that is allowed so many attempts.
-func (o *Origin) Failed(url string, failure *Failure, attempts int, now time.Time) {
-	f := o.Failing[url]
-	if f == nil {
-		f = o.addFailing(url)
-	}
-	if f.Word != failure.Word || f.Status != failure.Status || f.since.IsZero() && !f.own {
-		f.Word, f.Status, f.since, f.own = failure.Word, failure.Status, now, false
-	}
-	f.Failures, f.Attempts, f.last, f.aside = f.Failures+1, attempts, failure, false
-	o.Unanswered(now)
-	if failure.Word == record.ErrorTimeout || failure.Unconnected {
-		o.silent++
-	}
-	if o.silent >= silentStreak || failure.Paused() && !f.own && failure.Streak >= attempts-1 {
-		o.alarm = failure
-	}
-}
-
-// addFailing makes room by dropping URLs that no request is waiting to repeat.
-func (o *Origin) addFailing(url string) *failing {
-	if o.Failing == nil {
-		o.Failing = map[string]*failing{}
-	}
-	for old, f := range o.Failing {
-		if len(o.Failing) >= maxFailing && (f.last == nil || f.aside) {
-			delete(o.Failing, old)
-		}
-	}
-	o.Failing[url] = &failing{}
-	return o.Failing[url]
-}
-
-// Forget drops a URL that has had its attempts.
-func (o *Origin) Forget(url string) {
-	delete(o.Failing, url)
-}
-
-// SetAside notes that a URL will get the rest of its attempts later.
-func (o *Origin) SetAside(url string) {
-	if f := o.Failing[url]; f != nil {
-		f.aside = true
-	}
+// Expects reports the same of an attempt for url that is no failure.
+func (h *Host) Expects(url string) bool {
+	return h.Answered && h.FailingSince.IsZero() && h.DownSince.IsZero() && h.Refusals[url] == 0
 }

@@ -26,15 +26,50 @@ func TestWhichPagesAreAlike(t *testing.T) {
 }
 
 func TestAPageFromBeforeAnOutageDoesNotEndIt(t *testing.T) {
-	var o Origin
-	began, before := time.Unix(1000, 0), page("/", "Home")
+	var h Host
+	began, before, l := time.Unix(1000, 0), page("/", "Home"), Limits{Patience: 24 * time.Hour, Excluded: func(string) bool { return false }}
 	before.Started = began.Add(-time.Second)
-	o.Succeeded(before.URL, before.Started)
-	o.Checked(&Failure{Answered: true}, began)
-	o.Worked(before, true)
-	o.Succeeded("http://a.test/404", began.Add(time.Hour))
-	req := Request{Patience: 24 * time.Hour}
-	if !o.State(req, began.Add(23*time.Hour)).MayPend || o.State(req, began.Add(25*time.Hour)).MayPend {
-		t.Errorf("the patience does not count from the outage's start: down since %v", o.DownSince)
+	h.Succeeded(before.URL)
+	h.Keep(before, false)
+	h.Doubt(Answer{})
+	for after, want := range []Action{Pend, Pend, GiveUp} {
+		now := began.Add(time.Duration(after) * 13 * time.Hour)
+		if step := h.Next(l, now); step.Action != Control {
+			t.Fatalf("run %d begins with %+v", after, step)
+		}
+		h.Controlled(Classify(before.URL, 404, "", "", nil), nil, l, now)
+		h.Served(before)
+		if step := h.Next(l, now); step.Action != want {
+			t.Errorf("run %d ends with %+v", after, step)
+		}
+	}
+}
+
+func TestSignInPagesAreKnownByWholeWords(t *testing.T) {
+	for to, want := range map[string]bool{
+		"/login": true, "/wp-login.php": true, "/users/sign_in": true, "/Account/LogOn": true, "/sso/start": true,
+		"/designing/": false, "/catalog-index": false, "/blog-index": false, "/lessons": false, "/authors/": false,
+	} {
+		if got := Classify("http://a.test/x", 301, "http://a.test"+to, "", nil).SignIn; got != want {
+			t.Errorf("%s: %v", to, got)
+		}
+	}
+}
+
+func TestChallengePages(t *testing.T) {
+	const script = `<script src="/_Incapsula_Resource?SWJIYLWA=1"></script>`
+	for body, want := range map[string]bool{
+		`<html><head><META NAME="robots" CONTENT="noindex,nofollow">` + script + "\n<body></body></html>": true,
+		`<meta name=robots content="noindex,nofollow"><p>Thank you.</p>` + script:                         false,
+		`<div id=app></div>` + script:                                               false,
+		`<div id="sec-if-cpt-container" role="main">`:                               true,
+		`<p>Look for sec-if-cpt-container.`:                                         false,
+		`<link href="/_fs-ch-1T/assets/styles.css"><title>Client Challenge</title>`: true,
+		`<script src="/_fs-ch-1T/assets/script.js"></script><title>News</title>`:    false,
+		`<title>Client Challenge</title><p>Our yearly contest for clients.`:         false,
+	} {
+		if got := Challenge(nil, []byte(body)); (got != "") != want {
+			t.Errorf("%s: %q", body, got)
+		}
 	}
 }

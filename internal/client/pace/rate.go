@@ -1,6 +1,10 @@
 package pace
 
-import "time"
+import (
+	"cmp"
+	"math"
+	"time"
+)
 
 const (
 	leastPause     = time.Second
@@ -8,12 +12,12 @@ const (
 	mostPause      = 24 * time.Hour
 	mostGap        = 8 * time.Second // unless refusals come at regular intervals
 	leastGap       = 2 * time.Millisecond
-	freshRun       = 300 // accepted requests after which a refusal is judged anew
-	earlyPauses    = 6   // a host that has had more keeps its gap, even if that does not help
-	leastTrialWait = time.Minute
-	trialSpeed     = 3
-	trialLength    = 3 * time.Second
-	trialLeast     = 4 // requests
+	freshRun       = 300         // accepted requests after which a refusal is judged anew
+	earlyPauses    = 6           // a host that has had more keeps its gap, even if that does not help
+	leastTrialWait = time.Minute // after a trial that was refused
+	trialSpeed     = 3           // of its first step; each further one doubles
+	stepLength     = time.Second
+	stepLeast      = 4 // requests
 )
 
 // A rate learns from refusals how far apart a host wants its requests.
@@ -35,18 +39,20 @@ type rate struct {
 	Alike       int64 // runs of equal length in a row
 	Useless     bool  // slowing has not stopped the refusals
 
-	// A trial is a short burst at trialSpeed times the rate.
-	TrialAt   instant
-	TrialWait time.Duration
-	TrialLeft int64
+	// A trial raises the rate step by step, until the host refuses or no gap is left.
+	TrialAt   instant       // when it begins, or its step may end
+	TrialWait time.Duration // 0 until one has been refused
+	Trial     trial
 }
 
-func (r *rate) gap() time.Duration {
-	if r.TrialLeft > 0 {
-		return r.Gap / trialSpeed
-	}
-	return r.Gap
+type trial struct {
+	Speed    int16 // 0 outside a trial
+	Accepted int16 // in this step
+	Clean    int16 // in a row
+	FirstHit int16 // which of the step's requests was the first to be refused, from 1
 }
+
+func (r *rate) gap() time.Duration { return r.Gap / time.Duration(max(r.Trial.Speed, 1)) }
 
 // accept counts an answer, given in that second of the host's clock, to a
 // request that started after that many pauses.
@@ -83,21 +89,36 @@ func (r *rate) halfRate() time.Duration {
 }
 
 func (r *rate) trial(now instant) {
+	t := &r.Trial
+	t.Accepted, t.Clean = min(t.Accepted+1, stepLeast), min(t.Clean+1, stepLeast)
 	switch {
-	case r.Gap == 0:
-	case r.TrialLeft == 1:
-		// Half of the rate that was just accepted, and soon another try.
-		r.Gap = 2 * r.gap()
-		if r.Gap < leastGap {
-			r.Gap = 0
-		}
-		r.Confirmed, r.TrialLeft, r.TrialAt = r.Gap, 0, now.add(trialLength)
-		r.Limit, r.Useless = 0, false
-	case r.TrialLeft > 0:
-		r.TrialLeft--
-	case now >= r.TrialAt:
-		r.TrialLeft = max(trialLeast, int64(trialLength*trialSpeed/r.Gap))
+	case r.Gap == 0 || now < r.TrialAt:
+	case t.Speed == 0:
+		*t, r.TrialAt = trial{Speed: trialSpeed}, now.add(stepLength)
+	case t.Clean < stepLeast:
+	case r.gap() < 2*leastGap || t.Speed > math.MaxInt16/2:
+		r.unspace()
+	default:
+		*t, r.TrialAt = trial{Speed: 2 * t.Speed}, now.add(stepLength)
 	}
+}
+
+func (r *rate) unspace() {
+	r.Gap, r.Confirmed, r.Limit, r.Useless, r.Trial, r.TrialWait = 0, 0, 0, false, trial{}, 0
+}
+
+// hit notes a refusal, whether or not it pauses the host.
+func (t *trial) hit() { t.Clean, t.FirstHit = 0, cmp.Or(t.FirstHit, t.Accepted+1) }
+
+// endTrial keeps what a refused trial has shown to be safe. A limit that refuses
+// a step at once allows no burst, and lies between that step's rate and the last one's.
+// Any other has let through all that it accepted since its last pause.
+func (r *rate) endTrial(now instant) {
+	safe := 2 * (time.Duration(now-r.PauseUntil) + leastPause) / time.Duration(max(r.Run, 1))
+	if r.Trial.Speed > trialSpeed && r.Trial.FirstHit <= 2 {
+		safe = scale(r.gap(), 2*math.Sqrt2)
+	}
+	r.Gap, r.Trial, r.TrialWait = min(r.Gap, safe), trial{}, min(max(4*r.TrialWait, leastTrialWait), mostPause)
 }
 
 // refuse pauses the host.
@@ -112,24 +133,26 @@ func (r *rate) refuse(now instant, second, pauses int64, a Answer) {
 	}
 	r.turnTo(second)
 	switch {
-	case r.TrialLeft > 0:
-		r.TrialLeft, r.TrialWait = 0, min(4*r.TrialWait, mostPause)
+	case r.Trial.Speed > 0:
+		r.endTrial(now)
 	case r.Run == 0: // nothing was accepted, so our rate is not the cause
 	case r.Gap == 0:
 		r.Gap, r.Measuring, r.Limit, r.Useless = r.halfRate(), true, 0, false
 	default:
 		r.slowDown(pause, a.RetryAfter == 0)
 	}
-	r.TrialWait = max(r.TrialWait, leastTrialWait, 20*pause)
+	if r.TrialWait > 0 {
+		r.TrialWait = max(r.TrialWait, 20*pause)
+	}
 	r.PauseUntil, r.Status = now.add(pause), int64(a.Status)
-	r.TrialAt = r.PauseUntil.add(r.TrialWait)
+	r.TrialAt = r.PauseUntil.add(cmp.Or(r.TrialWait, min(max(a.RetryAfter, stepLength), mostPause))) // the first is soon: the refusal may have been a passing one
 	r.Pauses, r.Streak, r.Run = r.Pauses+1, r.Streak+1, 0
 }
 
 // slowedInVain reports whether a refusal now shows that a host's first refusals did not depend on our rate.
 func (r *rate) slowedInVain() bool {
 	slowest := r.Gap > 0 && r.Limit > 0 && (r.Useless || r.Gap >= r.Limit)
-	return slowest && r.Run > 0 && r.TrialLeft == 0 && r.Pauses <= earlyPauses
+	return slowest && r.Run > 0 && r.Trial.Speed == 0 && r.Pauses <= earlyPauses
 }
 
 // slowDown answers a refusal that came although requests were spaced. A quota

@@ -82,17 +82,21 @@ func (slot *Slot) learn(s *state, now instant, a Answer) {
 // Retry-After is what a limiter answers, but also a broken page, or any page now and then.
 func (slot *Slot) refused(s *state, now instant, second int64, a Answer) {
 	r := &s.Rate
+	r.Trial.hit()
+	bare := a.Status == http.StatusServiceUnavailable && a.RetryAfter == 0
+	slowed := r.Streak > 0 || r.Gap > 0 && r.Trial.Speed == 0 || s.Delay > 0 || slot.host.pacer.Delay > 0
 	switch {
-	case a.Status != http.StatusServiceUnavailable || a.RetryAfter > 0:
+	case !bare:
 	case slot.pauses == r.Pauses && r.Status == http.StatusServiceUnavailable && r.slowedInVain():
-		r.Gap, r.Confirmed = 0, 0
+		r.unspace()
 		return
-	case r.Gap > 0 || r.Streak > 0 || s.Delay > 0 || slot.host.pacer.Delay > 0:
-	case !a.Again && slot.host.refusals.bad(r.Run):
-	case r.Run >= fewAccepted:
-		return
-	case r.Pauses == 0:
-		r.Run = 0 // a pause, but too little is known to learn a rate from it
+	case slowed:
+	case a.Again || !slot.host.refusals.bad(r.Run):
+		if r.Run >= fewAccepted {
+			return
+		} else if r.Pauses == 0 {
+			r.Run = 0 // a pause, but too little is known to learn a rate from it
+		}
 	}
 	r.refuse(now, second, slot.pauses, a)
 }

@@ -29,7 +29,7 @@ func (x *exchange) once(ctx context.Context) (resp *Response, err error) {
 	if x.local {
 		resp, err = x.send(ctx, new(pace.Answer))
 	} else {
-		resp, err = x.attempt(ctx, state{})
+		resp, err = x.attempt(ctx, nil)
 	}
 	if f, failed := err.(*failure); failed {
 		err = finalError(f)
@@ -38,21 +38,21 @@ func (x *exchange) once(ctx context.Context) (resp *Response, err error) {
 }
 
 // attempt repeats, once and uncounted, a request that the host did not take. Its error may be a *failure.
-func (x *exchange) attempt(ctx context.Context, s state) (*Response, error) {
-	resp, err := x.attemptOnce(ctx, s)
+func (x *exchange) attempt(ctx context.Context, withdraw <-chan struct{}) (*Response, error) {
+	resp, err := x.attemptOnce(ctx, withdraw)
 	if err != transport.ErrRepeat {
 		return resp, err
 	}
 	x.repeated = true
-	return x.attemptOnce(ctx, s)
+	return x.attemptOnce(ctx, withdraw)
 }
 
 // attemptOnce waits for the pace and makes the request.
-func (x *exchange) attemptOnce(ctx context.Context, s state) (*Response, error) {
+func (x *exchange) attemptOnce(ctx context.Context, withdraw <-chan struct{}) (*Response, error) {
 	x.waiting(true)
 	// A refused request goes last and first by turns. Always last, it could be
 	// refused each time by a host that refuses every nth request, and look like the cause.
-	req := pace.Request{Delay: x.delay, Withdraw: s.withdraw, First: s.Own && x.refusals > 0 && x.refusals%2 == 0}
+	req := pace.Request{Delay: x.delay, Withdraw: withdraw, First: x.refusals > 0 && x.refusals%2 == 0}
 	if x.Optional {
 		req.MaxWait = optionalWait + x.client.opts.Delay
 	}
@@ -61,8 +61,7 @@ func (x *exchange) attemptOnce(ctx context.Context, s state) (*Response, error) 
 	if err != nil {
 		return nil, err
 	}
-	x.again = x.again || s.Failures > 0
-	answer := pace.Answer{Again: x.again}
+	answer := pace.Answer{Again: x.again || x.Tried > 0}
 	resp, err := x.send(ctx, &answer)
 	streak, stateErr := slot.Release(answer)
 	err = cmp.Or(stateErr, ctx.Err(), err)
@@ -72,7 +71,7 @@ func (x *exchange) attemptOnce(ctx context.Context, s state) (*Response, error) 
 	f, failed := err.(*failure)
 	x.again = x.again || failed
 	if failed && f.Refusal() {
-		f.Streak, x.refusals = streak, x.refusals+1
+		f.Streak, x.refusals, x.refusedWith = streak, x.refusals+1, f.Status
 	} else if x.refusals == 0 { // a refused request keeps its proxy: another would evade the limit
 		x.proxy = nil
 	}

@@ -49,14 +49,12 @@ func finalError(f *failure) error {
 // statusFailure returns nil for a status that is the URL's answer.
 func statusFailure(resp *Response) *failure {
 	f := &failure{Status: resp.Status}
-	switch resp.Status {
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable, 508, 509, 529: // shared hosts' statuses for a limit
+	switch health.ClassOf(resp.Status, "") {
+	case health.Busy:
 		f.Word, f.NamedPause = record.ErrorThrottled, retryAfter(resp.Header) > 0
-	case http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway, http.StatusGatewayTimeout:
+	case health.Failed:
 	default:
-		if resp.Status < 520 || resp.Status > 530 { // Cloudflare's statuses for an origin that is down
-			return nil
-		}
+		return nil
 	}
 	f.Detail = strings.TrimSpace(fmt.Sprintf("the server answered %d %s", resp.Status, http.StatusText(resp.Status)))
 	return f

@@ -26,17 +26,21 @@ type exchange struct {
 	delay    time.Duration // the Crawl-delay
 	needless func() bool   // if set, asked at the last moment before an attempt
 
-	repeated bool
-	isCheck  bool
-	again    bool
-	refusals int
-	proxy    *url.URL
+	repeated    bool
+	isCheck     bool
+	again       bool
+	refusals    int
+	refusedWith int // the last one's status
+	proxy       *url.URL
 }
 
 func (c *Client) begin(req Request) (*exchange, error) {
 	canonical, err := weburl.Parse(req.URL)
 	if err != nil {
 		return nil, &Error{Word: record.ErrorInvalid, Detail: err.Error()}
+	}
+	if req.From != "" && c.Excluded(canonical) {
+		return nil, errExcluded
 	}
 	req.URL = canonical
 	x := &exchange{Request: req, client: c, trust: c.credentials.Trust(canonical), local: c.Local(canonical), delay: pace.UnknownDelay}

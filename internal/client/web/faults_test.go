@@ -11,7 +11,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pipecrawl/internal/client/health"
 	"pipecrawl/internal/client/web"
 	"pipecrawl/internal/dev/testsite"
 )
@@ -72,7 +71,7 @@ func TestALimiterWithoutRetryAfterSoonSlowsTheHost(t *testing.T) {
 			crawlAll(t, limiter, 500)
 			got := conductAt(limiter, time.Second)
 			t.Logf("%+v: %+v", c, got)
-			if got.early == 0 || got.early > 4 || got.during > 0 || got.rate >= c.rate {
+			if got.early == 0 || got.early > 4 || got.during > trialRefusals || got.rate >= c.rate {
 				t.Error("want 1 to 4 pauses, none broken, and a rate below the limit")
 			}
 		})
@@ -96,26 +95,6 @@ func Test503sThatSlowingDoesNotStopEndTheSlowing(t *testing.T) {
 			t.Errorf("took %v, where eight at once need 25 s", took)
 		}
 	})
-}
-
-func TestProcessesKeepEachOthersFailures(t *testing.T) {
-	state := t.TempDir()
-	n := serve(t, pages("", status(500)))
-	open := func() *web.Client { return n.client(t, func(o *web.Options) { o.State = state }) }
-	clients := []*web.Client{open(), open()}
-	for _, path := range []string{"/a", "/b"} {
-		for i, c := range clients {
-			outcome(c, web.Request{URL: "http://site.test" + path + strconv.Itoa(i), Later: true})
-		}
-	}
-	err := open().Health("http://site.test/", false, func(o *health.Origin) {
-		if len(o.Failing) != 4 {
-			t.Errorf("the state has %d of the 4 failing URLs", len(o.Failing))
-		}
-	})
-	if err != nil {
-		t.Error(err)
-	}
 }
 
 func TestARobotsFileThatWasMissingInAnOutageIsAskedForAgain(t *testing.T) {

@@ -9,17 +9,17 @@ import (
 
 // A sharedHealth is an origin's health, for all requests and processes.
 type sharedHealth struct {
-	store    *hoststate.Store
-	key      string
-	checking chan struct{} // held during a check, so that no attempt starts
+	store       *hoststate.Store
+	key         string
+	controlling chan struct{} // held during controls, so that no attempt starts
 
 	mu sync.Mutex
-	health.Origin
-	withdraw chan struct{} // closed when a check begins
+	health.Host
+	withdraw chan struct{} // closed when a control begins
 }
 
 func (h *sharedHealth) load(store *hoststate.Store, key string) error {
-	h.store, h.key, h.checking, h.withdraw = store, key, make(chan struct{}, 1), make(chan struct{})
+	h.store, h.key, h.controlling, h.withdraw = store, key, make(chan struct{}, 1), make(chan struct{})
 	if store == nil {
 		return nil
 	}
@@ -52,32 +52,20 @@ func (h *sharedHealth) flush() error {
 	return h.update(func() bool { return !h.Unsaved() }, func() {})
 }
 
-func (h *sharedHealth) worked(page health.Answer, named bool) error {
-	return h.update(h.Steady, func() { h.Worked(page, named) })
-}
-
-// beginCheck ends the waits of other requests, which then wait for the check. Call it within view.
-func (h *sharedHealth) beginCheck() {
+// withdrawAll ends the waits of other requests, which then wait for the control. Call it within view.
+func (h *sharedHealth) withdrawAll() {
 	close(h.withdraw)
 	h.withdraw = make(chan struct{})
 }
 
-// Health shows the health of a canonical URL's origin to use. With store, what use changes is saved.
-func (c *Client) Health(url string, store bool, use func(*health.Origin)) error {
+// Health shows the health of a canonical URL's origin to use. What that changes
+// is stored at once, unless local, which may be nil, says that it can wait.
+func (c *Client) Health(url string, local func(*health.Host) bool, use func(*health.Host)) error {
 	s, o, err := c.visit(url)
 	if err != nil {
 		return err
 	}
 	defer c.leave(s)
-	return o.health.update(func() bool { return !store }, func() { use(&o.health.Origin) })
-}
-
-// Worked notes a page for checks to ask for, of a caller who sets Request.Judges. Named says that the user gave its URL.
-func (c *Client) Worked(page health.Answer, named bool) error {
-	s, o, err := c.visit(page.URL)
-	if err != nil {
-		return err
-	}
-	defer c.leave(s)
-	return o.health.worked(page, named)
+	h := &o.health
+	return h.update(func() bool { return local != nil && local(&h.Host) }, func() { use(&h.Host) })
 }

@@ -101,7 +101,7 @@ func TestAHostThatGoesAwayIsNoticedInSeconds(t *testing.T) {
 	for _, urls := range []int{1, 1000} {
 		synctest.Test(t, func(t *testing.T) {
 			n := serve(t, taking(0))
-			c := n.client(t, nil)
+			c := n.client(t, func(o *web.Options) { o.OutageWait = 0 })
 			crawl(c, 50)
 			n.away.Store(true)
 			began := time.Now()
@@ -137,7 +137,7 @@ func TestACheckWaitsForALimiter(t *testing.T) {
 						w.WriteHeader(limit.code)
 					}
 				}))
-				c := n.client(t, nil)
+				c := n.client(t, func(o *web.Options) { o.OutageWait = 0 })
 				crawl(c, 5)
 				before := len(n.requests())
 				refusing.Store(true)

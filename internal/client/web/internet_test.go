@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"net/netip"
@@ -23,9 +22,8 @@ import (
 // An internet is one handler behind every name and address, reached through
 // pipes. It opens no socket, so it runs in simulated time too.
 type internet struct {
-	conns  chan net.Conn
-	closed chan struct{}
-	away   atomic.Bool
+	pipes *testsite.Pipes
+	away  atomic.Bool
 
 	mu    sync.Mutex
 	names map[string]string // the rest are public
@@ -33,8 +31,8 @@ type internet struct {
 }
 
 func serve(t *testing.T, site http.Handler) *internet {
-	n := &internet{conns: make(chan net.Conn), closed: make(chan struct{}), names: map[string]string{}}
-	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0), Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	n := &internet{names: map[string]string{}}
+	n.pipes = testsite.ServePipes(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if n.away.Load() {
 			panic(http.ErrAbortHandler)
 		}
@@ -42,22 +40,8 @@ func serve(t *testing.T, site http.Handler) *internet {
 		n.log = append(n.log, testsite.Request{Target: r.Host + r.RequestURI, Header: r.Header, At: time.Now()})
 		n.mu.Unlock()
 		site.ServeHTTP(w, r)
-	})}
-	go func() { _ = server.Serve(n) }()
-	t.Cleanup(func() { _ = server.Close() })
+	}))
 	return n
-}
-
-func (n *internet) Addr() net.Addr { return &net.TCPAddr{} }
-func (n *internet) Close() error   { close(n.closed); return nil }
-
-func (n *internet) Accept() (net.Conn, error) {
-	select {
-	case conn := <-n.conns:
-		return conn, nil
-	case <-n.closed:
-		return nil, net.ErrClosed
-	}
 }
 
 func (n *internet) dial(ctx context.Context, address string, admit func(netip.Addr) error) (net.Conn, error) {
@@ -76,13 +60,7 @@ func (n *internet) dial(ctx context.Context, address string, admit func(netip.Ad
 	if n.away.Load() {
 		return nil, syscall.ECONNREFUSED
 	}
-	ours, theirs := net.Pipe()
-	select {
-	case n.conns <- theirs:
-		return ours, nil
-	case <-n.closed:
-		return nil, syscall.ECONNREFUSED
-	}
+	return n.pipes.Dial(ctx, address, admit)
 }
 
 // name gives a host an address, or with "" none.

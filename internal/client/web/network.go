@@ -62,7 +62,7 @@ func (c *Client) CheckNetwork(ctx context.Context, url string, since time.Time, 
 		}
 	}
 	for _, other := range []string{knownGood, origin + robotsPath} {
-		if worked || other == robotsPath || far && !isFar(other) {
+		if worked || other == robotsPath || c.Excluded(other) || far && !isFar(other) {
 			continue
 		}
 		x, err := c.begin(Request{URL: other})

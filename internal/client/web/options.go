@@ -22,6 +22,8 @@ type Options struct {
 	MaxBody     int64
 	MaxWait     time.Duration // 0 is no limit
 	Patience    time.Duration
+	OutageWait  time.Duration
+	Forbid      []string
 	State       string
 
 	RobotsAgent  string
@@ -31,9 +33,11 @@ type Options struct {
 	Cookies
 	Transport
 
+	// Outbound says that the URLs are links to other people's hosts, to which Forbid does not apply.
+	Outbound bool
 	// Deadline, unless zero, is the time after which no request starts.
 	Deadline time.Time
-	// Announce, if set, is told of each pause that the client waits out.
+	// Announce, if set, is told of each pause and outage that the client waits out.
 	Announce func(format string, args ...any)
 }
 
@@ -53,6 +57,7 @@ func Defaults() Options {
 		Retries:     3,
 		MaxBody:     16 << 20,
 		Patience:    24 * time.Hour,
+		OutageWait:  90 * time.Second,
 		RobotsAgent: "pipecrawl",
 	}
 }
@@ -68,6 +73,8 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.Var(cli.Size(&o.MaxBody), "max-body", "the most of a body to read, once decompressed")
 	flags.Var(cli.Duration(&o.MaxWait), "max-wait", "the longest pause to sit through; a longer one leaves the host's URLs pending (default: no limit)")
 	flags.Var(cli.Duration(&o.Patience), "patience", "how long a host may fail as a whole before its URLs get errors instead of staying pending")
+	flags.Var(cli.Duration(&o.OutageWait), "outage-wait", "how long to wait for a host that has worked and now fails as a whole, before its URLs stay pending")
+	flags.StringArrayVar(&o.Forbid, "forbid", nil, "request no link, redirect or control in which this `RE` matches, or any line of @FILE (repeatable)")
 	flags.StringVar(&o.State, "state", "", "keep each host's robots.txt, pace and cookies in `DIR`, for all runs that name it")
 	flags.StringVar(&o.RobotsAgent, "robots-agent", o.RobotsAgent, "obey the robots.txt rules for `NAME`")
 	flags.BoolVar(&o.IgnoreRobots, "ignore-robots", false, "request what robots.txt forbids; its Crawl-delay still holds")

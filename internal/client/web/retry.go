@@ -1,7 +1,9 @@
 package web
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"net/http"
 	"time"
@@ -20,62 +22,88 @@ const (
 )
 
 // attemptAll repeats the request until it is answered, or it is known who is at fault.
-func (x *exchange) attemptAll(ctx context.Context) (*Response, error) {
+func (x *exchange) attemptAll(ctx context.Context) (resp *Response, err error) {
 	if x.Optional || x.local {
 		return x.once(ctx)
 	}
 	h := &x.origin.health
-	var resp *Response
 	var last *failure
-	for {
-		s, err := x.checkIfDue(ctx)
+	for failures := x.Tried; ; {
+		down, withdraw, err := x.awaitHost(ctx)
 		switch {
 		case err != nil:
 			return nil, err
-		case s.Down != nil && s.MayPend:
-			return nil, x.downError(s.Down)
-		case s.Down != nil && last != nil:
+		case down != nil && last != nil:
 			return resp, finalError(last)
-		case s.Down != nil && s.Down.Word != "":
-			return nil, finalError(s.Down)
-		case last != nil && x.Later && !last.Final && !last.Paused():
-			h.view(func() { h.SetAside(x.URL) })
-			return resp, finalError(last)
-		case last != nil && s.Spent:
-			return x.giveUp(resp, last, s)
-		case last != nil && !last.Paused():
-			if err := x.backOff(ctx, last, s.Failures, s.withdraw); err != nil {
-				return nil, err
-			}
+		case down != nil && down.Word != "" && !down.Final:
+			return nil, finalError(down)
 		}
-		next, err := x.attempt(ctx, s)
+		if asked, err := x.beforeLastRefusal(ctx); err != nil {
+			return nil, err
+		} else if asked {
+			continue
+		}
+
+		next, err := x.attempt(ctx, withdraw)
 		f, failed := err.(*failure)
 		switch {
 		case err == nil:
 			return next, x.succeeded(next)
 		case err == pace.ErrWithdrawn:
+			continue
 		case !failed:
 			return nil, err
 		case !x.repeatable(f):
 			return next, finalError(f)
-		default:
-			resp, last = next, f
-			attempts := x.attemptsFor(f)
-			if err := h.update(nil, func() { h.Failed(x.URL, f, attempts, time.Now()) }); err != nil {
-				return nil, err
-			}
+		}
+		resp, last = next, f
+		var refusals int
+		if err := h.update(nil, func() { h.Failed(x.URL, f, time.Now()); refusals = h.Refusals[x.URL] }); err != nil {
+			return nil, err
+		}
+
+		if f.Paused() && refusals <= x.mostRefusals() {
+			continue
+		} else if f.Paused() {
+			return resp, cmp.Or(x.undoRefusals(f), finalError(f))
+		}
+		failures++
+		again, err := x.mayRetry(ctx, f, failures, withdraw)
+		if err != nil {
+			return nil, err
+		} else if !again {
+			return resp, finalError(f)
 		}
 	}
+}
+
+// mayRetry waits for the attempt after so many failures. If none is left, a control decides, unless the caller makes that.
+func (x *exchange) mayRetry(ctx context.Context, f *failure, failures int, wake <-chan struct{}) (bool, error) {
+	switch {
+	case x.Judges && x.shortOfTime() && !f.Refusal(): // or runs that are too short for all attempts would never end
+		return false, nil
+	case failures < x.attemptsFor(f):
+		return true, x.backOff(ctx, f, failures, wake)
+	case x.Judges || x.client.opts.Patience == 0 || failures > x.attemptsFor(f)+1:
+		return false, nil
+	}
+	return x.confirm(ctx, f.Answer(x.URL))
+}
+
+func (x *exchange) shortOfTime() bool {
+	deadline := x.client.opts.Deadline
+	return !deadline.IsZero() && time.Until(deadline) < 2*time.Second
 }
 
 func (x *exchange) succeeded(resp *Response) error {
 	h := &x.origin.health
 	x.origin.robots.notePage(resp.Status)
-	err := h.update(func() bool { return h.Expects(x.URL) }, func() { h.Succeeded(x.URL, resp.Started) })
-	if err == nil && resp.Status/100 == 2 && x.read != nil && x.Method == "" && !x.Judges {
-		err = h.worked(health.Answer{URL: x.URL, Class: health.Served, Started: resp.Started}, false)
+	err := h.update(func() bool { return h.Expects(x.URL) }, func() { h.Succeeded(x.URL) })
+	if err != nil || resp.Status/100 != 2 || x.read == nil || x.Method != "" || x.Judges {
+		return err
 	}
-	return err
+	page := health.Answer{URL: x.URL, Class: health.Page, Started: resp.Started}
+	return h.update(h.Steady, func() { h.Served(page); h.Keep(page, false) })
 }
 
 func (x *exchange) repeatable(f *failure) bool {
@@ -84,37 +112,48 @@ func (x *exchange) repeatable(f *failure) bool {
 }
 
 func (x *exchange) attemptsFor(f *failure) int {
-	attempts, hasPage := x.client.opts.Retries+1, false
-	x.origin.health.view(func() { hasPage = x.origin.health.HasPage() })
 	switch {
-	case f.Status == http.StatusTooManyRequests && f.NamedPause && hasPage:
-		return max(attempts, limiterRefusals)
+	case x.Later || f.Final:
+		return 1
 	case f.Refusal():
-		return max(attempts, leastRefusals)
-	case f.Final || x.Once:
+		return max(x.client.opts.Retries+1, leastRefusals)
+	case x.Once:
 		return 1
 	}
-	return attempts
+	return x.client.opts.Retries + 1
 }
 
-func (x *exchange) giveUp(resp *Response, last *failure, s state) (*Response, error) {
-	h := &x.origin.health
-	err := h.update(nil, func() {
-		h.SetAside(x.URL)
-		if !x.Later || last.Final {
-			h.Forget(x.URL)
+// mostRefusals is how often a URL may pause its host. The control before the last time counts as one more.
+func (x *exchange) mostRefusals() int {
+	most := max(x.client.opts.Retries+1, leastRefusals)
+	x.origin.health.view(func() {
+		if x.origin.health.HasPage() {
+			most = max(most, limiterRefusals)
 		}
 	})
-	if err == nil && last.Paused() && s.Own {
-		err = x.site.pace.UndoRefusals(!last.NamedPause)
+	return most
+}
+
+// beforeLastRefusal makes a control for a URL that has one attempt left. One after it would have to sit through the pause.
+func (x *exchange) beforeLastRefusal(ctx context.Context) (asked bool, _ error) {
+	h, refusals := &x.origin.health, 0
+	h.view(func() { refusals = h.Refusals[x.URL] })
+	if refusals > 0 && !x.Later && x.shortOfTime() { // with a delay each refusal is a pause, which the next run knows of
+		x.delay = max(x.delay, time.Millisecond)
 	}
-	switch {
-	case err != nil:
-		return nil, err
-	case last.Unconnected && s.MayPend:
-		return nil, &Pending{Cause: last}
+	if refusals == 0 || refusals != x.mostRefusals()-1 {
+		return false, nil
 	}
-	return resp, finalError(last)
+	if wasDown, err := x.confirm(ctx, health.Answer{URL: x.URL, Class: health.Busy, Status: x.refusedWith}); err != nil || wasDown {
+		return true, err
+	}
+	return true, h.update(nil, func() { h.CountRefusal(x.URL) })
+}
+
+// undoRefusals is for a URL whose refusals have proved to be its own.
+func (x *exchange) undoRefusals(last *failure) error {
+	h := &x.origin.health
+	return errors.Join(h.update(nil, func() { delete(h.Refusals, x.URL) }), x.site.pace.UndoRefusals(!last.NamedPause))
 }
 
 // backOff waits after that many failures, but not past the deadline, after which the pace starts no request.
@@ -127,6 +166,10 @@ func (x *exchange) backOff(ctx context.Context, f *failure, failures int, wake <
 	if deadline := x.client.opts.Deadline; !deadline.IsZero() {
 		wait = min(wait, time.Until(deadline))
 	}
+	return x.sleep(ctx, wait, wake)
+}
+
+func (x *exchange) sleep(ctx context.Context, wait time.Duration, wake <-chan struct{}) error {
 	x.waiting(true)
 	defer x.waiting(false)
 	select {
@@ -140,7 +183,7 @@ func (x *exchange) backOff(ctx context.Context, f *failure, failures int, wake <
 // retry makes a request of the client's own, and repeats it while again says so. It does not count towards the health of the host.
 func (x *exchange) retry(ctx context.Context, again func(f *failure, failures int) bool) (*Response, error) {
 	for failures := 1; ; failures++ {
-		resp, err := x.attempt(ctx, state{})
+		resp, err := x.attempt(ctx, nil)
 		f, failed := err.(*failure)
 		if !failed || x.Optional || !again(f, failures) {
 			return resp, err

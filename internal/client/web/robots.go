@@ -157,6 +157,8 @@ func (x *exchange) requestRobots(ctx context.Context) error {
 		resp, err := x.robotsHop(ctx, url, from)
 		if err == errNeedless {
 			return nil
+		} else if err == error(errExcluded) {
+			break
 		} else if err != nil || resp.Location == "" {
 			return err
 		}

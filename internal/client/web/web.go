@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"time"
 
 	"pipecrawl/internal/base/cli"
@@ -39,6 +40,7 @@ type Client struct {
 	transport   *transport.Transport
 	sites       siteTable
 	network     network
+	forbidden   []*regexp.Regexp
 }
 
 // A Request is what to ask for.
@@ -58,9 +60,11 @@ type Request struct {
 	Once bool
 	// Later is for a caller who asks again later: it gets a failure after one attempt, unless the whole host pauses.
 	Later bool
+	// Tried is how many attempts such a caller has had.
+	Tried int
 	// Optional makes one attempt whatever happens, waits only briefly for the pace, and is never pending because of its host.
 	Optional bool
-	// Judges is for a caller who tells the client itself which pages work; see Worked.
+	// Judges is for a caller who tells the host's Health itself which answers are suspect, and asks for controls.
 	Judges bool
 	// OnStart, if set, is called when the pace lets an attempt start.
 	OnStart func()
@@ -97,6 +101,9 @@ func New(o Options) (*Client, error) {
 		c.pacer.OnPause = func(w pace.Wait) { o.Announce("%v; waiting", w) }
 	}
 	var err error
+	if c.forbidden, err = compileForbidden(o.Forbid); err != nil {
+		return nil, err
+	}
 	if c.credentials, err = credentials.New(o.Credentials, o.Cookies.File != ""); err != nil {
 		return nil, err
 	}

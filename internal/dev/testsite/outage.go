@@ -22,6 +22,7 @@ var Outages = map[string]http.HandlerFunc{
 	"maintenance-id": func(w http.ResponseWriter, _ *http.Request) {
 		WritePage(w, fmt.Sprintf("Back soon (request %d)", time.Now().UnixNano()))
 	},
+	"empty": func(http.ResponseWriter, *http.Request) {},
 	"reset": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 }
 

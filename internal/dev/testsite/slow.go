@@ -16,6 +16,7 @@ type Slow struct {
 	Random int // the status of Share of all answers, by chance
 	Share  float64
 	Broken bool // one page in a hundred always answers 500 or 503
+	Seed   uint64
 	Quick  bool // failures are answered at once
 
 	mu     sync.Mutex
@@ -43,7 +44,7 @@ func (s *Slow) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Lock()
 	if s.random == nil {
-		s.random = rand.New(rand.NewPCG(1, 2))
+		s.random = rand.New(rand.NewPCG(1+s.Seed, 2))
 	}
 	takes, unlucky := 50*time.Millisecond+time.Duration(s.random.Int64N(int64(100*time.Millisecond))), s.random.Float64() < s.Share
 	s.mu.Unlock()

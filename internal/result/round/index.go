@@ -92,6 +92,9 @@ func (x *indexer) addAll(old *crawldir.Snapshot) error {
 	}
 	err = old.Records(crawldir.Bodies, func(page *record.Record) error {
 		x.bodies = true
+		if !reusable(page) {
+			return nil
+		}
 		return x.add(bodyBlock, page, page.Body)
 	})
 	if err != nil {
@@ -135,11 +138,13 @@ func (x *indexer) addLevel(pages *record.Reader, linksFile string) error {
 	})
 }
 
-// add passes over an answer that the next round has to ask for in full.
+// reusable reports whether a later round may take an answer over, and need not ask for it in full.
+func reusable(page *record.Record) bool {
+	v := verdict.Of(page)
+	return page.Error == "" && !page.Truncated && (v == verdict.OK || v == verdict.Redirect)
+}
+
 func (x *indexer) add(kind string, page *record.Record, plain []byte) error {
-	if v := verdict.Of(page); page.Error != "" || page.Truncated || v != verdict.OK && v != verdict.Redirect {
-		return nil
-	}
 	x.block = snappy.Encode(x.block[:cap(x.block)], plain)
 	x.block = binary.LittleEndian.AppendUint32(x.block, crc32.ChecksumIEEE(x.block))
 	size := uint64(len(x.block))

@@ -63,12 +63,8 @@ func (l *Last) Page(entry *record.Record, checkOnly bool) (*record.Record, error
 	if !entry.Followed() || checkOnly && !entry.CheckedOnly() {
 		kind = checkedBlock
 	}
-	line, err := l.block(kind, entry.URL)
-	if line == nil {
-		return nil, err
-	}
-	page := new(record.Record)
-	if err := page.Decode(line); err != nil || kind == pageBlock && !l.sameLinks(page, entry) {
+	page, err := l.record(kind, entry.URL)
+	if page == nil || !reusable(page) || kind == pageBlock && !l.sameLinks(page, entry) {
 		return nil, err
 	}
 	if kind == pageBlock && l.Bodies {
@@ -79,6 +75,21 @@ func (l *Last) Page(entry *record.Record, checkOnly bool) (*record.Record, error
 	page.Depth, page.From, page.Kind, page.Anchor, page.Rel = entry.Depth, entry.From, entry.Kind, entry.Anchor, entry.Rel
 	page.External, page.Skip, page.Lastmod, page.Orphan = entry.External, entry.Skip, entry.Lastmod, entry.Orphan
 	page.Place, page.Check, page.Unknown, page.Unchanged = entry.Place, entry.Check, entry.Unknown, true
+	return page, nil
+}
+
+// Answer returns the last round's record of a URL of the site, whatever it was, or nil.
+func (l *Last) Answer(url string) (*record.Record, error) { return l.record(pageBlock, url) }
+
+func (l *Last) record(kind, url string) (*record.Record, error) {
+	line, err := l.block(kind, url)
+	if line == nil {
+		return nil, err
+	}
+	page := new(record.Record)
+	if err := page.Decode(line); err != nil {
+		return nil, err
+	}
 	return page, nil
 }
 

@@ -86,7 +86,7 @@ func TestOnlyTheCookiesOfADetourLast(t *testing.T) {
 			t.Errorf("%s: %v, %+v", step.path, err, pages)
 		}
 	}
-	if counts := site.Counts(); counts["/a"] != 2 || counts["/b"] != 1 {
+	if counts := site.Counts(); counts["/check?to=%2Fa"] != 1 || counts["/b"] != 1 {
 		t.Errorf("want one detour, got %v", counts)
 	}
 }

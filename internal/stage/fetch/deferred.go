@@ -4,8 +4,6 @@ import (
 	"errors"
 	"os"
 	"sync"
-
-	"pipecrawl/internal/base/record"
 )
 
 // A deferredFile takes the frontier records of URLs that are to be asked for later. It is made when the first comes.
@@ -15,7 +13,7 @@ type deferredFile struct {
 	file *os.File
 }
 
-func (d *deferredFile) add(entry *record.Record) (err error) {
+func (d *deferredFile) add(line []byte) (err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.file == nil {
@@ -23,7 +21,7 @@ func (d *deferredFile) add(entry *record.Record) (err error) {
 			return err
 		}
 	}
-	_, err = d.file.Write(entry.Append(nil))
+	_, err = d.file.Write(line)
 	return err
 }
 

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"sync"
 
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/cookies"
@@ -28,9 +27,9 @@ const (
 var signOut = regexp.MustCompile(`(?i)(log|sign)[-_]?(out|off)`)
 
 // detours are what a lane knows of redirects' targets, without their queries.
-// The lock is held while a target is tried, so that one which leads nowhere is tried once.
+// The turn is held while a target is tried, so that one which leads nowhere is tried once.
 type detours struct {
-	sync.Mutex
+	turn    chan struct{}
 	ledBack map[string]bool
 	misses  int
 }
@@ -39,21 +38,21 @@ type detours struct {
 func (r *run) leadsBack(ctx context.Context, l *lane, p *page, visit *cookies.Visit) (bool, error) {
 	target, query, _ := strings.Cut(p.Location, "?")
 	temporary := p.Status != http.StatusMovedPermanently && p.Status != http.StatusPermanentRedirect
-	likely := health.NamesWayBack(query, p.URL) || temporary && (p.newCookie || p.answer.Odd || p.answer.Class == health.Neutral && query != "")
-	if !likely || p.Unchanged {
+	likely := health.NamesWayBack(query, p.URL) || temporary && (p.newCookie || p.answer.Elsewhere || p.answer.Class == health.Neutral && query != "")
+	if !likely || p.Unchanged || r.client.Excluded(p.Location) {
 		return false, nil
 	}
 	d := &l.detours
-	d.Lock()
+	d.turn <- struct{}{}
 	back, tried := d.ledBack[target]
 	if tried || d.misses >= maxMisses {
-		d.Unlock()
+		<-d.turn
 		if !back {
 			return false, nil
 		}
 		return r.tryDetour(ctx, p, visit)
 	}
-	defer d.Unlock()
+	defer func() { <-d.turn }()
 	back, err := r.tryDetour(ctx, p, visit)
 	if d.ledBack == nil || len(d.ledBack) > maxKnown {
 		d.ledBack = map[string]bool{}
@@ -70,7 +69,7 @@ func (r *run) tryDetour(ctx context.Context, p *page, visit *cookies.Visit) (boo
 		if to := at.Location; to == "" || to == at.URL || signOut.MatchString(to) || weburl.Domain(to) != weburl.Domain(p.URL) {
 			break
 		}
-		next, err := r.request(ctx, hop(at), ask{checkOnly: true, visit: visit})
+		next, err := r.request(ctx, hop(at), ask{checkOnly: true, later: r.Defer != "", visit: visit})
 		r.drop([]*page{next})
 		if err != nil {
 			return false, err

@@ -45,7 +45,7 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.NoBody, "no-body", false, "check each URL without downloading it")
 	flags.BoolVar(&o.Audit, "audit", false, "of assets, which are else only checked, read the style sheets and measure the images")
 	flags.StringVar(&o.SkipRecorded, "skip-recorded", "", "pass over the URLs that have a whole record in `FILE`")
-	flags.StringVar(&o.Defer, "defer", "", "append a URL whose failure may pass to `FILE`, with no record and no waiting, and pass over those that are in it")
+	flags.StringVar(&o.Defer, "defer", "", "append a URL that answers with an error to `FILE`, for a second look by a later run, and pass over those that are in it")
 	flags.Var(cli.Duration(&o.HostTime), "host-time", "for links to other people's hosts: give each host this long, and a second for each answer; its other URLs are unchecked")
 	flags.StringVar(&o.KnownGood, "known-good", "", "with --host-time: before calling a host unreachable, see that the network works by requesting `URL`")
 	flags.StringVar(&o.Last, "last", "", "ask only whether a page has changed since the round in `DIR`, which crawl makes; if not, write its record as unchanged")
@@ -93,7 +93,7 @@ type run struct {
 
 	deferred deferredFile
 	tally    tally
-	waiting  atomic.Int64 // answers whose records wait, in all lanes
+	holding  atomic.Int64 // answers that are held, in all lanes
 
 	mu      sync.Mutex
 	changed sync.Cond // a lane has ended, or the run has
@@ -174,8 +174,7 @@ func (r *run) feed(ctx context.Context, in *record.Reader) {
 	var line []byte
 	err := r.unrecorded(in, func(rec *record.Record) error {
 		r.tally.read.Add(1)
-		entry := rec.Frontier()
-		line = entry.Append(line[:0])
+		line = frontierLine(line[:0], rec)
 		return r.add(ctx, weburl.Origin(rec.URL), line)
 	})
 	r.mu.Lock()

@@ -28,6 +28,7 @@ import (
 func fetchAll(t *testing.T, opts Options, change func(*web.Options), lines ...string) (pages []record.Record, err error) {
 	t.Helper()
 	polite := web.Defaults()
+	polite.OutageWait = 0
 	if change != nil {
 		change(&polite)
 	}

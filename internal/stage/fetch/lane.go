@@ -3,9 +3,6 @@ package fetch
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync"
-	"time"
 
 	"pipecrawl/internal/client/web"
 )
@@ -16,13 +13,9 @@ type lane struct {
 	origin  string
 	queue   queue
 	workers int
-	waiting int     // workers whose request has not started
-	again   []*task // they go before the queue
+	waiting int // workers whose request has not started
 
-	underWay []*task // in the order of their starts
-
-	resume   sync.Once
-	doubts   doubts
+	held     held
 	detours  detours
 	share    hostShare
 	endShare func()
@@ -41,7 +34,7 @@ func (r *run) add(ctx context.Context, origin string, line []byte) error {
 	}
 	l := r.lanes[origin]
 	if l == nil {
-		l = &lane{origin: origin}
+		l = &lane{origin: origin, detours: detours{turn: make(chan struct{}, 1)}}
 		r.lanes[origin] = l
 		if r.HostTime > 0 {
 			l.endShare = r.startShare(ctx, l)
@@ -52,18 +45,19 @@ func (r *run) add(ctx context.Context, origin string, line []byte) error {
 	return err
 }
 
-// askAgain puts a task back at the head of its lane.
-func (r *run) askAgain(ctx context.Context, l *lane, t *task) {
+// requeue puts a task back at the end of its lane.
+func (r *run) requeue(ctx context.Context, l *lane, t *task) error {
 	r.drop(t.chain)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	l.again = append(l.again, &task{entry: t.entry, repeats: t.repeats + 1})
+	err := l.queue.push(&r.spool, t.encode())
 	r.addWorker(ctx, l)
+	return err
 }
 
 // addWorker sees to it that one worker waits for the lane's next slot. The caller holds the lock.
 func (r *run) addWorker(ctx context.Context, l *lane) {
-	if l.waiting == 0 && (!l.queue.empty() || len(l.again) > 0) && l.workers < r.limits.PerHost+spareWorkers {
+	if l.waiting == 0 && !l.queue.empty() && l.workers < r.limits.PerHost+spareWorkers {
 		l.workers, l.waiting, r.workers = l.workers+1, l.waiting+1, r.workers+1
 		go r.work(ctx, l)
 	}
@@ -87,8 +81,10 @@ func (r *run) work(ctx context.Context, l *lane) {
 		case err != nil:
 		case job == jobNone:
 			return
-		case job != jobVisit:
-			err = r.decideRest(ctx, l, job == jobDrop)
+		case job == jobSettle:
+			err = r.settle(ctx, l, false)
+		case job == jobAbandon:
+			err = r.abandon(ctx, l)
 		default:
 			err = r.visit(ctx, l, t, started)
 		}
@@ -101,10 +97,10 @@ func (r *run) work(ctx context.Context, l *lane) {
 type job int
 
 const (
-	jobNone   job = iota // the worker ends
-	jobVisit             // fetch a URL
-	jobDecide            // decide about the records that wait
-	jobDrop              // the same in a lane that must stop
+	jobNone    job = iota // the worker ends
+	jobVisit              // fetch a URL
+	jobSettle             // decide about the answers that are held
+	jobAbandon            // the same in a lane that must stop
 )
 
 // next gives a worker its job. It counts as waiting from here, if it did not already.
@@ -116,22 +112,19 @@ func (r *run) next(ctx context.Context, l *lane, t *task, waiting bool) (job, er
 	}
 	surplus := l.waiting > 1 && r.workers > 2*r.limits.Concurrency
 	halted := ctx.Err() != nil || r.halted[l.origin]
-	undecided := l.workers == 1 && len(l.doubts.Waiting()) > 0 // no other worker can be changing them
+	undecided := l.workers == 1 && len(l.held.tasks) > 0 // no other worker can be changing them
 	switch {
 	case halted && undecided:
-		return jobDrop, nil
+		return jobAbandon, nil
 	case halted || surplus:
-	case len(l.again) > 0:
-		*t, l.again = *l.again[0], l.again[1:]
-		return jobVisit, nil
 	case !l.queue.empty():
 		line, err := l.queue.pop(&r.spool)
 		if err != nil {
 			return jobNone, err
 		}
-		return jobVisit, t.entry.Decode(line)
+		return jobVisit, t.decode(line)
 	case undecided:
-		return jobDecide, nil
+		return jobSettle, nil
 	}
 	l.workers, l.waiting, r.workers = l.workers-1, l.waiting-1, r.workers-1
 	if l.workers == 0 {
@@ -160,28 +153,4 @@ func (r *run) noRecord(l *lane, err error) {
 	if r.pending == nil || signedOut || Routine(r.pending) && !Routine(err) {
 		r.pending = err
 	}
-}
-
-// underWay notes that a task's first request has started, or that its answer has been seen.
-func (r *run) underWay(l *lane, t *task, on bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	switch i := slices.Index(l.underWay, t); {
-	case on && i < 0:
-		t.started, l.underWay = time.Now(), append(l.underWay, t)
-	case !on && i >= 0:
-		l.underWay = slices.Delete(l.underWay, i, i+1)
-	}
-}
-
-// endedBefore returns the time before which none of a lane's requests started that are still under way.
-func (r *run) endedBefore(l *lane) time.Time {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, t := range l.underWay {
-		if time.Since(t.started) < mostUnderWay {
-			return t.started
-		}
-	}
-	return time.Now()
 }

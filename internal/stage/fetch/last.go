@@ -1,12 +1,15 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
 	"time"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/client/health"
+	"pipecrawl/internal/result/lastmod"
 )
 
 // obtain returns a URL's page, from the last round if that has not changed or is not to be asked for.
@@ -23,7 +26,7 @@ func (r *run) obtain(ctx context.Context, entry record.Record, how ask) (*page, 
 			how.started()
 		}
 		return &page{Record: *old}, nil
-	case old == nil || !old.OK() || old.Rendered || old.ETag == "" && old.Modified == "":
+	case old == nil || !old.OK() || old.Rendered || len(conditions(old)) == 0:
 		return r.request(ctx, entry, how)
 	}
 	conditional := how
@@ -36,12 +39,15 @@ func (r *run) obtain(ctx context.Context, entry record.Record, how ask) (*page, 
 	if !sameSteering(old.Headers, p.Headers) {
 		return r.request(ctx, entry, how)
 	}
-	old.At, old.MS = p.At, p.MS
+	old.At, old.MS, old.ETag = p.At, p.MS, cmp.Or(p.ETag, old.ETag)
+	if p.answer.Class == health.Page && old.Hash != "" {
+		p.answer.Kind = "are unchanged (" + old.Hash + ")"
+	}
 	p.Record = *old
 	return p, nil
 }
 
-// conditions echoes a page's validators. Apache adds the coding to the ETag
+// conditions echoes a page's validators, but no date that a build or a wrong clock has fixed. Apache adds the coding to the ETag
 // of a compressed page, and then knows that page only by the ETag without it.
 func conditions(old *record.Record) http.Header {
 	header := http.Header{}
@@ -53,7 +59,7 @@ func conditions(old *record.Record) http.Header {
 			header.Set("If-None-Match", old.ETag+", "+plain+`"`)
 		}
 	}
-	if modified, err := time.Parse(time.RFC3339, old.Modified); err == nil {
+	if modified, err := time.Parse(time.RFC3339, lastmod.Credible(old)); err == nil {
 		header.Set("If-Modified-Since", modified.UTC().Format(http.TimeFormat))
 	}
 	return header

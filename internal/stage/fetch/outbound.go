@@ -58,10 +58,10 @@ func (r *run) startShare(ctx context.Context, l *lane) (stop func()) {
 func (r *run) visitOutbound(ctx context.Context, l *lane, t *task, started func()) (err error) {
 	s := &l.share
 	if r.Defer != "" && s.failures.Load() >= health.LongRun {
-		return r.deferred.add(&t.entry)
+		return r.postpone(t)
 	}
 	if err = r.awaitReturn(s.ctx, t.entry.URL); err == nil {
-		t.chain, err = r.follow(s.ctx, l, t.entry, started)
+		t.chain, err = r.follow(s.ctx, l, t.entry, ask{started: started, later: r.Defer != ""})
 	}
 	if err != nil && ctx.Err() == nil && context.Cause(s.ctx) == errHostTime {
 		p := &page{Record: t.entry, answer: health.Answer{Started: s.began}}
@@ -79,14 +79,14 @@ func (r *run) visitOutbound(ctx context.Context, l *lane, t *task, started func(
 	} else if t.chain[0].mayPass() {
 		s.failures.Add(1)
 	}
-	if !r.defers(t) && p.failure != nil {
+	if deferred := r.Defer != "" && p.mayPass(); !deferred && p.failure != nil {
 		err = r.weighFailure(ctx, l, p)
 	}
 	if err != nil {
 		r.drop(t.chain)
 		return err
 	}
-	return errors.Join(r.noteWorking(t), r.finish(ctx, t))
+	return r.finishUnjudged(ctx, t)
 }
 
 // awaitReturn gives a host that was failing some time to come back.
@@ -108,7 +108,7 @@ func (r *run) awaitReturn(ctx context.Context, url string) error {
 
 func (r *run) failingSince(url string) (since time.Time, answered bool, err error) {
 	if _, bad := weburl.Parse(url); bad == nil {
-		err = r.client.Health(url, false, func(o *health.Origin) { since, answered = o.FailingSince, o.Answered })
+		err = r.client.Health(url, inMemory, func(o *health.Host) { since, answered = o.FailingSince, o.Answered })
 	}
 	return since, answered, err
 }

@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -25,6 +26,7 @@ type page struct {
 	body      *body
 	label     string // the charset of its Content-Type
 	newCookie bool
+	empty     bool // its body was read, and is blank
 
 	answer   health.Answer
 	failure  *web.Error // nil if the status says it all
@@ -36,23 +38,28 @@ func (p *page) mayPass() bool {
 	return !p.local && health.MayPass(p.Status, p.Error) && (p.failure == nil || !p.failure.Final)
 }
 
-// paused reports whether the client has already sat through the host's pauses for the page.
-func (p *page) paused() bool { return p.Error == record.ErrorThrottled && p.attempts > 1 }
-
-func (p *page) served() bool { return p.answer.Class == health.Served }
+// text returns the whole body, or nil if that is not in memory.
+func (p *page) text() []byte {
+	if p.body == nil || p.body.spilled > 0 || p.Truncated {
+		return nil
+	}
+	return p.body.buf
+}
 
 // An ask is how to request a URL.
 type ask struct {
 	checkOnly bool // its body is not wanted
 	header    http.Header
 	visit     *cookies.Visit
+	later     bool // a failure is not retried now
+	tried     int
 	started   func() // if set, called when an attempt starts
 }
 
 // request always returns a page, which is to be dropped. With an error it is no record.
 func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page, error) {
 	p, began, attempts := &page{Record: entry}, time.Now(), 0
-	req := web.Request{URL: entry.URL, From: entry.From, Later: r.Defer != "", Judges: true, Header: how.header, Cookies: how.visit, OnStart: func() {
+	req := web.Request{URL: entry.URL, From: entry.From, Later: how.later, Tried: how.tried, Judges: true, Header: how.header, Cookies: how.visit, OnStart: func() {
 		began, attempts = time.Now(), attempts+1
 		if how.started != nil {
 			how.started()
@@ -105,18 +112,18 @@ func (r *run) lendsCookies(entry *record.Record) bool {
 
 // classify finds what a page says of its host, and drops a body that does not belong in its record.
 func (r *run) classify(p *page, keep bool) {
-	var text []byte
-	if p.body != nil && p.body.spilled == 0 && !p.Truncated {
-		text = p.body.buf
+	text := p.text()
+	if text == nil && keep && p.Status == http.StatusOK && p.Type == "" && p.Bytes == 0 && p.Error == "" {
+		text = []byte{} // an empty answer has no type
 	}
+	p.empty = text != nil && len(bytes.TrimSpace(text)) == 0
 	if detail := health.Challenge(nil, text); detail != "" && p.HTML() {
 		p.Error, p.Detail = record.ErrorChallenge, detail
 	}
-	// Files are often served while the application is down. And without --defer, the client has found out whose fault a failure is.
+	// Files are often served while the application is down.
 	file := p.OK() && p.Error == "" && (p.Kind == record.KindAsset || p.Type != "" && !isText(p.Type))
-	judged := r.Defer == "" && (p.failure != nil || p.attempts > 1 && p.mayPass()) && p.Error != record.ErrorChallenge
 	p.answer = health.Classify(p.URL, p.Status, p.Location, p.Error, text)
-	if file || judged || p.local || p.attempts == 0 {
+	if file || p.local || p.attempts == 0 {
 		p.answer.Class = health.Neutral
 	}
 	if !keep || p.Error == record.ErrorChallenge {

@@ -37,8 +37,7 @@ func (r *run) unrecorded(in *record.Reader, visit func(*record.Record) error) (e
 		if none {
 			return visit(rec)
 		}
-		entry := rec.Frontier()
-		line = entry.Append(line[:0])
+		line = frontierLine(line[:0], rec)
 		return sorter.Add([]byte(rec.URL), line[:len(line)-1])
 	})
 	if err != nil || none {

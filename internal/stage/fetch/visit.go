@@ -1,11 +1,12 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/client/cookies"
@@ -18,10 +19,46 @@ const maxBounces = 2
 
 // A task is one URL of the input.
 type task struct {
-	entry   record.Record
-	repeats int // how often it has been asked for in this run
-	started time.Time
-	chain   []*page // its page, and with --follow those that it leads to
+	entry    record.Record
+	looks    int     // answers that it has had before
+	failures int     // of those, the ones that may pass
+	before   string  // the key of the last of them
+	chain    []*page // its page, and with --follow those that it leads to
+
+	answer       health.Answer // what the chain says of the lane's host
+	later        bool          // a failure was not retried, since it is sure of a further look
+	known        bool          // the URL has been believed to answer so before
+	suspect      bool
+	sampled      bool // enough like answers have had a second look
+	sessionHolds bool // the sign-in was checked after it
+}
+
+// A task's earlier looks stand in the reason of its frontier record.
+const looksFormat = "looks %d, failures %d"
+
+func (t *task) decode(line []byte) error {
+	err := t.entry.Decode(line)
+	if counts, key, found := strings.Cut(t.entry.Reason, ": "); found {
+		_, _ = fmt.Sscanf(counts, looksFormat, &t.looks, &t.failures) // any other reason counts as none
+		t.before = key
+	}
+	t.entry.Reason = ""
+	return err
+}
+
+func (t *task) encode() []byte {
+	entry := t.entry
+	if t.looks > 0 {
+		entry.Reason = fmt.Sprintf(looksFormat, t.looks, t.failures) + ": " + t.before
+	}
+	return entry.Append(nil)
+}
+
+// frontierLine appends what a task needs of a record of the input.
+func frontierLine(line []byte, rec *record.Record) []byte {
+	entry := rec.Frontier()
+	entry.Reason = rec.Reason
+	return entry.Append(line)
 }
 
 func (t *task) last() *page { return t.chain[len(t.chain)-1] }
@@ -32,10 +69,8 @@ func (r *run) visit(ctx context.Context, l *lane, t *task, started func()) error
 		return r.visitOutbound(ctx, l, t, started)
 	}
 	var err error
-	l.resume.Do(func() { err = r.resumeCheck(ctx, l, t) })
-	if err == nil {
-		defer r.underWay(l, t, false)
-		t.chain, err = r.follow(ctx, l, t.entry, func() { r.underWay(l, t, true); started() })
+	if t.later, err = r.begin(l, t); err == nil {
+		t.chain, err = r.follow(ctx, l, t.entry, ask{started: started, later: t.later, tried: t.failures})
 	}
 	if err != nil {
 		return err
@@ -46,8 +81,9 @@ func (r *run) visit(ctx context.Context, l *lane, t *task, started func()) error
 // follow returns the pages of a URL, which are to be dropped. Of the cookies
 // that they set, only those of a start URL and of a detour last, so that a
 // page which switches the language cannot change the rest of a crawl.
-func (r *run) follow(ctx context.Context, l *lane, next record.Record, started func()) (chain []*page, _ error) {
-	how, named := ask{checkOnly: r.NoBody || next.CheckedOnly(), visit: new(cookies.Visit), started: started}, next.From == ""
+func (r *run) follow(ctx context.Context, l *lane, next record.Record, how ask) (chain []*page, _ error) {
+	how.checkOnly, how.visit = r.NoBody || next.CheckedOnly(), new(cookies.Visit)
+	named := next.From == ""
 	for bounces := 0; ; {
 		p, err := r.obtain(ctx, next, how)
 		chain = append(chain, p)
@@ -98,36 +134,37 @@ func (r *run) drop(pages []*page) {
 	}
 }
 
-// finish writes a task's records, or defers its URL if that is allowed and its failure may pass.
-func (r *run) finish(ctx context.Context, t *task) error {
+// write writes a task's records, and gives later controls its page to ask for.
+func (r *run) write(ctx context.Context, t *task) (err error) {
 	defer r.drop(t.chain)
+	p := t.last()
 	r.tally.done.Add(1)
-	if t.last().Status >= 400 || t.last().Error != "" {
+	if p.Status >= 400 || p.Error != "" {
 		r.tally.failed.Add(1)
 	}
-	if r.defers(t) {
-		return r.deferred.add(&t.entry)
+	// A page that was not judged may be a "not found" page, and replaces no other.
+	if p.answer.Class == health.Page {
+		err = r.client.Health(p.URL, (*health.Host).HasPage, func(h *health.Host) {
+			if judged := r.limits.Patience > 0 && (!t.suspect || t.looks > 0); judged || !h.HasPage() {
+				h.Keep(p.answer, r.client.SignsIn(p.URL))
+			}
+		})
 	}
-	return r.emit(ctx, t.chain)
+	return cmp.Or(err, r.emit(ctx, t.chain))
 }
 
-func (r *run) defers(t *task) bool { return r.Defer != "" && t.last().mayPass() }
+// finishUnjudged writes a task's records, or defers its URL if that is allowed and its failure may pass.
+func (r *run) finishUnjudged(ctx context.Context, t *task) error {
+	if r.Defer != "" && t.last().mayPass() {
+		return r.postpone(t)
+	}
+	return r.write(ctx, t)
+}
 
-// noteWorking gives later checks the pages of a task to ask for.
-func (r *run) noteWorking(t *task) error {
-	p := t.last()
-	if !p.served() {
-		return nil
-	}
-	// Without patience no page is judged, and this may be a "not found" page. It then replaces no other.
-	replaces := false
-	if r.limits.Patience == 0 {
-		err := r.client.Health(p.URL, false, func(o *health.Origin) { replaces = o.HasPage() && o.Start.URL != p.URL })
-		if err != nil || replaces {
-			return err
-		}
-	}
-	return r.client.Worked(p.answer, t.entry.From == "")
+func (r *run) postpone(t *task) error {
+	r.drop(t.chain)
+	r.tally.done.Add(1)
+	return r.deferred.add(t.encode())
 }
 
 func isFinal(err error) (*web.Error, bool) {
