@@ -88,6 +88,9 @@ func (c *Crawl) plan(step string) *Plan {
 			}
 		}
 	}
+	for _, site := range c.options.HeaderSites {
+		p.add(toClients, crawldir.HeaderSites, site)
+	}
 	c.addImplied(p)
 	return p
 }

@@ -37,7 +37,7 @@ func scope(of crawldir.Settings) string {
 
 // recipe stands for all that decides what is recorded of a page.
 func (c *Crawl) recipe() string {
-	more := []any{cli.Version, c.options.KeepBodies}
+	more := []any{cli.Version, c.options.KeepBodies, c.options.SignedIn}
 	if headers, _ := os.ReadFile(c.dir.Path(crawldir.HeaderList)); len(headers) > 0 { // their saved option is only a switch
 		more = append(more, string(headers))
 	}

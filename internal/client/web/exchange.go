@@ -39,8 +39,8 @@ func (c *Client) begin(req Request) (*exchange, error) {
 	if err != nil {
 		return nil, &Error{Word: record.ErrorInvalid, Detail: err.Error()}
 	}
-	if req.From != "" && c.Excluded(canonical) {
-		return nil, errExcluded
+	if refusal := c.refusal(canonical); refusal != nil && req.From != "" {
+		return nil, refusal
 	}
 	req.URL = canonical
 	x := &exchange{Request: req, client: c, trust: c.credentials.Trust(canonical), local: c.Local(canonical), delay: pace.UnknownDelay}

@@ -10,18 +10,22 @@ import (
 	"pipecrawl/internal/base/weburl"
 )
 
-// errExcluded ends a request that must not be made.
-var errExcluded = &Error{Word: record.ErrorUnchecked, Detail: "not requested, since it is excluded"}
-
-// Excluded reports whether a canonical URL must not be requested. Every request passes
-// this test in begin, except for a URL that the user named, and a host's robots.txt.
-func (c *Client) Excluded(url string) bool {
-	if c.opts.Outbound && !c.credentials.Trust(url).Named {
-		return false
-	}
+// refusal returns why a canonical URL must not be requested, or nil. Every request
+// passes this test in begin, except for a URL that the user named.
+func (c *Client) refusal(url string) *Error {
 	matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(url) }
-	return slices.ContainsFunc(c.forbidden, matches) && weburl.Target(url) != robotsPath
+	switch {
+	case c.Avoids(url):
+		return &Error{Word: record.ErrorAction, Detail: "it looks like an action; --follow-actions requests it", Final: true}
+	case !slices.ContainsFunc(c.forbidden, matches), weburl.Target(url) == robotsPath:
+	case !c.opts.Outbound || c.credentials.Trust(url).Named:
+		return &Error{Word: record.ErrorUnchecked, Detail: "not requested, since it is excluded", Final: true}
+	}
+	return nil
 }
+
+// Excluded reports whether a canonical URL is requested only if the user names it.
+func (c *Client) Excluded(url string) bool { return c.refusal(url) != nil }
 
 func compileForbidden(values []string) (all []*regexp.Regexp, _ error) {
 	patterns, err := cli.Expand(values)

@@ -157,12 +157,12 @@ func (x *exchange) requestRobots(ctx context.Context) error {
 		resp, err := x.robotsHop(ctx, url, from)
 		if err == errNeedless {
 			return nil
-		} else if err == error(errExcluded) {
-			break
 		} else if err != nil || resp.Location == "" {
 			return err
 		}
-		url, from = resp.Location, url
+		if url, from = resp.Location, url; x.client.Excluded(url) {
+			break
+		}
 	}
 	return x.keepRobots([]byte{}, x.origin.name+robotsPath)
 }
