@@ -52,6 +52,7 @@ var cases = []benchCase{
 	{"chain", "1,000 levels of one page", (*bench).chain},
 	{"hosts", "200 hosts that answer in 100 ms", (*bench).hosts},
 	{"slow", "a slow site with random failures, against the ideal and wget2", (*bench).slow},
+	{"outages", "two seconds of 502 or 503, and a limiter without a burst", (*bench).outages},
 	{"rounds", "a second round of the manual, against the first", (*bench).rounds},
 	{"news-rounds", "the same of the news site", (*bench).newsRounds},
 	{"folder", "the manual with --root --audit, against lychee, which must be on PATH", (*bench).folder},

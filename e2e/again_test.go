@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -120,5 +121,70 @@ func TestKillsOverManyRounds(t *testing.T) {
 	t.Logf("%d kills; %d bytes after 10 rounds, %d after 20", kills, sizes[10], sizes[20])
 	if sizes[20] > sizes[10]+1024 { // times and paces vary in their digits
 		t.Errorf("%d bytes after 10 rounds, %d after 20", sizes[10], sizes[20])
+	}
+}
+
+// sectionSite has a section of five pages that only its index links to, and a dead link.
+func sectionSite() testsite.Pages {
+	site, menu := testsite.Pages{"/": testsite.Page("Home", "/about", "/docs/", "/gone"), "/about": testsite.Page("About", "/", "/docs/")}, []string{"/", "/about"}
+	for n := range 5 {
+		path := fmt.Sprint("/docs/", n)
+		site[path], menu = testsite.Page(path, "/", "/about"), append(menu, path)
+	}
+	site["/docs/"] = testsite.Page("Docs", menu...)
+	return site
+}
+
+func TestOneBadAnswerUnpublishesNoSection(t *testing.T) {
+	t.Parallel()
+	site, mux := sectionSite(), http.NewServeMux()
+	index := &testsite.Outage{Site: site}
+	mux.Handle("/", site)
+	mux.Handle("/docs/{$}", index)
+	server, public := testsite.Serve(t, mux), t.TempDir()
+	dir := crawled(t, "--no-report", "--publish", public, server.URL)
+	for _, kind := range []string{"404", "redirect", "empty", "maintenance", "maintenance-nav"} {
+		index.Plan(testsite.Outages[kind], 0, 1)
+		before := server.Counts()["/gone"]
+		crawl(t, dir, "--again").exits(0)
+		if n, dead := strings.Count(read(t, public, "sitemap.xml"), "<loc>"), server.Counts()["/gone"]-before; n != len(site) || dead != 1 {
+			t.Errorf("%s: %d pages are published, and the known dead link had %d requests", kind, n, dead)
+		}
+	}
+}
+
+func TestWhichValidatorsAreSent(t *testing.T) {
+	t.Parallel()
+	var round atomic.Int64
+	dates := map[string]string{"/built": "Tue, 01 Jan 1980 00:00:01 GMT", "/future": "Thu, 31 Dec 2037 23:55:55 GMT", "/dated": "Mon, 06 Jan 2020 10:00:00 GMT"}
+	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if date := dates[r.URL.Path]; date != "" {
+			w.Header().Set("Last-Modified", date)
+		} else if r.URL.Path == "/tagged" {
+			w.Header().Set("ETag", fmt.Sprintf(`"%d"`, round.Load()))
+		} else if r.URL.Path != "/" {
+			http.NotFound(w, r)
+			return
+		}
+		if r.Header.Get("If-None-Match")+r.Header.Get("If-Modified-Since") != "" {
+			w.WriteHeader(http.StatusNotModified)
+			return
+		}
+		testsite.WritePage(w, r.URL.Path, "/built", "/future", "/dated", "/tagged")
+	}))
+	dir := crawled(t, "--no-report", "--header", "Accept-Language: en", server.URL)
+	for _, c := range []struct{ language, want string }{{"en", `/dated /tagged"0"`}, {"en", `/dated /tagged"1"`}, {"de", ""}} {
+		round.Add(1)
+		before := server.Requests()
+		crawl(t, dir, "--again", "--header", "Accept-Language: "+c.language).exits(0)
+		var conditional []string
+		for _, r := range server.Log()[before:] {
+			if tag := r.Header.Get("If-None-Match"); tag+r.Header.Get("If-Modified-Since") != "" {
+				conditional = append(conditional, r.Target+tag)
+			}
+		}
+		if slices.Sort(conditional); strings.Join(conditional, " ") != c.want {
+			t.Errorf("round %d asked conditionally for %q, want %s", round.Load()+1, conditional, c.want)
+		}
 	}
 }

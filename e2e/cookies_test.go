@@ -72,3 +72,24 @@ func TestRenderedPageHasItsOwnCookies(t *testing.T) {
 		t.Errorf("want /next reached without cookies, and none on record:\n%s", pages)
 	}
 }
+
+func TestNoPathLeadsToAnExcludedURL(t *testing.T) {
+	t.Parallel()
+	mux := http.NewServeMux()
+	site := testsite.Serve(t, mux)
+	other := testsite.Serve(t, http.RedirectHandler(site.URL+"/admin/outbound", http.StatusFound))
+	outbound := strings.Replace(other.URL, "127.0.0.1", "localhost", 1) + "/admin"
+	mux.Handle("/", testsite.Pages{"/": testsite.Page("Home", "/a", "/b", outbound)})
+	for from, to := range map[string]string{"/a": "/admin/purge", "/b": "/c", "/c": "/admin/hop", "/robots.txt": "/admin/robots", "/sitemap.xml": "/admin/map"} {
+		mux.Handle(from, http.RedirectHandler(to, http.StatusFound))
+	}
+	crawled(t, "--no-report", "--check-external", "--exclude", "/admin", site.URL)
+	for target := range site.Counts() {
+		if strings.HasPrefix(target, "/admin") {
+			t.Errorf("%s was requested", target)
+		}
+	}
+	if other.Counts()["/admin"] == 0 {
+		t.Error("the other site's /admin was not checked")
+	}
+}

@@ -30,7 +30,8 @@ func TestServerGoesAwayAndComesBack(t *testing.T) {
 	before := len(records(t, dir, "levels/*/pages.jsonl"))
 
 	server.Close()
-	crawl(t, dir).exits(75).says("refused", "not complete")
+	crawl(t, dir, "--max-time", "3s").exits(75).says("not complete")
+	untilDown(t, dir).says("refused")
 	if after := len(records(t, dir, "levels/*/pages.jsonl")); after != before {
 		t.Errorf("%d pages got a record while the server was away", after-before)
 	}

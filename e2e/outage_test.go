@@ -1,10 +1,7 @@
 package e2e_test
 
 import (
-	"flag"
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -13,13 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"pipecrawl/internal/dev/testbin"
 	"pipecrawl/internal/dev/testsite"
 )
-
-var outageSeeds = flag.Int("outages", 12, "how many random outages to crawl through")
-
-// A shorter outage is nearly always noticed too, but whether it is can depend on the order in which answers arrive.
-var shortestOutage = flag.Int("shortest", 40, "the fewest requests that a random outage lasts")
 
 const forever = 1 << 30
 
@@ -50,29 +43,52 @@ func sameFindings(t *testing.T, dir, undisturbed string) {
 	}
 }
 
+// Package fetch takes every kind of outage through thousands of schedules, on a fake clock. These tests add the script.
 func TestAHostThatTurnsBadIsPending(t *testing.T) {
 	t.Parallel()
-	for name, says := range map[string]string{
-		"403": "firewall", "404": "answer 404", "maintenance": "one page", "maintenance-nav": "one page", "maintenance-id": "one page",
-		"redirect": "redirect to", "502": "502", "aws": "test for humans",
-	} {
+	for name, says := range map[string]string{"403": "firewall", "maintenance": "one page", "502": "502", "aws": "test for humans"} {
 		t.Run(name, func(t *testing.T) {
 			site := &testsite.Outage{Site: testsite.NewMaze(100, 21)}
 			server, dir, public := testsite.Serve(t, site), t.TempDir(), t.TempDir()
-			args := []string{"--no-report", "--retries", "1", "--publish", public, server.URL}
+			args := []string{"--no-report", "--publish", public, server.URL}
 			site.Plan(testsite.Outages[name], 62, forever)
-			for range 2 {
-				before := server.Requests()
-				crawl(t, dir, args...).exits(75).says("failing as a whole", says)
-				if n := server.Requests() - max(before, 62); n > 40 || exists(public, "sitemap.xml") {
-					t.Errorf("%d requests during the outage; published: %v", n, exists(public, "sitemap.xml"))
-				}
+			untilDown(t, dir, args...).says(says)
+			before := server.Requests()
+			untilDown(t, dir, args...).says(says)
+			if n := server.Requests() - before; n > 3 || exists(public, "sitemap.xml") {
+				t.Errorf("%d requests in the second run; published: %v", n, exists(public, "sitemap.xml"))
 			}
 			site.End()
 			crawl(t, dir, args...).exits(0)
-			sameResult(t, dir, crawled(t, "--no-report", server.URL))
+			sameFindings(t, dir, crawled(t, "--no-report", server.URL))
 		})
 	}
+}
+
+// untilDown takes steps, which wait for no host, until one finds the site down.
+func untilDown(t *testing.T, dir string, args ...string) *run {
+	t.Helper()
+	for {
+		r := crawl(t, dir, append([]string{"--step"}, args...)...).exits(0)
+		if strings.Contains(r.stderr.String(), "failing as a whole") {
+			return r
+		} else if exists(dir, "done") {
+			t.Fatalf("the crawl has ended: %s%s", &r.stdout, &r.stderr)
+		}
+	}
+}
+
+func TestAShortOutageIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	site := &testsite.Outage{Site: testsite.NewMaze(100, 21)}
+	server := testsite.Serve(t, site)
+	calm := crawled(t, "--no-report", server.URL)
+	site.Plan(testsite.Outages["502"], 30, 24)
+	dir := crawled(t, "--no-report", server.URL)
+	sameFindings(t, dir, calm)
+	site.Plan(testsite.Outages["404"], 0, 3) // from the start URL on
+	crawl(t, dir, "--again").exits(0)
+	sameFindings(t, dir, calm)
 }
 
 // With one URL a level, no run of like answers can gather.
@@ -83,7 +99,7 @@ func TestAnOutageOnALevelOfOneURLIsPending(t *testing.T) {
 			site := &testsite.Outage{Site: testsite.Chain(6)}
 			server, dir := testsite.Serve(t, site), t.TempDir()
 			site.Plan(testsite.Outages[name], 4, forever)
-			crawl(t, dir, "--no-report", "--retries", "1", server.URL).exits(75)
+			untilDown(t, dir, "--no-report", server.URL)
 			site.End()
 			crawl(t, dir).exits(0)
 			if urls := read(t, dir, "urls.txt"); strings.Count(urls, "\n") != 6 {
@@ -100,38 +116,7 @@ func TestARoundThatBeginsInMaintenanceIsPending(t *testing.T) {
 		site := &testsite.Outage{Site: testsite.NewMaze(20, 22)}
 		dir := crawled(t, "--no-report", testsite.Serve(t, site).URL)
 		site.Plan(testsite.Outages[name], 0, forever)
-		crawl(t, dir, "--again").exits(75).says("failing as a whole")
-	}
-}
-
-// TestRandomOutages has one outage of a seeded kind, start and length in each crawl.
-func TestRandomOutages(t *testing.T) {
-	t.Parallel()
-	// A level's last request alone cannot tell a maintenance page with links from any other.
-	kinds := slices.DeleteFunc(slices.Sorted(maps.Keys(testsite.Outages)), func(kind string) bool { return kind == "maintenance-nav" })
-	for seed := range *outageSeeds {
-		random := rand.New(rand.NewPCG(uint64(seed), 15))
-		kind, after, length := kinds[random.IntN(len(kinds))], 1+random.IntN(330), *shortestOutage+random.IntN(1+random.IntN(60))
-		if kind == "503" {
-			length = min(length, 8) // each further one doubles a pause
-		}
-		t.Run(fmt.Sprintf("%s after %d for %d", kind, after, length), func(t *testing.T) {
-			site := &testsite.Outage{Site: testsite.NewMaze(300, uint64(seed))}
-			server, dir, public := testsite.Serve(t, site), t.TempDir(), t.TempDir()
-			args := []string{"--no-report", "--publish", public, server.URL}
-			undisturbed := crawled(t, args...)
-			site.Plan(testsite.Outages[kind], after, length)
-			for code, runs := 75, 0; code != 0; runs++ {
-				r := crawl(t, dir, args...)
-				if code = r.code(); code != 0 && code != 75 || runs > length {
-					t.Fatalf("run %d: exit %d: %s", runs, code, &r.stderr)
-				}
-				if n := strings.Count(read(t, public, "sitemap.xml"), "<loc>"); n != 300 {
-					t.Fatalf("run %d published %d URLs", runs, n)
-				}
-			}
-			sameFindings(t, dir, undisturbed)
-		})
+		untilDown(t, dir, "--again")
 	}
 }
 
@@ -149,7 +134,7 @@ func TestSectionsThatAreAlwaysBadStopNothing(t *testing.T) {
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { testsite.WritePage(w, r.URL.Path, "/") })
 	server := testsite.Serve(t, mux)
 	dir := crawled(t, "--no-report", "--no-sitemaps", server.URL)
-	if pages, extra := len(records(t, dir, "levels/*/pages.jsonl")), repeats(server, 0); pages != len(hrefs)+2 || extra > 90 {
+	if pages, extra := len(records(t, dir, "levels/*/pages.jsonl")), repeats(server, 0); pages != len(hrefs)+2 || extra > 5*60+pages/50 {
 		t.Errorf("%d records of %d, and %d repeated requests", pages, len(hrefs)+2, extra)
 	}
 }
@@ -271,4 +256,11 @@ func TestAnOutboundHostThatIsAwayIsAskedAgain(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOneShortPageWithoutLinksIsNoAllClear(t *testing.T) {
+	t.Parallel()
+	server, dir := testsite.Serve(t, testsite.Pages{"/": testsite.Page("Back soon")}), t.TempDir()
+	crawl(t, dir, server.URL).exits(0).says("complete, but the only page is short")
+	start(t, filepath.Join(testbin.Dir(t), "report"), "audit", dir).exits(1).says("nothing was checked")
 }

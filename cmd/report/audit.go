@@ -210,6 +210,8 @@ func (a *auditor) explain(c *report.Crawl, found *audit.Audit, known, later int)
 		a.env.Warn("%s is unfinished; go on with: crawl -d %[1]s", dir)
 	} else if found.Answered == 0 {
 		a.unchecked = fmt.Errorf("nothing was checked, since no URL of the site could be read; see: report summary %s", dir)
+	} else if found.LonePage {
+		a.unchecked = fmt.Errorf("next to nothing was checked, since %s; see: report summary %s", report.LonePage, dir)
 	} else if found.LacksOption() {
 		a.unchecked = fmt.Errorf("nothing was checked in %s; %s", dir, found.Results[0].NotRun)
 	}

@@ -3,6 +3,7 @@ package testsite
 import (
 	"fmt"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -64,4 +65,32 @@ func (o *Outage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	o.Site.ServeHTTP(w, r)
+}
+
+// A Window is one of the Outages that begins at a request, and lasts so many requests or so long.
+type Window struct {
+	Kind           string
+	From, Requests int
+	Lasts          time.Duration
+}
+
+// During serves a site with outages.
+func During(site http.Handler, windows ...Window) http.HandlerFunc {
+	var mu sync.Mutex
+	n, began := 0, make([]time.Time, len(windows))
+	return func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		n++
+		answer := site
+		for i, o := range windows {
+			if n == o.From {
+				began[i] = time.Now()
+			}
+			if n >= o.From && (n < o.From+o.Requests || time.Since(began[i]) < o.Lasts) {
+				answer = Outages[o.Kind]
+			}
+		}
+		mu.Unlock()
+		answer.ServeHTTP(w, r)
+	}
 }

@@ -24,9 +24,10 @@ type Audit struct {
 	Results []*Result // in the order of All
 	Gaps    []string  // sentences that say what was not looked at
 
-	Pages     int // HTML pages that were read
-	Indexable int // those of them that the content checks looked at
-	Answered  int // URLs of the site that work, pages or not
+	Pages     int  // HTML pages that were read
+	Indexable int  // those of them that the content checks looked at
+	Answered  int  // URLs of the site that work, pages or not
+	LonePage  bool // see report.Crawl.HasLonePage
 
 	HasLast bool           // the last round's findings are known
 	Last    map[string]int // their number, by severity

@@ -33,6 +33,9 @@ func (r *run) count() error {
 	if err != nil {
 		return err
 	}
+	if r.LonePage, err = r.crawl.HasLonePage(); err != nil {
+		return err
+	}
 	err = r.crawl.Unread(func(sitemap *record.Record) error {
 		c.unread++
 		if sitemap.Error == record.ErrorUnchecked {
@@ -57,6 +60,9 @@ func (r *run) gaps() (gaps []string) {
 		gaps = append(gaps, "The crawl is unfinished, so there may be more findings.")
 	} else if state != crawldir.Complete {
 		gaps = append(gaps, fmt.Sprintf("The crawl stopped short (%s), so there may be more findings.", state))
+	}
+	if r.LonePage {
+		gaps = append(gaps, "The site may be under maintenance: "+report.LonePage+".")
 	}
 	c := r.counts
 	if c.outboundAnswered > 0 {

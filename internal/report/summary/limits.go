@@ -10,7 +10,6 @@ import (
 	"pipecrawl/internal/client/health"
 	"pipecrawl/internal/page/verdict"
 	"pipecrawl/internal/report"
-	"pipecrawl/internal/result"
 )
 
 // A limit is a reason why the crawl, or its sitemap, has fewer pages than the site may have.
@@ -98,19 +97,9 @@ func (s *Summary) refusalLimit() limit {
 	return limit{label: "limits", what: share(n, s.Pages, "URL", "(was|were) refused"), help: refusalHelp[s.Refused.Ranked()[0]], severe: nearlyAll(n, s.Pages) || s.InternalURLs <= 1}
 }
 
-// lonePageLimit applies to a crawl that has met only what looks like a maintenance page or a placeholder.
 func (s *Summary) lonePageLimit() limit {
-	const short = 100 // words
-	if !s.Ended() || s.Pages != 1 || s.HTMLPages != 1 || s.NeedsJS.Count > 0 || s.Settings.List || s.Settings.Root != "" {
-		return limit{}
-	}
-	lone := false
-	_ = s.result.Each(func(e *result.Entry) error { // it has just been read without an error
-		lone = lone || e.Source == result.Crawled && e.Links == 0 && e.Words < short
-		return nil
-	})
 	help := "if that is a maintenance page or a placeholder, crawl again later with --again"
-	return limit{label: "limits", what: textIf(lone, "the only page is short and has no links"), help: help, severe: true}
+	return limit{label: "limits", what: textIf(s.lonePage, report.LonePage), help: help, severe: true}
 }
 
 func (s *Summary) uncheckedLimit() limit {

@@ -58,6 +58,7 @@ type Summary struct {
 	canonical     string         // the one that most left-out pages name
 	lead          int            // of that one, in a majority vote
 	sameCanonical int
+	lonePage      bool
 	unreadURLs    []string
 }
 
@@ -72,6 +73,9 @@ func Brief(c *report.Crawl) (s *Summary, err error) {
 		return nil, err
 	}
 	s.Checks = s.result.Checks
+	if s.lonePage, err = c.HasLonePage(); err != nil {
+		return nil, err
+	}
 	if s.Held, err = c.HeldPatterns(); err != nil {
 		return nil, err
 	}

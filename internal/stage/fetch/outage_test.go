@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -26,44 +25,10 @@ var (
 	flakyRuns     = flag.Int("flaky-runs", 1, "how many crawls with random 503s to simulate")
 )
 
-// A window is an outage that begins at a request, and lasts so many requests or so long.
-type window struct {
-	kind           string
-	from, requests int
-	lasts          time.Duration
-	began          time.Time
-}
-
-func (o window) String() string {
-	return fmt.Sprintf("%s from %d for %d or %v", o.kind, o.from, o.requests, o.lasts)
-}
-
 // onePageEach reports whether each outage with a menu has left one record at most: the first copy of a page that is like any other.
-func onePageEach(wrong []string, windows []window) bool {
+func onePageEach(wrong []string, windows []testsite.Window) bool {
 	pages := strings.Count(strings.Join(wrong, ""), "<title>Back soon")
 	return pages > 0 && pages <= strings.Count(fmt.Sprint(windows), "maintenance-nav")
-}
-
-// during serves a site with outages.
-func during(site http.Handler, windows ...window) http.HandlerFunc {
-	var mu sync.Mutex
-	n := 0
-	return func(w http.ResponseWriter, r *http.Request) {
-		mu.Lock()
-		n++
-		answer := site
-		for i := range windows {
-			o := &windows[i]
-			if n == o.from {
-				o.began = time.Now()
-			}
-			if n >= o.from && (n < o.from+o.requests || time.Since(o.began) < o.lasts) {
-				answer = testsite.Outages[o.kind]
-			}
-		}
-		mu.Unlock()
-		answer.ServeHTTP(w, r)
-	}
 }
 
 // faultySite has dead links, a dead section, a page that always fails, redirects and two URLs of one page.
@@ -94,25 +59,25 @@ func TestSchedules(t *testing.T) {
 	}
 }
 
-func randomWindow(random *rand.Rand, requests int) window {
+func randomWindow(random *rand.Rand, requests int) testsite.Window {
 	kinds := slices.Sorted(maps.Keys(testsite.Outages))
-	o := window{kind: kinds[random.IntN(len(kinds))], from: 2 + random.IntN(requests)} // the first request shows that the host works
+	o := testsite.Window{Kind: kinds[random.IntN(len(kinds))], From: 2 + random.IntN(requests)} // the first request shows that the host works
 	if random.IntN(2) == 0 {
-		o.requests = int(math.Pow(40, random.Float64()))
+		o.Requests = int(math.Pow(40, random.Float64()))
 	} else {
-		o.lasts = time.Duration(float64(100*time.Millisecond) * math.Pow(100_000, random.Float64())) // up to three hours
+		o.Lasts = time.Duration(float64(100*time.Millisecond) * math.Pow(100_000, random.Float64())) // up to three hours
 	}
 	return o
 }
 
 func runSchedule(t *testing.T, random *rand.Rand, site http.Handler, calm map[string]string, requests int) {
-	var windows []window
+	var windows []testsite.Window
 	for range 1 + random.IntN(4)/3 {
 		windows = append(windows, randomWindow(random, requests))
 	}
 	limiter, mode := random.IntN(8), []string{"plain", "plain", "kills", "steps", "short runs"}[random.IntN(5)]
 	plan := fmt.Sprintf("%v, limiter %d, %s", windows, limiter, mode)
-	site = during(site, windows...)
+	site = testsite.During(site, windows...)
 	switch limiter {
 	case 0:
 		site = testsite.TokenBucket(site, 20, random.IntN(2)*20)
@@ -160,13 +125,13 @@ func TestAHostThatStaysDownIsWaitedForAndThenPending(t *testing.T) {
 			site := tree(prefix, 100, 0)
 			calm, _ := calmResult(t, site)
 			synctest.Test(t, func(t *testing.T) {
-				s, began := newSimulation(t, taking(10*time.Millisecond, during(site, window{kind: kind, from: 30, lasts: time.Hour}))), time.Now()
+				s, began := newSimulation(t, taking(10*time.Millisecond, testsite.During(site, testsite.Window{Kind: kind, From: 30, Lasts: time.Hour}))), time.Now()
 				var said atomic.Int64
 				s.change = func(o *web.Options) { o.Announce = func(string, ...any) { said.Add(1) } }
 				err := s.finish()
 				waited, asked := time.Since(began), s.requests.Load()-30
 				if !errors.Is(err, web.ErrPending) || waited < 85*time.Second || waited > 130*time.Second || asked > 65 || said.Load() == 0 {
-					t.Errorf("%s: after %v and %d requests: %v", kind, waited, asked, err)
+					t.Errorf("%s: after %v and %d Requests: %v", kind, waited, asked, err)
 				}
 				time.Sleep(time.Hour)
 				if err := s.finish(); err != nil || s.differences(calm) != nil {
@@ -184,7 +149,7 @@ func TestOneAccidentLosesNothing(t *testing.T) {
 	for _, kind := range []string{"403", "404", "410", "redirect", "empty", "maintenance", "502"} {
 		for _, from := range []int{3, 20} {
 			synctest.Test(t, func(t *testing.T) {
-				s := newSimulation(t, taking(10*time.Millisecond, during(site, window{kind: kind, from: from, requests: 1})))
+				s := newSimulation(t, taking(10*time.Millisecond, testsite.During(site, testsite.Window{Kind: kind, From: from, Requests: 1})))
 				if err := s.finish(); err != nil || s.differences(calm) != nil {
 					t.Errorf("%s at request %d: %v, %q", kind, from, err, s.differences(calm))
 				}
@@ -224,7 +189,7 @@ func TestACachedStartPageHidesNoOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		site, mux := tree("/p/", 40, 0), http.NewServeMux()
 		mux.Handle("/{$}", site)
-		mux.Handle("/", during(site, window{kind: "502", from: 20, lasts: time.Hour}))
+		mux.Handle("/", testsite.During(site, testsite.Window{Kind: "502", From: 20, Lasts: time.Hour}))
 		if err := newSimulation(t, taking(10*time.Millisecond, mux)).finish(); !errors.Is(err, web.ErrPending) {
 			t.Error(err)
 		}
@@ -299,7 +264,7 @@ func TestTwoBadSecondsCostSeconds(t *testing.T) {
 	for _, kind := range []string{"502", "503"} {
 		for _, from := range []int{5, 30, 900} {
 			ratio := timed(t, func(site http.Handler) http.Handler {
-				return during(site, window{kind: kind, from: from, lasts: 2 * time.Second})
+				return testsite.During(site, testsite.Window{Kind: kind, From: from, Lasts: 2 * time.Second})
 			})
 			if t.Logf("%s from request %d: %.2f times the ideal", kind, from, ratio); ratio > 2.5 {
 				t.Error("want at most 2.5")

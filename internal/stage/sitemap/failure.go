@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/client/health"
 	"pipecrawl/internal/client/web"
 )
 
@@ -28,7 +29,7 @@ func statusFailure(status int) *failure {
 	return &failure{
 		Status: status,
 		Detail: strings.TrimSpace(fmt.Sprintf("the server answered %d %s", status, http.StatusText(status))),
-		Absent: status < http.StatusInternalServerError && status != http.StatusTooManyRequests && status != http.StatusRequestTimeout,
+		Absent: !health.MayPass(status, ""),
 	}
 }
 

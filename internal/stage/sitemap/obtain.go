@@ -18,7 +18,7 @@ const maxInterruptions = 2
 //
 // A first failure is never final: it may be the host's bad minute. The second
 // request comes after the other sitemaps, and after a page that has worked has
-// worked again. Only a guess that finds nothing is not repeated.
+// worked again.
 func (t *tree) obtain(ctx context.Context, req web.Request, guess bool, depth int) (*outcome, error) {
 	before := t.outcome(req.URL)
 	if before != nil && (before.Final || !t.again) {
@@ -46,13 +46,10 @@ func (t *tree) obtain(ctx context.Context, req web.Request, guess bool, depth in
 		return res, nil
 	case before != nil || !res.failed():
 		res.Final = true
-	case guess && res.Failure.Absent && started:
-		err = t.Client.CheckHost(ctx, web.Request{URL: req.URL, From: req.From})
-		res.Final = err == nil
-	case guess && res.Failure.Absent:
+	case guess && res.Failure.Absent && !started:
 		res.Final = true
 	}
-	return res, cmp.Or(t.save(res), err)
+	return res, t.save(res)
 }
 
 func (w *walk) checkOnce(ctx context.Context, req web.Request) error {
