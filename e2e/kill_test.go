@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -44,6 +45,10 @@ func lost(t *testing.T, server *testsite.Server, dir string, since int) int {
 		var r record.Record
 		must(t, r.Decode([]byte(line)))
 		delete(missing, r.URL)
+	}
+	for _, file := range glob(t, dir, "levels/*/deferred.jsonl") {
+		deferred := read(t, file)
+		maps.DeleteFunc(missing, func(url string, _ bool) bool { return strings.Contains(deferred, `"url":"`+url+`"`) })
 	}
 	return len(missing)
 }

@@ -35,9 +35,10 @@ func TestDebianManuals(t *testing.T) {
 			for _, answer := range answers {
 				requests[answer.Target]++
 			}
-			// Beside the pages come robots.txt, the probe, /sitemap.xml, and the checks that the host works.
-			if n := len(records(t, dir, "levels/*/pages.jsonl")) + 3; 100*len(answers) > 102*n {
-				t.Errorf("%d requests, want at most 2%% more than %d", len(answers), n)
+			// Beside the pages come robots.txt, the probe, /sitemap.xml, a second look at each dead link, and the controls.
+			n, dead := len(records(t, dir, "levels/*/pages.jsonl"))+3, len(records(t, dir, "levels/*/deferred.jsonl"))
+			if 100*(len(answers)-dead) > 102*n {
+				t.Errorf("%d requests, want at most %d and 2%% more than %d", len(answers), dead, n)
 			}
 			depths, html := leastDepths(records(t, dir, "levels/*/links.jsonl"), nginx.URL+"/index.html"), 0
 			for _, page := range records(t, dir, "levels/*/pages.jsonl") {

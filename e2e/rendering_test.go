@@ -67,7 +67,7 @@ func TestRenderSharesThePaceWithFetch(t *testing.T) {
 	}
 	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if len(r.URL.Path) == len("/p1") {
-			testsite.WritePage(w, "Plain")
+			testsite.WritePage(w, "Plain "+r.URL.Path)
 			return
 		}
 		pages.ServeHTTP(w, r)

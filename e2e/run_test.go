@@ -155,10 +155,19 @@ func position(dir string) (at struct{ Step, Outbound string }) {
 func result(t *testing.T, dir string) map[string]string {
 	t.Helper()
 	files := map[string]string{"done": strings.Fields(read(t, dir, "done"))[0]}
-	for _, pattern := range []string{"urls.txt", "sitemap*.xml", "*.csv", "external-sitemap.xml", "levels/*/*.jsonl", "outbound/*.jsonl"} {
+	for _, pattern := range []string{"urls.txt", "sitemap*.xml", "*.csv", "external-sitemap.xml", "outbound/*.jsonl"} {
 		for _, path := range glob(t, dir, pattern) {
 			files[strings.TrimPrefix(path, dir)] = steady(t, path)
 		}
+	}
+	// The level in which a dead link has its record depends on where a crawl was cut off, and on the round.
+	for _, name := range []string{"pages.jsonl", "links.jsonl", "held.jsonl"} {
+		var lines []string
+		for _, path := range glob(t, dir, "levels/*/"+name) {
+			lines = slices.AppendSeq(lines, strings.Lines(steady(t, path)))
+		}
+		slices.Sort(lines)
+		files[name] = strings.Join(lines, "")
 	}
 	return files
 }

@@ -20,6 +20,7 @@ type pages struct {
 	Start    Answer    `json:"start,omitzero"`  // the first that worked
 	Recent   [2]Answer `json:"recent,omitzero"` // the last two that were unlike it and each other, newest first
 	Sections []Section `json:"sections,omitempty"`
+	SignedIn bool      `json:"signed_in,omitempty"`
 	Unusual  int       `json:"unusual,omitempty"`
 }
 
@@ -35,14 +36,14 @@ type Section struct {
 type turn struct {
 	pages   []Answer // still to be asked for
 	failed  []string
-	deleted int // of those, the ones that are gone or have moved
+	deleted int // of those, the ones that are gone, have moved or need a sign-in
 	refused int
 	first   *Failure // how the first failed
 }
 
 func (t *turn) fail(got Answer, f *Failure) {
 	t.pages, t.failed = t.pages[1:], append(t.failed, got.URL)
-	if got.Class == Gone || got.Class == Redirect && !got.Elsewhere {
+	if got.Class == Gone || got.SignIn || got.Class == Redirect && !got.Elsewhere {
 		t.deleted++
 	}
 	if t.first == nil {
@@ -53,8 +54,15 @@ func (t *turn) fail(got Answer, f *Failure) {
 // HasPage reports whether any page of the host has worked.
 func (h *Host) HasPage() bool { return h.Start.URL != "" }
 
+// SignsIn notes whether requests carry credentials. Pages that worked under the other setting are no controls.
+func (h *Host) SignsIn(signedIn bool) {
+	if h.SignedIn != signedIn {
+		h.pages, h.unsaved = pages{SignedIn: signedIn}, true
+	}
+}
+
 // Keep notes a page that is believed, for controls to ask for.
-func (h *Host) Keep(page Answer, signedIn bool) {
+func (h *Host) Keep(page Answer) {
 	h.unsaved = true
 	switch {
 	case page.URL == h.Start.URL && page.Kind == "":
@@ -68,7 +76,7 @@ func (h *Host) Keep(page Answer, signedIn bool) {
 	case !page.Like(h.Start) && !page.Like(h.Recent[0]):
 		h.Recent = [2]Answer{page, h.Recent[0]}
 	}
-	if signedIn {
+	if h.SignedIn {
 		h.keepSection(page.URL)
 	}
 }
@@ -125,7 +133,11 @@ func (h *Host) controls(l Limits) []Answer {
 		}
 		return []Answer{{URL: l.Robots}}
 	}
-	return slices.DeleteFunc([]Answer{h.Recent[0], h.Recent[1], h.Start}, func(page Answer) bool {
+	all := []Answer{h.Recent[0], h.Recent[1], h.Start}
+	if h.Cause.Class == Neutral { // no page is in question
+		slices.Reverse(all)
+	}
+	return slices.DeleteFunc(all, func(page Answer) bool {
 		inQuestion := page.URL == h.Cause.URL && page.URL != h.Start.URL
 		provesNothing := h.Cause.Class == Page && (page.Kind == "" || page.Like(h.Cause))
 		return page.URL == "" || inQuestion || provesNothing || l.Excluded(page.URL)
@@ -137,6 +149,8 @@ func (h *Host) passes(page, got Answer) bool {
 	switch broken := len(h.turn.failed) - h.turn.deleted; {
 	case page.Class == Neutral: // robots.txt
 		return got.Class < Busy
+	case got.Class == Gone && h.Cause.Class == Page: // a maintenance page would have answered here too
+		return true
 	case got.Class != Page, broken == len(h.Recent): // the start page alone comes from a cache
 		return false
 	case got.Like(page), h.turn.deleted > 0 && !got.Like(h.Cause):
@@ -156,11 +170,16 @@ func (h *Host) Repeats(a Answer) bool {
 	return a.URL != h.Start.URL && (like(h.Start) || like(h.Recent[0]) || like(h.Recent[1]))
 }
 
-// IsUnusual reports whether an answer looks like an outage's by itself: a page with far fewer links than the start
-// page had, or a redirect Elsewhere. On many sites such answers are usual, so only the first few count, and a further look.
+// IsUnusual reports whether an answer looks like an outage's by itself: a redirect Elsewhere, or a page with far fewer links than the
+// start page and the last one served. On many sites such answers are usual, so only the first few count, and a further look.
 func (h *Host) IsUnusual(a Answer, again bool) bool {
+	last := h.lastServed
+	if last.URL == "" {
+		last = h.Recent[0]
+	}
+	bare := a.fewerLinks(h.Start) && (again || a.URL == h.Start.URL || a.fewerLinks(last))
 	switch {
-	case !a.Elsewhere && !a.fewerLinks(h.Start):
+	case !a.Elsewhere && !bare:
 		if again { // so the first answer was wrong
 			h.Unusual = 0
 		}

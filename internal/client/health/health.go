@@ -69,6 +69,8 @@ type Host struct {
 	manyFail    bool     // more than one URL has failed since the host worked
 	due         bool     // a control is
 
+	lastServed Answer // other than the start page
+
 	turn            turn
 	waitFrom, retry time.Time // of the wait for a host that is down
 	down            *Failure  // why it is
@@ -215,6 +217,9 @@ func (h *Host) MayPend(l Limits, now time.Time) bool {
 // Served notes a page that is not suspect. During controls only they count.
 func (h *Host) Served(page Answer) {
 	h.grace--
+	if page.URL != h.Start.URL {
+		h.lastServed = page
+	}
 	if !h.due && page.Started.After(h.DownSince) {
 		h.works(page.Started)
 	}

@@ -30,7 +30,7 @@ func TestAPageFromBeforeAnOutageDoesNotEndIt(t *testing.T) {
 	began, before, l := time.Unix(1000, 0), page("/", "Home"), Limits{Patience: 24 * time.Hour, Excluded: func(string) bool { return false }}
 	before.Started = began.Add(-time.Second)
 	h.Succeeded(before.URL)
-	h.Keep(before, false)
+	h.Keep(before)
 	h.Doubt(Answer{})
 	for after, want := range []Action{Pend, Pend, GiveUp} {
 		now := began.Add(time.Duration(after) * 13 * time.Hour)

@@ -103,7 +103,7 @@ func (x *exchange) succeeded(resp *Response) error {
 		return err
 	}
 	page := health.Answer{URL: x.URL, Class: health.Page, Started: resp.Started}
-	return h.update(h.Steady, func() { h.Served(page); h.Keep(page, false) })
+	return h.update(h.Steady, func() { h.Served(page); h.Keep(page) })
 }
 
 func (x *exchange) repeatable(f *failure) bool {

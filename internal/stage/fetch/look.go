@@ -75,6 +75,7 @@ func (r *run) begin(l *lane, t *task) (later bool, err error) {
 	l.held.Lock()
 	defer l.held.Unlock()
 	err = r.client.Health(t.entry.URL, inMemory, func(h *health.Host) {
+		h.SignsIn(r.client.SignsIn(t.entry.URL))
 		repeats := t.looks > 0 || len(h.Left) > 0
 		if !l.held.begun && repeats && h.Cause.Class != health.Neutral {
 			h.Doubt(h.Cause)
@@ -158,6 +159,11 @@ func (r *run) release(ctx context.Context, l *lane, anyway func(*task) bool) err
 
 // decide gives a URL its record, or another look: at the end of its lane, or for an error when the links have run out.
 func (r *run) decide(ctx context.Context, l *lane, t *task) error {
+	if t.first && !t.suspect { // by now there is a later page to compare it with
+		if err := r.client.Health(t.answer.URL, inMemory, func(h *health.Host) { t.suspect = h.IsUnusual(t.answer, false) }); err != nil {
+			return err
+		}
+	}
 	confirmed := t.looks > 0 && t.before == t.answer.Key() || t.looks+1 >= mostLooks || t.sampled
 	if !r.defers(t) && (!t.suspect || confirmed) {
 		return r.write(ctx, t)

@@ -66,5 +66,7 @@ func looksWrong(t *task, p *page, old *record.Record, h *health.Host) bool {
 	case old != nil && old.OK():
 		return lostLinks(body, old)
 	}
-	return h.IsUnusual(a, t.looks > 0)
+	unusual := h.IsUnusual(a, t.looks > 0)
+	t.first = !unusual && t.looks == 0
+	return unusual
 }

@@ -29,6 +29,7 @@ type task struct {
 	later        bool          // a failure was not retried, since it is sure of a further look
 	known        bool          // the URL has been believed to answer so before
 	suspect      bool
+	first        bool // it is a page that no earlier look or round has seen
 	sampled      bool // enough like answers have had a second look
 	sessionHolds bool // the sign-in was checked after it
 }
@@ -146,7 +147,7 @@ func (r *run) write(ctx context.Context, t *task) (err error) {
 	if p.answer.Class == health.Page {
 		err = r.client.Health(p.URL, (*health.Host).HasPage, func(h *health.Host) {
 			if judged := r.limits.Patience > 0 && (!t.suspect || t.looks > 0); judged || !h.HasPage() {
-				h.Keep(p.answer, r.client.SignsIn(p.URL))
+				h.Keep(p.answer)
 			}
 		})
 	}
