@@ -73,11 +73,12 @@ func MayPass(status int, word string) bool { return ClassOf(status, word) >= Bus
 
 // An Answer is how a request ended, as far as its host's health goes.
 type Answer struct {
-	URL   string `json:"url"`
-	Class Class  `json:"class"`
-	Kind  string `json:"kind,omitempty"`  // equal for answers that are alike; empty if it is like no other
-	Words uint32 `json:"words,omitempty"` // of a short page: the sum of its text without numbers
-	Links int    `json:"links,omitempty"`
+	URL    string `json:"url"`
+	Class  Class  `json:"class"`
+	Kind   string `json:"kind,omitempty"`  // equal for answers that are alike; empty if it is like no other
+	Words  uint32 `json:"words,omitempty"` // of a short page: the sum of its text without numbers
+	Links  int    `json:"links,omitempty"`
+	Shared bool   `json:"shared,omitempty"` // of a kept page: another URL has got the same since
 
 	Status           int       `json:"-"`
 	Elsewhere        bool      `json:"-"` // a temporary redirect to a page of another name, or any to a sign-in page

@@ -140,7 +140,7 @@ func (h *Host) controls(l Limits) []Answer {
 	return slices.DeleteFunc(all, func(page Answer) bool {
 		inQuestion := page.URL == h.Cause.URL && page.URL != h.Start.URL
 		provesNothing := h.Cause.Class == Page && (page.Kind == "" || page.Like(h.Cause))
-		return page.URL == "" || inQuestion || provesNothing || l.Excluded(page.URL)
+		return page.URL == "" || page.Shared || inQuestion || provesNothing || l.Excluded(page.URL)
 	})
 }
 
@@ -164,10 +164,18 @@ func (h *Host) IsShell(a Answer) bool {
 	return a.Like(h.Start) && h.Recent[0].Kind == "" && h.Recent[1].Kind == ""
 }
 
-// Repeats reports whether an answer is like that of another page that was kept.
+// Repeats reports whether an answer is like that of another page that was kept, which is then no control: it may be a maintenance page.
 func (h *Host) Repeats(a Answer) bool {
-	like := func(page Answer) bool { return page.URL != a.URL && page.Like(a) }
-	return a.URL != h.Start.URL && (like(h.Start) || like(h.Recent[0]) || like(h.Recent[1]))
+	if a.URL == h.Start.URL {
+		return false
+	}
+	for i, page := range h.Recent {
+		if page.URL != a.URL && page.Like(a) {
+			h.Recent[i].Shared, h.unsaved = true, true
+			return true
+		}
+	}
+	return a.Like(h.Start)
 }
 
 // IsUnusual reports whether an answer looks like an outage's by itself: a redirect Elsewhere, or a page with far fewer links than the

@@ -99,7 +99,7 @@ func runSchedule(t *testing.T, random *rand.Rand, site http.Handler, calm map[st
 	}
 	for runs := 0; !s.done(); runs++ {
 		var killAfter time.Duration
-		if mode == "kills" && random.IntN(2) == 0 {
+		if mode == "kills" && random.IntN(2) == 0 && s.level > 0 { // level 0 stands for the probe
 			killAfter = time.Duration(1 + random.Int64N(int64(300*time.Millisecond)))
 		}
 		if err := s.step(killAfter); runs > 300 || err != nil && !errors.Is(err, web.ErrPending) {

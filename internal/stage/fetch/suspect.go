@@ -37,7 +37,8 @@ func (r *run) weigh(l *lane, t *task, p *page, old *record.Record, h *health.Hos
 	if r.ownPipeline(t) { // but a doubtful start page must not become the control
 		t.suspect = a.URL == h.Start.URL && h.IsUnusual(a, false)
 	} else if !t.known && !h.IsShell(a) {
-		t.suspect = l.held.markLike(t) || h.Repeats(a) || looksWrong(t, p, old, h)
+		repeats, alike := h.Repeats(a), l.held.markLike(t)
+		t.suspect = repeats || alike || looksWrong(t, p, old, h)
 	}
 	switch {
 	case t.suspect:
