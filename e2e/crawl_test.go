@@ -22,7 +22,7 @@ func TestEveryURLOnceAtItsLeastDepth(t *testing.T) {
 	for level := range glob(t, dir, "levels/*") {
 		for _, page := range records(t, dir, fmt.Sprintf("levels/%05d/pages.jsonl", level)) {
 			target := strings.TrimPrefix(page.URL, server.URL)
-			if want, ok := depths[target]; !ok || page.Depth != want || level != want || counts[target] == 0 {
+			if want, ok := depths[target]; !ok || page.Depth != want || level != want && page.Status < 400 || counts[target] == 0 {
 				t.Errorf("%s: depth %d in level %d after %d requests, want depth %d", target, page.Depth, level, counts[target], want)
 			}
 			delete(depths, target)
@@ -31,8 +31,8 @@ func TestEveryURLOnceAtItsLeastDepth(t *testing.T) {
 	if len(depths) > 0 || counts["/robots.txt"] != 1 {
 		t.Errorf("not crawled: %v; robots.txt requested %d times", depths, counts["/robots.txt"])
 	}
-	if most := len(glob(t, dir, "levels/*")) + server.Requests()/50; checks > most {
-		t.Errorf("%d requests were repeated, want at most one a level and 2%%, which is %d", checks, most)
+	if most := len(records(t, dir, "levels/*/deferred.jsonl")) + len(glob(t, dir, "levels/*")) + server.Requests()/50; checks > most {
+		t.Errorf("%d requests were repeated, want at most one a dead link, one a level and 2%%, which is %d", checks, most)
 	}
 	if urls := strings.Count(read(t, dir, "urls.txt"), "\n"); urls != 500 {
 		t.Errorf("urls.txt has %d lines, want 500", urls)
@@ -54,7 +54,7 @@ func TestStepFromCron(t *testing.T) {
 	for level, args := 0, []string{server.URL}; level < levels; level, args = level+1, nil {
 		r := step(args...)
 		fetched := records(t, dir, "levels/*/pages.jsonl")
-		if last := fetched[len(fetched)-1]; last.Depth != level {
+		if last := fetched[len(fetched)-1]; last.Depth != level && last.Status < 400 { // dead links come last
 			t.Fatalf("step %d fetched up to depth %d", level, last.Depth)
 		}
 		if finished := level == levels-1; r.stderr.Len() > 0 || finished != (r.stdout.Len() > 0) || finished != exists(dir, "done") {

@@ -54,8 +54,8 @@ func TestEarlierFormatsFinish(t *testing.T) {
 				items++
 			}
 		}
-		// The items are all alike, so fetch now and then checks the host, by a page that has worked.
-		if urls := strings.Count(read(t, dir, "urls.txt"), "\n"); urls != len(site) || items < 200-recorded || items > 202-recorded || repeats(proxy, 0) > 25 {
+		// The items are all alike, so each has a second look, and fetch now and then makes a control.
+		if urls := strings.Count(read(t, dir, "urls.txt"), "\n"); urls != len(site) || items < 200-recorded || items > 202-recorded || repeats(proxy, 0) > items+25 {
 			t.Errorf("%s: %d URLs of %d, after requests for %d items of %d pending, and %d repeats", fixture, urls, len(site), items, 200-recorded, repeats(proxy, 0))
 		}
 		report := filepath.Join(testbin.Dir(t), "report")
