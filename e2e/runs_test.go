@@ -28,7 +28,7 @@ func TestCrawlDelayHoldsAcrossSteps(t *testing.T) {
 			t.Errorf("%s came %v after %s", log[i].Target, gap, log[i-1].Target)
 		}
 	}
-	if counts := server.Counts(); counts["/robots.txt"] != 1 || counts["/sitemap.xml"] != 1 || !exists(dir, "done") {
+	if counts := server.Counts(); counts["/robots.txt"] != 1 || counts["/sitemap.xml"] != 2 || !exists(dir, "done") {
 		t.Errorf("after four steps: %v", counts)
 	}
 }
@@ -77,7 +77,7 @@ func TestHeldURLsAreReleasedByAHigherBudget(t *testing.T) {
 		}
 	}
 	pages := records(t, dir, "levels/*/pages.jsonl")
-	if last := pages[len(pages)-1]; len(pages) != 60 || last.Depth != 59 || repeats(server, 0) > 2 { // the probe, and a check of the host when /sitemap.xml is missing
+	if last := pages[len(pages)-1]; len(pages) != 60 || last.Depth != 59 || repeats(server, 0) > 3 { // the probe, and a control and a second look when /sitemap.xml is missing
 		t.Errorf("%d pages, the last at depth %d, with %d requests repeated", len(pages), last.Depth, repeats(server, 0))
 	}
 }
