@@ -26,11 +26,12 @@ type exchange struct {
 	delay    time.Duration // the Crawl-delay
 	needless func() bool   // if set, asked at the last moment before an attempt
 
-	repeated bool
-	isCheck  bool
-	again    bool
-	refusals int
-	proxy    *url.URL
+	repeated    bool
+	isCheck     bool
+	again       bool
+	refusals    int
+	refusedWith int // the last one's status
+	proxy       *url.URL
 }
 
 func (c *Client) begin(req Request) (*exchange, error) {
@@ -38,8 +39,8 @@ func (c *Client) begin(req Request) (*exchange, error) {
 	if err != nil {
 		return nil, &Error{Word: record.ErrorInvalid, Detail: err.Error()}
 	}
-	if req.From != "" && c.Avoids(canonical) {
-		return nil, &Error{Word: record.ErrorAction, Detail: "it looks like an action; --follow-actions requests it", Final: true}
+	if refusal := c.refusal(canonical); refusal != nil && req.From != "" {
+		return nil, refusal
 	}
 	req.URL = canonical
 	x := &exchange{Request: req, client: c, trust: c.credentials.Trust(canonical), local: c.Local(canonical), delay: pace.UnknownDelay}

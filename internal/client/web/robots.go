@@ -160,7 +160,9 @@ func (x *exchange) requestRobots(ctx context.Context) error {
 		} else if err != nil || resp.Location == "" {
 			return err
 		}
-		url, from = resp.Location, url
+		if url, from = resp.Location, url; x.client.Excluded(url) {
+			break
+		}
 	}
 	return x.keepRobots([]byte{}, x.origin.name+robotsPath)
 }

@@ -47,7 +47,7 @@ func share(part, whole int, noun, words string) string {
 }
 
 func (s *Summary) limits() []limit {
-	all := []limit{s.uncheckedLimit(), s.unreadLimit(), s.challengeLimit(), s.refusalLimit(), s.noIndexLimit(), s.canonicalLimit()}
+	all := []limit{s.uncheckedLimit(), s.unreadLimit(), s.challengeLimit(), s.refusalLimit(), s.noIndexLimit(), s.canonicalLimit(), s.lonePageLimit()}
 	onlyStart := s.Ended() && s.InternalURLs <= max(len(s.Sites), 1)
 	for _, row := range skips {
 		urls := s.NotFollowed[row.skip]
@@ -95,6 +95,11 @@ func (s *Summary) refusalLimit() limit {
 		return limit{}
 	}
 	return limit{label: "limits", what: share(n, s.Pages, "URL", "(was|were) refused"), help: refusalHelp[s.Refused.Ranked()[0]], severe: nearlyAll(n, s.Pages) || s.InternalURLs <= 1}
+}
+
+func (s *Summary) lonePageLimit() limit {
+	help := "if that is a maintenance page or a placeholder, crawl again later with --again"
+	return limit{label: "limits", what: textIf(s.lonePage, report.LonePage), help: help, severe: true}
 }
 
 func (s *Summary) uncheckedLimit() limit {

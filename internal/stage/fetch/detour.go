@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"sync"
 
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/cookies"
@@ -25,9 +24,9 @@ const (
 )
 
 // detours are what a lane knows of redirects' targets, without their queries.
-// The lock is held while a target is tried, so that one which leads nowhere is tried once.
+// The turn is held while a target is tried, so that one which leads nowhere is tried once.
 type detours struct {
-	sync.Mutex
+	turn    chan struct{}
 	ledBack map[string]bool
 	misses  int
 }
@@ -36,21 +35,21 @@ type detours struct {
 func (r *run) leadsBack(ctx context.Context, l *lane, p *page, visit *cookies.Visit) (bool, error) {
 	target, query, _ := strings.Cut(p.Location, "?")
 	temporary := p.Status != http.StatusMovedPermanently && p.Status != http.StatusPermanentRedirect
-	likely := health.NamesWayBack(query, p.URL) || temporary && (p.newCookie || p.answer.Odd || p.answer.Class == health.Neutral && query != "")
-	if !likely || p.Unchanged {
+	likely := health.NamesWayBack(query, p.URL) || temporary && (p.newCookie || p.answer.Elsewhere || p.answer.Class == health.Neutral && query != "")
+	if !likely || p.Unchanged || r.client.Excluded(p.Location) {
 		return false, nil
 	}
 	d := &l.detours
-	d.Lock()
+	d.turn <- struct{}{}
 	back, tried := d.ledBack[target]
 	if tried || d.misses >= maxMisses {
-		d.Unlock()
+		<-d.turn
 		if !back {
 			return false, nil
 		}
 		return r.tryDetour(ctx, p, visit)
 	}
-	defer d.Unlock()
+	defer func() { <-d.turn }()
 	back, err := r.tryDetour(ctx, p, visit)
 	if d.ledBack == nil || len(d.ledBack) > maxKnown {
 		d.ledBack = map[string]bool{}
@@ -67,7 +66,7 @@ func (r *run) tryDetour(ctx context.Context, p *page, visit *cookies.Visit) (boo
 		if to := at.Location; to == "" || to == at.URL || action.InURL(to) || weburl.Domain(to) != weburl.Domain(p.URL) {
 			break
 		}
-		next, err := r.request(ctx, hop(at), ask{checkOnly: true, visit: visit})
+		next, err := r.request(ctx, hop(at), ask{checkOnly: true, later: r.Defer != "", visit: visit})
 		r.drop([]*page{next})
 		if err != nil {
 			return false, err
