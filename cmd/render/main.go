@@ -25,10 +25,10 @@ fetch would request them, so give both tools the same --state, and they share
 robots.txt, cookies and each host's pace. Images, fonts, media and frames are
 not loaded.
 
-A rendered page has "rendered", "blocked" if it went without some requests, and
-"location" if a script left for another page. One that loops or crashes keeps
-its fetched body and gets "error":"render". One whose own site is pausing gets no
-record, and render exits 75.
+A rendered page has "rendered", "raw" with what differed before its scripts ran,
+"blocked" if it went without some requests, and "location" if a script left for
+another page. One that loops or crashes keeps its fetched body and gets
+"error":"render". One whose own site is pausing gets no record, and render exits 75.
 
 --install puts Playwright's driver in your cache directory, or in
 $PIPECRAWL_CACHE, and downloads a browser if there is no Chromium or Chrome.
@@ -67,8 +67,8 @@ func run(ctx context.Context, env cli.Env) error {
 	}
 	err = render.Run(ctx, env.Input(files), env.Stdout, client, opts)
 	switch closeErr := client.Close(); {
-	case errors.Is(err, render.ErrSelector):
-		return cli.Usagef("--wait-for %q: %v", opts.WaitFor, err)
+	case errors.As(err, new(*render.SelectorError)):
+		return cli.Exit(cli.ExitUsage, err)
 	case err != nil && !errors.Is(err, web.ErrPending):
 		return err
 	case err != nil && closeErr == nil:

@@ -171,7 +171,7 @@ func (a *auditor) writeCrawl(ctx context.Context, w *audit.Writer, db *crawldb.D
 		return err
 	}
 	if root := c.Settings.Root; root != "" {
-		if site, err := folder.Open(root, c.Start); err != nil {
+		if site, err := folder.Open(root, c.Start, c.Settings.Fallback); err != nil {
 			a.env.Warn("findings have no file and line: %v", err)
 		} else if err := found.Locate(ctx, root, site.File); err != nil {
 			return err
@@ -211,8 +211,8 @@ func (a *auditor) explain(c *report.Crawl, found *audit.Audit, known, later int)
 		a.env.Warn("%s is unfinished; go on with: %s", dir, cli.Advice("crawl", "-d", c.Path()))
 	} else if found.Answered == 0 {
 		a.unchecked = fmt.Errorf("nothing was checked, since no URL of the site could be read; see: %s", cli.Advice("report", "summary", c.Path()))
-	} else if found.LonePage {
-		a.unchecked = fmt.Errorf("next to nothing was checked, since %s; see: %s", report.LonePage, cli.Advice("report", "summary", c.Path()))
+	} else if found.Unjudged() != "" {
+		a.unchecked = fmt.Errorf("next to nothing was checked, since %s; see: %s", found.Unjudged(), cli.Advice("report", "summary", c.Path()))
 	} else if found.LacksOption() {
 		a.unchecked = fmt.Errorf("nothing was checked in %s; %s", dir, found.Results[0].NotRun)
 	}

@@ -32,13 +32,16 @@ func (c *Crawl) prepareNotFound(plan *Plan) error {
 	}
 	urls := map[string]string{}
 	err := c.startPages(func(page *record.Record) {
-		path, _, _ := strings.Cut(page.URL, "?")
+		path := withoutQuery(weburl.Document(page.URL))
 		origin, url := weburl.Origin(page.URL), path[:strings.LastIndexByte(path, '/')+1]+impossibleName
 		if old := urls[origin]; old == "" || len(url) < len(old) || len(url) == len(old) && url < old {
 			urls[origin] = url
 		}
 	})
 	if err != nil {
+		return err
+	}
+	if err := c.addRouteQuestions(urls); err != nil {
 		return err
 	}
 	patterns, err := trap.ReadPatterns(c.dir.Path(crawldir.Seen))
@@ -53,6 +56,26 @@ func (c *Crawl) prepareNotFound(plan *Plan) error {
 		_, err := w.Write(append(asLines(slices.Sorted(maps.Values(urls))), questions...))
 		return err
 	})
+}
+
+// addRouteQuestions adds a route that cannot exist for each document whose routes were rendered.
+func (c *Crawl) addRouteQuestions(urls map[string]string) error {
+	const mostDocuments = 100
+	crawl, err := crawldir.Read(string(c.dir))
+	if err != nil || !c.options.Render {
+		return err
+	}
+	return crawl.Records(crawldir.Pages, func(page *record.Record) error {
+		if document, route := weburl.CutRoute(page.URL); route != "" && page.Rendered && len(urls) < mostDocuments {
+			urls[document+"#"] = document + route[:strings.IndexByte(route, '/')+1] + impossibleName
+		}
+		return nil
+	})
+}
+
+func withoutQuery(url string) string {
+	path, _, _ := strings.Cut(url, "?")
+	return path
 }
 
 // commitNotFound notes a first failure that may pass. The second try has retries and checks of the host.

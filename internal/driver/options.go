@@ -44,6 +44,8 @@ var groups = []group{
 		{name: "list", change: needsFresh, define: text("request only the URLs in `FILE` and their redirects, and write " + crawldir.ListTable)},
 		{name: "seeds", change: needsFresh, define: text("also start from the URLs in `FILE`")},
 		{name: "root", tools: toClients, change: needsFresh, path: true, define: text("take the built folder `DIR` as the site at the start URL, without the network; each run is a new round")},
+		{name: "fallback", tools: toClients, change: needsFresh},
+		{name: "preview", tools: toClients | toExtract, change: needsFresh},
 		{name: "under", tools: toScopes, change: needsFresh},
 		{name: "site", tools: toClients | toScopes, change: needsFresh, define: texts("also follow links to this `URL`'s site (repeatable)")},
 		{name: "subdomains", tools: toScopes, change: needsFresh},
@@ -92,6 +94,7 @@ var groups = []group{
 		{name: "tabs", tools: toRender},
 		{name: "render-timeout", tools: toRender},
 		{name: "wait-for", tools: toRender, change: needsFresh},
+		{name: "click", tools: toRender, change: needsFresh},
 		{name: "browser", tools: toRender, path: true},
 	}},
 	{"Set the pace", []option{

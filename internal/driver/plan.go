@@ -113,6 +113,12 @@ func (c *Crawl) addImplied(p *Plan) {
 	if c.Run.Step {
 		p.add(toClients, "outage-wait", 0) // the next run will ask
 	}
+	if o.Render {
+		p.add(toExtract, "routes", true)
+	}
+	if o.Preview != "" {
+		p.add(toClients, "root-url", withoutQuery(o.Starts[0]))
+	}
 	if o.RenderAll {
 		p.add(toRender, "when", "always")
 	}

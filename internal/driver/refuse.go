@@ -10,6 +10,7 @@ import (
 
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/client/folder"
 	"pipecrawl/internal/client/web"
 	"pipecrawl/internal/stage/visits"
 	"pipecrawl/internal/store/crawldir"
@@ -51,6 +52,7 @@ func (r *Request) checkTools() error {
 		return err
 	}
 	r.client.Headers, r.client.Proxies = r.lists[crawldir.HeaderList], r.lists[crawldir.ProxyList]
+	r.client.Fallback = "" // checkRoot sees to it, with a saved --root too
 	client, err := web.New(r.client)
 	if err != nil {
 		return err
@@ -73,6 +75,10 @@ func (r *Request) checkTogether() error {
 		return cli.Usagef("--root needs one start URL, at which the folder is published, and goes with neither --seeds nor --list")
 	case all.Replay != "" && (all.Root != "" || all.WARC):
 		return cli.Usagef("--replay goes with neither --root nor --warc")
+	case all.Preview != "" && (len(all.Starts) != 1 || all.Offline()):
+		return cli.Usagef("--preview needs one start URL, at which the site is published, and goes with none of --root, --replay and --list")
+	case all.Fallback != "" && all.Root == "":
+		return cli.Usagef("--fallback needs --root")
 	case r.Status:
 		return nil
 	}
@@ -81,7 +87,17 @@ func (r *Request) checkTogether() error {
 			return cli.Usagef("--%s is for the crawl of a site, and does not go with --list", name)
 		}
 	}
-	return checkRoot(all)
+	if all.Preview != "" {
+		if _, err := weburl.ParsePreview(all.Preview, all.Starts[0]); err != nil {
+			return cli.Usagef("--preview: %v", err)
+		}
+	}
+	if err := checkRoot(all); err != nil || r.given["fallback"] == nil {
+		return err
+	}
+	name, err := folder.NameIn(all.Root, all.Fallback) // the next run may start anywhere
+	r.given["fallback"] = []string{name}
+	return err
 }
 
 // checkRoot refuses a folder without pages, in which a check would find nothing wrong.

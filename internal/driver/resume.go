@@ -60,7 +60,7 @@ func (c *Crawl) resumeAt(saved crawldir.Settings, r *Request) (string, error) {
 		return crawldir.StepSeed, nil
 	}
 	inParts := !finished && (c.Run.Step || c.Run.MaxTime > 0)
-	if saved.Root != "" && c.options.Root != "" && !inParts {
+	if saved.Rebuilt() && c.options.Rebuilt() && !inParts {
 		return crawldir.StepProbe, nil // the build may have changed; but a round that is taken in parts must get to its end
 	}
 	old := c.options.Refresh != nil && age >= *c.options.Refresh

@@ -136,7 +136,7 @@ func (c *Crawl) offerLastRound(plan *Plan, tools tool) {
 
 // wantsLastDatabase is for `report audit --min-rounds`, which reads the last round's findings from there.
 func (c *Crawl) wantsLastDatabase() bool {
-	if !c.options.Audit && !c.options.CheckExternal && c.options.Root == "" {
+	if !c.options.Audit && !c.options.CheckExternal && !c.options.Rebuilt() {
 		return false
 	}
 	last := c.lastRound()

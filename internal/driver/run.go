@@ -82,7 +82,7 @@ func openRoot(o crawldir.Settings) (*folder.Folder, error) {
 	if o.Root == "" || len(o.Starts) == 0 {
 		return nil, nil
 	}
-	return folder.Open(o.Root, o.Starts[0])
+	return folder.Open(o.Root, o.Starts[0], o.Fallback)
 }
 
 func load(dir crawldir.Dir, run Run) (c *Crawl, err error) {

@@ -47,7 +47,7 @@ func (c *Crawl) steps() []step {
 			doing: "listing nofollow links", prepare: c.prepareNofollow, commit: c.commitFrontier},
 
 		// No page is left to fetch.
-		{name: crawldir.StepNotFound, wanted: o.Root == "" && !o.List, once: true, repeat: at.NotFoundFailed,
+		{name: crawldir.StepNotFound, wanted: !o.List, once: true, repeat: at.NotFoundFailed,
 			doing: "asking for a page that does not exist", requests: true, prepare: c.prepareNotFound, commit: c.commitNotFound},
 		{name: crawldir.StepList, wanted: true, doing: "writing urls.txt and the sitemap", prepare: c.prepareList},
 		{name: crawldir.StepPublishEarly, wanted: checking && o.Publish != "" && c.mayPublish(), doing: "publishing the sitemap"},

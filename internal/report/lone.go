@@ -5,6 +5,9 @@ import "pipecrawl/internal/result"
 // LonePage says what HasLonePage has found.
 const LonePage = "the only page is short and has no links"
 
+// AllShells says that nothing is known of a site but the empty pages of its application.
+const AllShells = "every page needs scripts that were not run"
+
 // HasLonePage reports whether a crawl of a site has met nothing but what looks like a maintenance page or a placeholder.
 func (c *Crawl) HasLonePage() (lone bool, _ error) {
 	const short = 100 // words

@@ -27,8 +27,8 @@ func (c *Crawl) Candidates(typed string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, route, found := strings.Cut(s, "#"); found {
-			urls = append(urls, url+"#"+route)
+		if route := weburl.Route(s); route != "" {
+			urls = append(urls, url+route)
 		}
 		urls = append(urls, url)
 	}
@@ -37,7 +37,7 @@ func (c *Crawl) Candidates(typed string) ([]string, error) {
 
 // Section returns the first folder of a URL's path below the crawl's base, as in "/blog/", or that base for a page at the top.
 func (c *Crawl) Section(url string) string {
-	path, _, _ := strings.Cut(weburl.Target(url), "?")
+	path, _, _ := strings.Cut(weburl.Target(weburl.Document(url)), "?")
 	base := c.BasePath()
 	if !strings.HasPrefix(path, "/") {
 		return "/" // it is no URL

@@ -33,6 +33,7 @@ const (
 	Canonical    = "canonical"
 	Duplicate    = "duplicate"
 	Length       = "length"
+	Route        = "route"
 )
 
 // An Entry is all that a round knows of one URL. Its record lacks ids and fragments, which like links stay in the levels.
@@ -84,7 +85,7 @@ func (e *Entry) InSitemap() bool { return e.Listed() && e.LeftOut == "" }
 // Indexable reports whether it is an HTML page that a search engine may index.
 func (e *Entry) Indexable() bool {
 	switch e.LeftOut {
-	case "", InHeld, Duplicate, Length:
+	case "", InHeld, Duplicate, Length, Route:
 		return e.Listed() && e.HTML()
 	case Secret:
 		return e.HTML() && (e.Canonical == "" || e.Canonical == e.URL)

@@ -50,7 +50,7 @@ func (l *Lookup) Landing(e *Entry) (End, *Entry, error) { return l.follow(e, (*E
 
 // otherCanonical returns the canonical of a page that is not left out, if that is another URL.
 func otherCanonical(e *Entry) string {
-	if !e.InSitemap() || e.Canonical == "" || e.Canonical == e.URL {
+	if !e.InSitemap() || e.Canonical == "" || e.Canonical == e.URL || weburl.IsRoute(e.URL) {
 		return ""
 	}
 	if other := parsed(e.Canonical); other != "" && weburl.Strict(other) != weburl.Strict(e.URL) {

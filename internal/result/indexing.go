@@ -44,8 +44,8 @@ func newSearchView(crawl *crawldir.Snapshot) *searchView {
 func RobotsTxt(crawl *crawldir.Snapshot, url string) ([]byte, error) {
 	const expirySize = 8 // before the text
 	kind := "robots"
-	if crawl.Settings.Offline() {
-		kind = "local-robots"
+	if crawl.Settings.Offline() || crawl.Settings.Preview != "" {
+		kind = hoststate.LocalRobots
 	}
 	stored, err := hoststate.Peek(crawl.Path(crawldir.State), kind, weburl.Origin(url))
 	return stored[min(expirySize, len(stored)):], err
@@ -64,7 +64,7 @@ func (v *searchView) apply(e *Entry) error {
 		}
 		v.origin, v.rules = origin, robots.Parse(text, v.robot)
 	}
-	if allowed, rule := v.rules.Check(weburl.Target(e.URL)); !allowed {
+	if allowed, rule := v.rules.Check(weburl.Target(weburl.Document(e.URL))); !allowed {
 		e.Forbidden = rule
 	}
 	return nil

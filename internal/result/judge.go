@@ -33,6 +33,7 @@ type judge struct {
 	spent    Spent
 	earlier  Rounds
 	search   *searchView
+	document record.Record // the last page without a route, which comes before its routes
 }
 
 func newJudge(crawl *crawldir.Snapshot, scope string, spent OpenSpent) (j *judge, err error) {
@@ -62,15 +63,23 @@ func (j *judge) close() {
 
 // judge takes the dates that the site's own sitemaps have for the URL, one for each that lists it.
 func (j *judge) judge(e *Entry, siteDates []string) (err error) {
+	if isPageForFile(e) {
+		e.Error = record.ErrorWrongType
+	}
 	if err := j.search.apply(e); err != nil || !e.Listed() {
 		return err
+	}
+	if !weburl.IsRoute(e.URL) {
+		j.document = e.Record
 	}
 	e.InSiteSitemap = len(siteDates) > 0
 	e.IsStart = j.crawl != nil && e.Depth == 0 && slices.Contains(j.crawl.Sites, e.URL)
 	if e.LastChange, err = j.lastChange(e, siteDates); err != nil {
 		return err
 	}
-	e.LeftOut, e.Instead = j.exclusion(e)
+	if e.LeftOut, e.Instead = j.exclusion(e); e.LeftOut == SoftNotFound {
+		e.Error = record.ErrorSoftNotFound
+	}
 	if e.LeftOut != "" || e.InSiteSitemap || j.crawl == nil {
 		return nil
 	}
@@ -79,6 +88,17 @@ func (j *judge) judge(e *Entry, siteDates []string) (err error) {
 		e.LeftOut = InHeld
 	}
 	return err
+}
+
+// isPageForFile reports whether HTML has come for an image, a script or a style, as from a host that answers every path.
+func isPageForFile(e *Entry) bool {
+	wantsFile := e.Kind == record.KindAsset && e.Rel != "preload" // which may be of a page
+	return wantsFile && e.Source == Crawled && e.OK() && e.HTML() && e.Error == ""
+}
+
+// ignoresRoute reports whether a route shows what its document does without it, as a slide or a tab does.
+func (j *judge) ignoresRoute(e *Entry) bool {
+	return weburl.IsRoute(e.URL) && weburl.Document(e.URL) == j.document.URL && e.CoreHash == j.document.CoreHash
 }
 
 // isMadeUp reports whether a page of a held pattern is made up or a copy. One that the
@@ -105,7 +125,7 @@ func (j *judge) exclusion(e *Entry) (reason, instead string) {
 		return Refresh, parsed(e.Refresh)
 	case isEmpty(e):
 		return Empty, ""
-	case j.crawl != nil && j.notFound.Is(&e.Record):
+	case j.crawl != nil && j.notFound.Is(&e.Record) && !j.ignoresRoute(e):
 		return SoftNotFound, ""
 	case j.crawl != nil && j.isService(e):
 		return Service, ""
@@ -201,7 +221,7 @@ func (j *judge) lastListed(url string) (old *Entry, isNew bool, err error) {
 
 // parsed returns a URL in canonical form, or "" if it is no web URL.
 func parsed(s string) string {
-	url, err := weburl.Parse(s)
+	url, err := weburl.ParsePage(s)
 	if err != nil {
 		return ""
 	}

@@ -99,6 +99,8 @@ func (r *relations) complete(e *Entry) (err error) {
 		e.LeftOut, e.Instead = Canonical, cmp.Or(string(preferred), canonical)
 	case isDuplicate:
 		e.LeftOut, e.Instead = Duplicate, string(preferred)
+	case weburl.IsRoute(e.URL):
+		e.LeftOut = Route
 	case !Fits(e.URL):
 		e.LeftOut = Length
 	}
@@ -171,7 +173,7 @@ func Combine(all Rounds) (*Result, error) {
 	}
 	return temporary("", relate(Totals{}, record.FactsVersion, func(visit func(*Entry) error) error {
 		return eachEntry(sortedset.Distinct(sortedset.Merge(cursors...)), func(e *Entry) error {
-			if e.LeftOut == Canonical || e.LeftOut == Duplicate {
+			if e.LeftOut == Route || e.LeftOut == Canonical || e.LeftOut == Duplicate {
 				e.LeftOut, e.Instead = "", ""
 			}
 			return visit(e)

@@ -49,6 +49,8 @@ func (r *Record) appendFields(b []byte, fields []Field) []byte {
 			b = appendTable(append(b, f.key...), *in[map[string]string](r, f))
 		case f.Type == List && len(*in[[]string](r, f)) > 0:
 			b = appendList(append(b, f.key...), *in[[]string](r, f))
+		case f.Type == Object && *in[JSON](r, f) != "":
+			b = append(append(b, f.key...), *in[JSON](r, f)...)
 		}
 	}
 	return b

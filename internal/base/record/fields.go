@@ -1,6 +1,8 @@
 package record
 
 import (
+	"bytes"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strings"
@@ -17,11 +19,23 @@ const (
 	Flag
 	Table
 	List
+	Object
 )
+
+// JSON is an object as it is written.
+type JSON string
+
+// UnmarshalJSON keeps the text, on one line.
+func (j *JSON) UnmarshalJSON(text []byte) error {
+	var compact bytes.Buffer
+	err := json.Compact(&compact, text)
+	*j = JSON(strings.ToValidUTF8(compact.String(), "\uFFFD"))
+	return err
+}
 
 var types = []reflect.Type{
 	Text: reflect.TypeFor[string](), Number: reflect.TypeFor[int](), Flag: reflect.TypeFor[bool](),
-	Table: reflect.TypeFor[map[string]string](), List: reflect.TypeFor[[]string](),
+	Table: reflect.TypeFor[map[string]string](), List: reflect.TypeFor[[]string](), Object: reflect.TypeFor[JSON](),
 }
 
 // A Field is one of Record's that has a tag.
@@ -78,7 +92,7 @@ func (f *Field) pointer(r *Record) reflect.Value {
 }
 
 // Value returns the field as a database takes it: a string, an int64 or a bool.
-// A Table or List is JSON. Any empty one of these, or an empty Text, is nil.
+// A Table, List or Object is JSON. Any empty one of these, or an empty Text, is nil.
 func (f *Field) Value(r *Record) any {
 	switch {
 	case f.Type == Number:

@@ -157,7 +157,7 @@ func (r *Reader) openNext() (err error) {
 func (l Line) Parse(rec *Record) (err error) {
 	if l.Text[0] != '{' {
 		*rec = Record{Body: rec.Body[:0]}
-		rec.URL, rec.User, err = weburl.Typed(string(l.Text))
+		rec.URL, rec.User, err = weburl.TypedPage(string(l.Text))
 		return err
 	}
 	if err := rec.Decode(l.Text); err != nil {
@@ -169,7 +169,7 @@ func (l Line) Parse(rec *Record) (err error) {
 	if rec.Skip == SkipInvalid || rec.Skip == SkipFragment {
 		return nil
 	}
-	if url, user, err := weburl.Typed(rec.URL); err == nil {
+	if url, user, err := weburl.TypedPage(rec.URL); err == nil {
 		rec.URL, rec.User = url, user
 	}
 	if media, _, found := strings.Cut(rec.Type, ";"); found { // another program's whole Content-Type

@@ -52,6 +52,10 @@ type Record struct {
 	Unchanged bool              `field:"unchanged"`
 	SignedIn  bool              `field:"signed_in"` // the run that requested it had credentials
 
+	// A page, from render: what differed before its scripts ran, and the links that they added.
+	Raw         JSON     `field:"raw,column"`
+	ScriptLinks []string `field:"script_links,column"`
+
 	// A page, from extract.
 	Title         string            `field:"title,column"`
 	Description   string            `field:"description,column"`
@@ -81,6 +85,9 @@ type Record struct {
 	UnavailableAfter string            `field:"unavailable_after,column"`
 	OutsideHead      map[string]string `field:"outside_head,column"`
 	RelativeHreflang []string          `field:"relative_hreflang,column"`
+
+	NotFound bool `field:"not_found"` // its framework has marked it so, too late for the status
+	LoadMore bool `field:"load_more"` // it seems to have a button that loads further items
 
 	// A page, in the result.
 	Forbidden string `field:"forbidden,column"` // the rule of robots.txt that keeps the search robot out
@@ -165,6 +172,10 @@ const (
 	ErrorChallenge         = "challenge"
 	ErrorUnchecked         = "unchecked"
 	ErrorProtocol          = "protocol"
+
+	// Only the result has these, for what answers 2xx and is dead.
+	ErrorSoftNotFound = "soft-404"
+	ErrorWrongType    = "wrong-type" // a page where an image, a script or a style was wanted
 )
 
 // Followed reports whether a crawl goes on along this link.

@@ -69,6 +69,10 @@ func (s *scanner) value(r *Record, f *Field) {
 		s.table(in[map[string]string](r, f))
 	case List:
 		*in[[]string](r, f) = s.list()
+	case Object:
+		if in[JSON](r, f).UnmarshalJSON(view(s.raw())) != nil {
+			s.fail()
+		}
 	}
 }
 

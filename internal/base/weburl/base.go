@@ -19,6 +19,7 @@ type Base struct {
 // NewBase takes a canonical URL and the page's charset, in which a browser
 // sends queries. Nil is UTF-8.
 func NewBase(url string, charset encoding.Encoding) Base {
+	url = Document(url)
 	path, _, _ := strings.Cut(url, "?")
 	directory := path[:strings.LastIndexByte(path, '/')+1]
 	return Base{url: url, charset: charset, origin: Origin(url), directory: directory, path: path}
@@ -65,20 +66,6 @@ func (b *Base) Resolve(href string) (string, error) {
 }
 
 func trim(href string) string { return strings.TrimFunc(href, func(r rune) bool { return r <= ' ' }) }
-
-// Route returns the fragment of a link, "#" included, if that names a view of
-// a scripted application, as "#/about" and "#!/about" do. A bare "#/" is the page itself.
-func Route(href string) string {
-	i := strings.IndexByte(href, '#')
-	if i < 0 {
-		return ""
-	}
-	view, ok := strings.CutPrefix(strings.TrimPrefix(href[i+1:], "!"), "/")
-	if !ok || trim(view) == "" || len(view) > MaxLength {
-		return ""
-	}
-	return Escape(trim(href[i:]), func(c byte) bool { return c <= ' ' || c > '~' || strings.IndexByte("\"<>`", c) >= 0 })
-}
 
 // Redact returns a link that has no canonical form as it was written, less what may be credentials.
 func Redact(href string) string {

@@ -49,6 +49,15 @@ func Hostname(url string) string {
 	return name
 }
 
+// IsLoopback reports whether a URL leads to the machine that asks for it.
+func IsLoopback(url string) bool {
+	host := strings.TrimSuffix(Hostname(url), ".")
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	return strings.HasSuffix("."+host, ".localhost")
+}
+
 // Site names a host and port, with or without "www.", over http or https.
 // The two default ports count as one.
 func Site(url string) string { return siteOf(Host(url)) }

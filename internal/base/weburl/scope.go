@@ -24,16 +24,21 @@ type ScopeOptions struct {
 	KeepParams   bool
 
 	sharedSites pflag.SliceValue
+	preview     pflag.Value
 }
 
 // Register defines the scope flags. In a tool that also has the client's
-// flags, register those first: the two then share --site.
+// flags, register those first: the two then share --site and --preview.
 func (o *ScopeOptions) Register(flags *pflag.FlagSet) {
 	if site := flags.Lookup("site"); site != nil {
 		o.sharedSites, _ = site.Value.(pflag.SliceValue)
 	} else {
 		flags.StringArrayVar(&o.Sites, "site", nil, "follow links to this `URL`'s site, or to those in @FILE (repeatable; default: the page's own)")
 	}
+	if flags.Lookup("preview") == nil {
+		flags.String("preview", "", PreviewHelp)
+	}
+	o.preview = flags.Lookup("preview").Value
 	flags.BoolVar(&o.Subdomains, "subdomains", false, "also follow links to the other hosts of a site's domain")
 	flags.StringArrayVar(&o.Include, "include", nil, "follow only URLs in which this `RE` matches, or any line of @FILE (repeatable)")
 	flags.StringArrayVar(&o.Exclude, "exclude", nil, "follow no URL in which this `RE` matches, or any line of @FILE (repeatable; wins over --include)")
@@ -64,6 +69,7 @@ type Scope struct {
 	restOutbound     bool
 	maxDepth         *int
 	strip            parameters
+	preview          Preview // of the first site
 }
 
 // ReadPatterns replaces each @FILE of --include and --exclude by its lines. Expand is cli.Expand.
@@ -106,6 +112,11 @@ func (o *ScopeOptions) Scope(expand func([]string) ([]string, error)) (s *Scope,
 			return nil, fmt.Errorf("--under: %w", err)
 		}
 		s.under = append(s.under, path)
+	}
+	if o.preview != nil {
+		if s.preview, err = ParsePreview(o.preview.String(), ""); err != nil {
+			return nil, fmt.Errorf("--preview: %w", err)
+		}
 	}
 	sites := o.Sites
 	if o.sharedSites != nil {
@@ -158,7 +169,7 @@ func (s *Scope) add(url string) {
 	if s.sites == nil {
 		s.sites, s.domains = map[string]bool{}, map[string][]string{}
 	}
-	s.sites[Site(url)] = true
+	s.sites[Site(url)], s.preview = true, s.preview.At(url)
 	if domain := Domain(url); !slices.Contains(s.domains[domain], port(url)) {
 		s.domains[domain] = append(s.domains[domain], port(url))
 		s.stems = append(s.stems, strings.TrimPrefix(domain, "www."))
@@ -198,6 +209,7 @@ func (s *Scope) Classify(url string, depth int) (stripped string, external bool,
 //
 // The scope must have sites; see For.
 func (s *Scope) Link(url string, depth int) Link {
+	url = s.preview.Public(url)
 	host, outbound := Host(url), Link{URL: url, External: true}
 	if s.surelyOutbound(host) {
 		return outbound
@@ -211,7 +223,8 @@ func (s *Scope) Link(url string, depth int) Link {
 		followed = s.subdomains && slices.Contains(ports, port(url))
 	}
 	// These words are record's Skip constants; that package imports this one.
-	link := Link{URL: s.strip.from(url)}
+	document, route := CutRoute(url)
+	link := Link{URL: s.strip.from(document) + route}
 	url = link.URL
 	switch {
 	case !followed:
@@ -235,7 +248,7 @@ func (s *Scope) IsUnder(url string) bool {
 	if s.under == nil {
 		return true
 	}
-	path, _, _ := strings.Cut(Target(url), "?")
+	path, _, _ := strings.Cut(Target(Document(url)), "?")
 	path = unescape(path)
 	return slices.ContainsFunc(s.under, func(under string) bool {
 		rest, ok := strings.CutPrefix(path, under)

@@ -37,8 +37,7 @@ func Typed(s string) (string, *url.Userinfo, error) {
 }
 
 func typedPlain(s string) (string, *url.Userinfo, error) {
-	s, _, _ = strings.Cut(s, " #") // a comment
-	s = unquote(strings.TrimFunc(s, isBlank))
+	s = unwrapped(s)
 	switch {
 	case !utf8.ValidString(s):
 		return "", nil, errEncoding
@@ -59,6 +58,12 @@ func typedPlain(s string) (string, *url.Userinfo, error) {
 		return "", nil, errColumns
 	}
 	return canonical, user, err
+}
+
+// unwrapped returns a typed URL without the comment, blanks and quotes around it.
+func unwrapped(s string) string {
+	s, _, _ = strings.Cut(s, " #")
+	return unquote(strings.TrimFunc(s, isBlank))
 }
 
 // isBlank includes the invisible marks that come along when text is copied.

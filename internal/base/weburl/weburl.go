@@ -2,7 +2,7 @@
 // its origin, site and domain, and whether it is within a crawl's scope.
 //
 // The canonical form is what a browser would send (the WHATWG URL standard),
-// without fragment or credentials. URLs are passed around as strings in that form.
+// without fragment or credentials; but see route.go. URLs are passed around as strings in that form.
 package weburl
 
 import (

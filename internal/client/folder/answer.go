@@ -14,22 +14,23 @@ import (
 // ErrOutside is the cause of the error for a file that a symbolic link brings in from elsewhere.
 var ErrOutside = errors.New("a symbolic link leads out of the folder; copy the folder with `cp -RL` to have it read")
 
+// ErrProxied is the cause of the error for a URL that a rule hands to another server.
+var ErrProxied = errors.New("the folder's " + rulesFile + " passes it on")
+
 // Answer returns what a static host would answer to a request for a canonical URL that the folder holds.
 func (f *Folder) Answer(method, url string) (*http.Response, error) {
-	resp := &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: http.NoBody}
-	name, redirect, err := f.resolve(url)
+	o, err := f.decide(url)
+	resp := &http.Response{StatusCode: o.status, Header: http.Header{}, Body: http.NoBody}
 	switch {
 	case err != nil:
 		return nil, err
-	case redirect != "":
-		resp.StatusCode = http.StatusMovedPermanently
-		resp.Header.Set("Location", redirect)
-	case name == "":
-		resp.StatusCode = http.StatusNotFound
+	case o.location != "":
+		resp.Header.Set("Location", o.location)
+	case o.file == "":
 	case method != http.MethodGet && method != http.MethodHead:
 		resp.StatusCode = http.StatusMethodNotAllowed
 	default:
-		return resp, f.attach(resp, name)
+		return resp, f.attach(resp, o.file)
 	}
 	return resp, nil
 }

@@ -3,9 +3,11 @@
 package folder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
 	"path"
@@ -28,13 +30,17 @@ type Folder struct {
 	dir string // absolute, without symbolic links
 	url string // ends in a slash
 
+	rules    []rule
+	fallback string
+
 	mu       sync.Mutex
 	listings map[string]map[string]fs.FileMode
 	listed   int
 }
 
 // Open returns the folder that is the site at a URL. That may name the site's home page, or lack its last slash.
-func Open(dir, site string) (*Folder, error) {
+// Fallback, unless it is "", is the file for each path that has none.
+func Open(dir, site, fallback string) (*Folder, error) {
 	canonical, _, err := weburl.Typed(site)
 	if err != nil {
 		return nil, cli.Usagef("the URL of --root: %v", err)
@@ -50,21 +56,42 @@ func Open(dir, site string) (*Folder, error) {
 	if f.dir, err = filepath.Abs(dir); err == nil {
 		f.dir, err = filepath.EvalSymlinks(f.dir)
 	}
+	if err == nil {
+		f.rules, err = readRules(f.dir)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("--root: %w", err)
 	}
-	return f, nil
+	if fallback != "" {
+		f.fallback, err = NameIn(dir, fallback)
+	}
+	return f, err
+}
+
+// NameIn returns the name from a folder of a file in it, which is given by that name or by its own path.
+func NameIn(dir, file string) (string, error) {
+	top, _ := filepath.Abs(dir) // else no file is found
+	own, _ := filepath.Abs(file)
+	for _, path := range []string{filepath.Join(top, file), own} {
+		name, _ := filepath.Rel(top, path)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && filepath.IsLocal(name) {
+			return filepath.ToSlash(name), nil
+		}
+	}
+	return "", cli.Usagef("--fallback %s is no file of %s; name one such as index.html", file, dir)
 }
 
 // At returns the same directory as the site at another canonical URL, which ends in a slash.
-func (f *Folder) At(url string) *Folder { return &Folder{dir: f.dir, url: url} }
+func (f *Folder) At(url string) *Folder {
+	return &Folder{dir: f.dir, url: url, rules: f.rules, fallback: f.fallback}
+}
 
 // URL returns the canonical URL of the folder itself, which ends in a slash.
 func (f *Folder) URL() string { return f.url }
 
 // Holds reports whether a canonical URL is the folder's to answer, as it is over http or https, with "www." or without.
 func (f *Folder) Holds(url string) bool {
-	target, _, _ := strings.Cut(weburl.Target(url), "?")
+	target, _, _ := strings.Cut(weburl.Target(weburl.Document(url)), "?")
 	return weburl.Site(url) == weburl.Site(f.url) && strings.HasPrefix(target+"/", weburl.Target(f.url))
 }
 
@@ -73,8 +100,60 @@ func (f *Folder) File(url string) (name string, ok bool) {
 	if !f.Holds(url) {
 		return "", false
 	}
-	name, _, err := f.resolve(url)
-	return name, name != "" && err == nil
+	o, err := f.decide(weburl.Document(url))
+	return o.file, o.file != "" && err == nil
+}
+
+// An outcome is a status, with a file or with where it redirects.
+type outcome struct {
+	status         int
+	file, location string
+}
+
+// decide takes the first of: a forced rule, the URL's own file, any rule, another spelling of the URL, the fallback.
+func (f *Folder) decide(canonical string) (outcome, error) {
+	name, redirect, err := f.resolve(canonical)
+	if err != nil {
+		return outcome{}, err
+	}
+	hasPage := name != ""
+	if redirect != "" {
+		other, _, _ := f.resolve(redirect) // its error shows when it is asked for
+		hasPage = other != "" || weburl.Origin(redirect) != weburl.Origin(canonical)
+	}
+	for _, r := range f.rules {
+		if to := r.destination(canonical); to != "" && (r.forced || !hasPage) {
+			return f.follow(canonical, to, r.status)
+		}
+	}
+	switch {
+	case name != "":
+		return outcome{status: http.StatusOK, file: name}, nil
+	case redirect != "" && (hasPage || f.fallback == ""):
+		return outcome{status: http.StatusMovedPermanently, location: redirect}, nil
+	case f.fallback != "":
+		return outcome{status: http.StatusOK, file: f.fallback}, nil
+	}
+	return outcome{status: http.StatusNotFound}, nil
+}
+
+// follow applies a rule. With any other status than that of a redirect, its destination is served in place.
+func (f *Folder) follow(canonical, to string, status int) (outcome, error) {
+	if status/100 == 3 {
+		return outcome{status: status, location: to}, nil
+	}
+	url, err := weburl.Resolve(canonical, to)
+	if err != nil || !f.Holds(url) || strings.HasPrefix(to, "/.netlify/") {
+		return outcome{}, fmt.Errorf("%w, to %s", ErrProxied, to)
+	}
+	name, redirect, err := f.resolve(url)
+	if redirect != "" {
+		name, _, err = f.resolve(redirect)
+	}
+	if name == "" && status == http.StatusOK {
+		status = http.StatusNotFound
+	}
+	return outcome{status: status, file: name}, err
 }
 
 // resolve returns the file for a URL that the folder holds, or else where that redirects, or neither.
@@ -93,7 +172,7 @@ func (f *Folder) resolve(canonical string) (name, redirect string, err error) {
 	for segment := range strings.SplitSeq(rest, "/") {
 		if last != "" {
 			if mode, ok, err := f.find(dir, last); !ok || !mode.IsDir() {
-				return "", "", err
+				return "", f.withoutSlash(canonical), err
 			}
 		}
 		dir, last = path.Join(dir, last), unescape(segment)
@@ -112,7 +191,20 @@ func (f *Folder) resolve(canonical string) (name, redirect string, err error) {
 			redirect = withSlash
 		}
 	}
-	return "", redirect, nil
+	return "", cmp.Or(redirect, f.withoutSlash(canonical)), nil
+}
+
+// withoutSlash returns /a for /a/ if the folder has a.html, and else "".
+func (f *Folder) withoutSlash(canonical string) string {
+	bare, _, _ := strings.Cut(canonical, "?")
+	other, found := strings.CutSuffix(bare, "/")
+	if !found || bare == f.url || strings.HasSuffix(other, "/") {
+		return ""
+	}
+	if name, _, _ := f.resolve(other + ".html"); name == "" {
+		return ""
+	}
+	return other + canonical[len(bare):]
 }
 
 func unescape(segment string) string {

@@ -8,6 +8,12 @@ import (
 	"path/filepath"
 )
 
+// The kinds that are written for readers outside the client, each by origin.
+const (
+	LocalRobots = "local-robots" // the robots.txt of a folder, an archive or a preview, after eight bytes
+	SetAside    = "set-aside"    // what kept robots out of a whole preview, in words
+)
+
 // Peek returns a value, or nil, from a state directory that it leaves as it is.
 func Peek(dir, kind, key string) ([]byte, error) {
 	f, err := os.Open(filepath.Join(dir, kind, fileName(key)))

@@ -1,6 +1,6 @@
 // Package transport owns one round trip: the connection, the proxy, TLS, the
-// body's codings, and the name of whatever went wrong. A folder or an archive
-// may answer in place of the network, and here an archive is written. It knows
+// body's codings, and the name of whatever went wrong. A folder, a preview or an archive
+// may answer in place of a host, and here an archive is written. It knows
 // nothing of robots.txt, pace or retries.
 package transport
 
@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/singleflight"
 
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/folder"
 	"pipecrawl/internal/client/warc"
 )
@@ -35,8 +36,9 @@ type Options struct {
 	Insecure     bool
 	AllowPrivate bool
 
-	Root, RootURL string
-	Replay, WARC  string
+	Root, RootURL     string
+	Fallback, Preview string
+	Replay, WARC      string
 	// HeadersOnly keeps the archive from downloading bodies that nobody reads.
 	HeadersOnly bool
 
@@ -55,7 +57,9 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.Insecure, "insecure", false, "accept any certificate")
 	flags.BoolVar(&o.AllowPrivate, "allow-private", false, "let links on public sites lead to private addresses")
 	flags.StringVar(&o.Root, "root", "", "take the site's files from the folder `DIR`, as a static host would serve them")
-	flags.StringVar(&o.RootURL, "root-url", "", "the `URL` at which the --root folder is published (default: the root of the first URL's site)")
+	flags.StringVar(&o.Fallback, "fallback", "", "with --root: answer a path that has no file with the folder's `FILE`, and status 200")
+	flags.StringVar(&o.Preview, "preview", "", weburl.PreviewHelp)
+	flags.StringVar(&o.RootURL, "root-url", "", "the `URL` at which the --root folder or the --preview is published (default: the root of the first URL's site)")
 	flags.StringVar(&o.Replay, "replay", "", "use no network, but the answers at `PATH`: a WARC file, a directory of them, or a crawl directory")
 	flags.StringVar(&o.WARC, "warc", "", "append each request and its answer to the WARC `FILE`, or to files in a directory")
 }
@@ -81,10 +85,11 @@ type Transport struct {
 	issuers        map[string]issuerAnswer
 	issuerRequests singleflight.Group
 
-	folder      *folder.Folder
-	placeFolder sync.Once
-	replay      *warc.Replay
-	archive     *warc.Writer
+	folder    *folder.Folder
+	preview   weburl.Preview
+	placeOnce sync.Once
+	replay    *warc.Replay
+	archive   *warc.Writer
 }
 
 // New checks the options and reads the files that they name.

@@ -157,6 +157,7 @@ func (x *exchange) roundTrip(ctx context.Context, answer *pace.Answer) (*Respons
 		return nil, nil, err
 	}
 	x.proxy = got.Proxy
+	x.origin.dropBlanket(got.Header)
 	if x.delay != pace.UnknownDelay {
 		answer.Latency = got.Latency
 	}

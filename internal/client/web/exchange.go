@@ -39,6 +39,7 @@ func (c *Client) begin(req Request) (*exchange, error) {
 	if err != nil {
 		return nil, &Error{Word: record.ErrorInvalid, Detail: err.Error()}
 	}
+	canonical = c.Public(canonical)
 	if refusal := c.refusal(canonical); refusal != nil && req.From != "" {
 		return nil, refusal
 	}

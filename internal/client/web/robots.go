@@ -79,7 +79,7 @@ func (x *exchange) obeyRobots(ctx context.Context) error {
 
 // rules returns the origin's rules: from memory, the state or the host, in that order.
 func (x *exchange) rules(ctx context.Context) (*robots.Rules, error) {
-	if x.local {
+	if x.local || x.client.previewed(x.URL) {
 		return x.localRules(ctx)
 	}
 	r := &x.origin.robots

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/list"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"pipecrawl/internal/base/weburl"
@@ -38,6 +39,7 @@ type origin struct {
 
 	localOnce  sync.Once
 	localRules *robots.Rules
+	blanket    atomic.Pointer[[]string] // the values of X-Robots-Tag that a whole preview has
 }
 
 // The table's lock guards the sites' maps and counts too.
@@ -61,7 +63,7 @@ func (c *Client) visit(url string) (*site, *origin, error) {
 	}
 	o := s.origins[weburl.Origin(url)]
 	if o == nil {
-		o = &origin{name: weburl.Origin(url), far: isFar(url)}
+		o = &origin{name: weburl.Origin(url), far: isFar(c.transport.Preview(url).Served(url))}
 		o.robots.turn = make(chan struct{}, 1)
 		if err := o.health.load(c.store, o.name); err != nil {
 			return nil, nil, err

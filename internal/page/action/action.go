@@ -41,6 +41,22 @@ func InText(text, canonical string) bool {
 	return query != "" || slices.ContainsFunc(strings.Split(route, "/"), isItem)
 }
 
+// InLabel reports whether a button's text or name has the words of an action, or starts with a command.
+func InLabel(labels ...string) bool {
+	const longest = 4 // words of one action
+	for _, label := range labels {
+		words := nameParts.FindAllString(label, 20)
+		for i := range words {
+			for n := 1; n <= min(longest, len(words)-i); n++ {
+				if m := meaningOf(strings.Join(words[i:i+n], " ")); m >= change || m == command && i == 0 {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 var (
 	isItem    = regexp.MustCompile(`^(\d+|[0-9a-fA-F-]{24,})$`).MatchString
 	hasItem   = regexp.MustCompile(`=\d+(&|$)`).MatchString

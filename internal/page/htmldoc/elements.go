@@ -2,6 +2,7 @@ package htmldoc
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"pipecrawl/internal/base/record"
@@ -50,6 +51,7 @@ func (p *Parser) start() (part int32) {
 		}
 	case "template":
 		s.reordered = s.reordered || needsComposing(t)
+		s.signs.notFound = s.signs.notFound || slices.Contains(notFoundDigests, t.get("data-dgst"))
 		// A template is inert, unless it is a shadow root written out.
 		if s.templates > 0 || !t.has("shadowrootmode") {
 			s.templates++
@@ -97,6 +99,10 @@ func (p *Parser) pageElement(t *tag) {
 	switch t.name {
 	case "td", "th":
 		p.cells = append(p.cells, len(p.visible))
+	case "button":
+		if len(p.buttons) < maxButtons {
+			p.buttons = append(p.buttons, len(p.visible))
+		}
 	case "base":
 		if !s.hasBase {
 			p.doc.Base, s.hasBase = t.lookup("href")

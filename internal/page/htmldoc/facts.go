@@ -34,6 +34,8 @@ func (p *Parser) finish(page *record.Record) {
 	all := p.packAll()
 	d.Hash, p.doc.visible = same.Hash(all[:]...), p.visible
 	d.NeedsJS = !page.Rendered && p.state.signs.needJS(len(all[0])+len(all[1])+len(all[2]), d.Words)
+	d.NotFound, d.LoadMore = p.state.signs.notFound, p.state.signs.scripts && p.hasMoreButton()
+	p.doc.AnchorsInRoutes = p.state.signs.docsify
 	d.CoreHash = p.coreHash(page.URL)
 }
 

@@ -48,6 +48,8 @@ type Document struct {
 
 	HeadEnd string // the tag or "text" that ended the head
 
+	AnchorsInRoutes bool // "?id=" in a route names a place on its page, as in docsify
+
 	// Facts are those that name no URL.
 	Facts record.Record
 
@@ -80,6 +82,7 @@ type Parser struct {
 	visible, main        visibleText
 	outer                []scope // around state.open
 	partStarts, cells    []int   // in visible
+	buttons              []int   // the same
 	mainCells            []int   // in main
 	mainParts, linkTexts []span  // of visible
 	images               []image
@@ -117,7 +120,7 @@ func (p *Parser) reset(page *record.Record) {
 	p.doc = Document{Links: p.doc.Links[:0], IDs: p.doc.IDs[:0], texts: p.doc.texts[:0], regions: p.doc.regions[:0]}
 	p.state = state{xml: page.Type == "application/xhtml+xml"}
 	p.visible, p.linkTexts, p.images = p.visible[:0], p.linkTexts[:0], p.images[:0]
-	p.outer, p.partStarts, p.cells = p.outer[:0], p.partStarts[:0], p.cells[:0]
+	p.outer, p.partStarts, p.cells, p.buttons = p.outer[:0], p.partStarts[:0], p.cells[:0], p.buttons[:0]
 	p.enter(scope{})
 }
 

@@ -46,7 +46,7 @@ func wordMatters(body string, at int) bool {
 const longestStyle = 256 // that is looked through here
 
 // elements are those whose tags the parser always acts on while it skims.
-const elements = `/a a app-root area aside audio base dialog embed footer frame h1 header html iframe image img input link
+const elements = `/a a app-root area aside audio base button dialog embed footer frame h1 header html iframe image img input link
 	main meta nav noembed noscript object plaintext script source style svg td template textarea th title track use video xmp`
 
 const openingSize = 4

@@ -1,6 +1,7 @@
 package htmldoc
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -40,6 +41,8 @@ type signs struct {
 	links           int
 
 	streams         bool // React sends the page in parts, and so its tags may stand in the body
+	notFound        bool // Next.js has found that out after the status was sent
+	docsify         bool
 	noscriptRefresh *Link
 	navigations     []string // short scripts that set the location
 
@@ -91,6 +94,8 @@ func (s *signs) link(href string) {
 func (s *signs) script(code string) {
 	s.scripts = s.scripts || !isBlank(code)
 	s.streams = s.streams || containsAny(code, "$RC(", "self.__next_f")
+	s.docsify = s.docsify || strings.Contains(code, "$docsify")
+	s.notFound = s.notFound || strings.Contains(code, "$RX(") && givesUp.MatchString(code)
 	if len(code) < longestStub && len(s.navigations) < 8 && setsLocation(code) {
 		s.navigations = append(s.navigations, strings.Clone(code))
 	}
@@ -100,6 +105,12 @@ func (s *signs) script(code string) {
 	s.writesLinks = containsAny(code, `createElement("a")`, `createElement('a')`) ||
 		strings.Contains(code, "<a ") && containsAny(code, "innerHTML", "insertAdjacentHTML", "document.write")
 }
+
+// React hands the digest of an error to the browser in a template, or later in a call.
+var (
+	notFoundDigests = []string{"NEXT_HTTP_ERROR_FALLBACK;404", "NEXT_NOT_FOUND"}
+	givesUp         = regexp.MustCompile(`\$RX\("[^"]*", *"(` + strings.Join(notFoundDigests, "|") + `)"`)
+)
 
 const longestStub = 2000 // bytes of a script that only sends the browser on
 

@@ -43,7 +43,7 @@ func CopyKey(page *record.Record, version int) []byte {
 	if record.Records(version, "pictures") {
 		pictures = page.Pictures
 	}
-	sum := sha256.Sum256([]byte(strings.Join([]string{plainURL(page.URL), query, page.Hash, pictures, page.Title}, "\x00")))
+	sum := sha256.Sum256([]byte(strings.Join([]string{plainURL(weburl.Document(page.URL)), query, page.Hash, pictures, page.Title}, "\x00")))
 	return sum[:12]
 }
 
@@ -52,7 +52,7 @@ func CopyKey(page *record.Record, version int) []byte {
 func Preference(page *record.Record, isStart, inSitemap bool) string {
 	scheme, rest, _ := strings.Cut(page.URL, ":")
 	_, hasIndexFile := splitPath(page.URL)
-	hasQuery, hasCapitals := strings.Contains(rest, "?"), rest != strings.ToLower(rest)
+	hasQuery, hasCapitals := strings.ContainsAny(rest, "?#"), rest != strings.ToLower(rest)
 	// "false" sorts before "true".
 	return fmt.Sprintf("%t%t%t%t%t%08x%08x%t", !isStart, !inSitemap, hasQuery, hasIndexFile, scheme == "http", page.Depth, len(rest), hasCapitals)
 }

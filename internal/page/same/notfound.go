@@ -41,7 +41,7 @@ func NewNotFound(starts []string) *NotFound {
 // Add takes a site's answer for a URL that cannot exist. From is the page that the URL was made up from, if any.
 func (n *NotFound) Add(answer *record.Record) {
 	site := weburl.Site(answer.URL)
-	if answer.Redirect() && answer.From == "" {
+	if answer.Redirect() && answer.From == "" && !weburl.IsRoute(answer.URL) {
 		n.errorPages[plainURL(answer.Location)] = true
 	} else if answer.OK() && answer.HTML() && !answer.Redirect() && !isShell(answer) && n.confirm(answer) {
 		n.answers[site] = append(n.answers[site], *answer)
@@ -62,8 +62,8 @@ func (n *NotFound) confirm(answer *record.Record) bool {
 
 // Is reports whether a page is a soft 404.
 func (n *NotFound) Is(page *record.Record) bool {
-	if len(n.answers)+len(n.errorPages) == 0 || isShell(page) {
-		return false
+	if page.NotFound || len(n.answers)+len(n.errorPages) == 0 || isShell(page) {
+		return page.NotFound
 	}
 	url, site := plainURL(page.URL), weburl.Site(page.URL)
 	isStart := n.starts[url]
@@ -79,7 +79,11 @@ func (n *NotFound) Is(page *record.Record) bool {
 }
 
 // covers reports whether an answer holds for a URL. One that does not say that it is an error holds only in its own section.
+// That for a route holds for the routes of its document, and no other does.
 func covers(answer *record.Record, url string) bool {
+	if weburl.IsRoute(url) || weburl.IsRoute(answer.URL) {
+		return weburl.IsRoute(url) == weburl.IsRoute(answer.URL) && weburl.Document(url) == weburl.Document(answer.URL)
+	}
 	section := func(url string) string {
 		path, _, _ := strings.Cut(weburl.Target(url), "?")
 		first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")

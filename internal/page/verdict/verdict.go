@@ -66,7 +66,7 @@ func onAnySite(page *record.Record) string {
 	switch page.Error {
 	case record.ErrorRobots, record.ErrorRobotsUnreachable, record.ErrorPrivate, record.ErrorProxy, record.ErrorChallenge, record.ErrorProtocol, record.ErrorAction:
 		return Refused
-	case record.ErrorRedirectLoop, record.ErrorInvalid:
+	case record.ErrorRedirectLoop, record.ErrorInvalid, record.ErrorSoftNotFound, record.ErrorWrongType:
 		return Dead
 	case record.ErrorUnchecked:
 		return Unchecked

@@ -24,6 +24,8 @@ var errorWords = map[string]string{
 	record.ErrorChallenge:         "stopped by a firewall's challenge",
 	record.ErrorProtocol:          "an answer that is not valid HTTP",
 	record.ErrorAction:            "not requested, since it looks like an action",
+	record.ErrorSoftNotFound:      "not found, though it answers 200",
+	record.ErrorWrongType:         "a page in place of the file",
 	record.ErrorUnchecked:         "not checked",
 	record.ErrorInvalid:           "not a valid URL",
 }
@@ -46,7 +48,7 @@ var skipWords = map[string]string{
 	record.SkipExcluded:  "left out by --include or --exclude",
 	record.SkipDepth:     "beyond --max-depth",
 	record.SkipTrap:      "shaped like a crawler trap",
-	record.SkipFragment:  "a #/ route, which only a browser tells from its page",
+	record.SkipFragment:  "a #/ route, which only a browser tells from its page; --render takes those in",
 	record.SkipData:      "JSON or oEmbed data; --assets checks those",
 	record.SkipAction:    "it looks like an action, such as signing out or deleting; --follow-actions requests those",
 	record.SkipInvalid:   "not a valid URL",

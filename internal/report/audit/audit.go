@@ -28,6 +28,7 @@ type Audit struct {
 	Pages     int  // HTML pages that were read
 	Indexable int  // those of them that the content checks looked at
 	Answered  int  // URLs of the site that work, pages or not
+	Shells    int  // those of them that need scripts which were not run
 	LonePage  bool // see report.Crawl.HasLonePage
 
 	HasLast bool           // the last round's findings are known
@@ -111,6 +112,19 @@ func (a *Audit) Count(severity string) (n int) {
 		}
 	}
 	return n
+}
+
+// Unjudged says why the lack of findings would mean nothing, or returns "".
+func (a *Audit) Unjudged() string {
+	switch {
+	case a.LonePage:
+		return report.LonePage
+	case a.Pages > 0 && a.Shells == a.Pages:
+		return report.AllShells
+	case a.Pages > 0 && slices.ContainsFunc(a.Results, func(r *Result) bool { return r.NotRun == needContent.lacking }):
+		return needContent.lacking
+	}
+	return ""
 }
 
 // Tally gives the number of findings, as in "2 errors, 1 warning, 0 notices".

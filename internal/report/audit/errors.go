@@ -32,7 +32,7 @@ var errorChecks = []*Check{{
 	Rule:   "An image, script, style sheet, font or other file that a page loads from the site is dead.",
 	Advice: "The page shows a gap, or loses its layout or a function. Restore the file, or correct its address.",
 	needs:  []need{needLinks, needAssets}, at: "link ",
-	query: brokenLinks("NOT external AND kind = 'asset'"),
+	query: `SELECT from_url, min(url), detail, anchor, kind FROM (` + brokenLinks("NOT external AND kind = 'asset'") + `) GROUP BY from_url, image_of(url)`,
 }, {
 	ID: "broken-fragment", Title: "Links to missing anchors",
 	Rule:   "A link's #fragment matches no id and no <a name> on the page of the site that it leads to.",
@@ -63,6 +63,24 @@ var errorChecks = []*Check{{
 	needs:  []need{needPages, needFacts}, at: "canonical ",
 	query: `SELECT d.url, min(c.value), 'the canonical link is not an http or https URL'
 		FROM doc d, json_each(d.canonicals) c WHERE d.canonicals IS NOT NULL AND d.real AND NOT is_url(c.value) GROUP BY d.id`,
+}, {
+	ID: "canonical-elsewhere", Title: "Canonical links to another host",
+	Rule:   "More than half of the pages name another host as canonical.",
+	Advice: "Search engines show that host instead, and these pages were not judged. If this is a preview, crawl the public address with --preview.",
+	needs:  []need{needPages}, at: "canonical ", own: true,
+	query: `SELECT min(url), canonical, format('%,d of %,d pages name another host as canonical', count(*), n)
+		FROM doc, (SELECT count(*) AS n FROM doc WHERE real) WHERE real AND site(canonical) NOT IN (site(url), '')
+			AND canonical NOT IN (SELECT url FROM doc) HAVING 2 * count(*) > n`,
+}, {
+	ID: "script-changes-indexing", Title: "Scripts that change noindex or the canonical",
+	Rule:   "A rendered page has another noindex or canonical link than it had before its scripts ran.",
+	Advice: "A robot acts on whichever it sees first, and may not run the scripts. Send the right tags from the server.",
+	needs:  []need{needPages, needRendering}, at: "head",
+	query: `SELECT d.url, iif(raw ->> 'canonical' IS NULL, NULL, d.canonical), concat_ws('; ',
+			CASE raw ->> 'noindex' WHEN 1 THEN 'scripts remove noindex' WHEN 0 THEN 'scripts add noindex' END,
+			'before scripts run the canonical is ' || iif(raw ->> 'canonical' = '', 'missing', raw ->> 'canonical'))
+		FROM page p CROSS JOIN doc d ON d.id = p.id
+		WHERE p.raw IS NOT NULL AND d.real AND NOT instr(d.url, '#') AND coalesce(raw ->> 'noindex', raw ->> 'canonical') IS NOT NULL`,
 }, {
 	ID: "canonical-target", Title: "Canonical links to unusable pages", ByTarget: true,
 	Rule:   "A canonical link names a URL that is dead, redirects, is noindex, is forbidden by robots.txt or has another canonical.",
@@ -97,19 +115,19 @@ var errorChecks = []*Check{{
 	ID: "sitemap-dead", Title: "Dead sitemap entries", ByTarget: true,
 	Rule:   "The site's sitemap lists a dead URL.",
 	Advice: "Take these out of the sitemap, or bring the pages back.",
-	needs:  []need{needSitemap}, at: "link ",
+	needs:  []need{needSitemap, needOwnEntries}, at: "link ",
 	query: inSitemap("a.verdict = 'dead'", finalOutcome),
 }, {
 	ID: "sitemap-noindex", Title: "Sitemap entries marked noindex", ByTarget: true,
 	Rule:   "The site's sitemap lists a page that is noindex.",
 	Advice: "The sitemap asks search engines to index these pages, and the pages ask them not to. Change one of the two.",
-	needs:  []need{needSitemap}, at: "link ",
+	needs:  []need{needSitemap, needOwnEntries}, at: "link ",
 	query: inSitemap("p.noindex AND p.refresh IS NULL", "'the page is noindex'"),
 }, {
 	ID: "sitemap-blocked", Title: "Sitemap entries forbidden by robots.txt", ByTarget: true,
 	Rule:   "The site's sitemap lists a URL that its robots.txt forbids to Googlebot.",
 	Advice: "Take these out of the sitemap, or allow them in robots.txt.",
-	needs:  []need{needSitemap}, at: "link ",
+	needs:  []need{needSitemap, needOwnEntries}, at: "link ",
 	query: inSitemap("p.forbidden IS NOT NULL", "'forbidden by robots.txt: ' || p.forbidden"),
 }, {
 	ID: "mixed-content", Title: "Mixed content", ByTarget: true,

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"database/sql/driver"
-	"net/netip"
 	"net/url"
 	"os"
 	"path"
@@ -27,11 +26,12 @@ func init() {
 	for name, f := range map[string]func(args []string) any{
 		"escaped":       func(a []string) any { return weburl.Strict(a[0]) },
 		"file_of":       func(a []string) any { return fileOf(a[0]) },
+		"image_of":      func(a []string) any { return sizeParameter.ReplaceAllString(a[0], "$1") },
 		"in_folder":     func(a []string) any { return inFolder(a[0], a[1]) },
 		"is_home":       func(a []string) any { return isHome(a[0], a[1]) },
 		"is_language":   func(a []string) any { return htmldoc.IsLanguage(a[0]) },
 		"is_later_page": func(a []string) any { return laterPage.MatchString(a[0]) },
-		"is_local":      func(a []string) any { return isLocal(a[0]) },
+		"is_local":      func(a []string) any { return weburl.IsLoopback(a[0]) },
 		"is_url":        func(a []string) any { return isURL(a[0]) },
 		"masked":        func(a []string) any { return weburl.Mask(a[0]) },
 		"matches":       func(a []string) any { return a[1] != "" && compiled(a[0]).MatchString(a[1]) },
@@ -67,7 +67,9 @@ func outcome(status int, fault, finalURL string) string {
 
 var (
 	indexFile = regexp.MustCompile(`(?i)/(index|default)\.\w+$`)
-	laterPage = regexp.MustCompile(`(?i)/page/?\d+/?(index\.html)?$|[?&](page|paged|offset|start)=\d+(&|$)`)
+	// sizeParameter matches what tells the sizes of one image apart.
+	sizeParameter = regexp.MustCompile(`([?&])(w|h|q|width|height|quality|dpr)=[\d.]+\b`)
+	laterPage     = regexp.MustCompile(`(?i)/page/?\d+/?(index\.html)?$|[?&](page|paged|offset|start)=\d+(&|$)`)
 )
 
 // isHome reports whether a URL is the root of its host, or the base below which the crawl stays.
@@ -102,14 +104,6 @@ func withoutQuery(url string) string {
 func isURL(written string) bool {
 	_, err := weburl.Parse(written)
 	return err == nil
-}
-
-func isLocal(url string) bool {
-	host := strings.TrimSuffix(weburl.Hostname(url), ".")
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsLoopback() || address.IsUnspecified()
-	}
-	return strings.HasSuffix("."+host, ".localhost")
 }
 
 // displayWidth counts the columns that a text takes in a terminal.

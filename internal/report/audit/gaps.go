@@ -15,6 +15,7 @@ type counts struct {
 	outbound, outboundAnswered int // URLs on other domains
 	unrequested, unchecked     int // linked URLs within the domain; any that were given up
 	entries, unread            int // of the site's sitemaps; sitemaps
+	crawledEntries             int // of those entries
 	uncheckedSitemaps          int // unread, but by no fault of the site
 	notFound                   int // answers of 2xx, 404 or 410 to a URL that cannot exist
 }
@@ -22,6 +23,8 @@ type counts struct {
 func (r *run) count() error {
 	c := &r.counts
 	err := r.db.Row(r.ctx, `SELECT count(*), sum(content), sum(NOT facts), sum(partial AND real),
+		(SELECT count(*) FROM doc d CROSS JOIN page p ON p.id = d.id WHERE p.needs_js AND NOT p.rendered),
+		(SELECT count(*) FROM listed WHERE id IN (SELECT id FROM page)),
 		(SELECT count(*) FROM answer a CROSS JOIN page p ON p.id = a.id WHERE a.verdict = 'ok'),
 		(SELECT sum(urls) FROM domain),
 		(SELECT count(*) FROM answer a CROSS JOIN url u ON u.id = a.id WHERE u.domain IS NOT NULL),
@@ -29,7 +32,7 @@ func (r *run) count() error {
 			SELECT 1 FROM link WHERE target = u.id AND coalesce(skip, '') NOT IN ('fragment', 'data'))),
 		(SELECT count(*) FROM answer WHERE verdict = 'unchecked'),
 		(SELECT count(*) FROM listed) FROM doc`,
-		&r.Pages, &r.Indexable, &c.oldPages, &c.partialPages, &r.Answered, &c.outbound, &c.outboundAnswered, &c.unrequested, &c.unchecked, &c.entries)
+		&r.Pages, &r.Indexable, &c.oldPages, &c.partialPages, &r.Shells, &c.crawledEntries, &r.Answered, &c.outbound, &c.outboundAnswered, &c.unrequested, &c.unchecked, &c.entries)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,12 @@ type annotations struct {
 	last Finding
 }
 
+func (a *annotations) beginSite(site *Audit, _ Gate, _ int) {
+	if why := site.Unjudged(); why != "" {
+		write(a.out, "::error title=not judged::next to nothing was checked, since ", why, "\n")
+	}
+}
+
 func (a *annotations) beginCheck(*Result) { a.last = Finding{} }
 
 func (a *annotations) finding(f *Finding) {

@@ -40,7 +40,12 @@ func (j *junit) beginSite(a *Audit, g Gate, failing int) {
 			skipped++
 		}
 	}
-	j.print(`<testsuite name="%s" tests="%s" failures="%s" errors="0" skipped="%s">`+"\n", a.crawl.Site(), fmt.Sprint(tests), fmt.Sprint(failing), fmt.Sprint(skipped))
+	unjudged := min(len(a.Unjudged()), 1)
+	j.print(`<testsuite name="%s" tests="%s" failures="%s" errors="%s" skipped="%s">`+"\n",
+		a.crawl.Site(), fmt.Sprint(tests+unjudged), fmt.Sprint(failing), fmt.Sprint(unjudged), fmt.Sprint(skipped))
+	if unjudged > 0 {
+		j.print(`<testcase classname="crawl" name="pages are judged"><error message="%s"/></testcase>`+"\n", a.Unjudged())
+	}
 }
 
 func (j *junit) beginCheck(r *Result) {

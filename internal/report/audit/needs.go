@@ -19,6 +19,7 @@ var (
 	needAudit     = need{func(r *run) bool { return r.crawl.Settings.Audit }, "crawl with --audit"}
 	needAssets    = need{func(r *run) bool { return r.crawl.Settings.Assets }, needAudit.lacking}
 	needFragments = need{func(r *run) bool { return r.crawl.Settings.Fragments }, needAudit.lacking}
+	needRendering = need{func(r *run) bool { return r.crawl.Settings.Render }, "crawl with --render"}
 	needOutbound  = need{func(r *run) bool { return r.counts.outbound == 0 || r.counts.outboundAnswered > 0 }, "crawl with --check-external"}
 
 	needServer   = need{func(r *run) bool { return !r.crawl.Settings.Offline() }, "no server was asked"}
@@ -28,6 +29,10 @@ var (
 
 	needSitemapsRead = need{func(r *run) bool { return r.crawl.SitemapsRead }, "the site's sitemaps were not read"}
 	needSitemap      = need{func(r *run) bool { return r.counts.entries > 0 }, "no sitemap of the site was found or read"}
+	needOwnEntries   = need{func(r *run) bool {
+		return r.counts.crawledEntries > 0 || r.counts.entries == 0 || r.crawl.Settings.Root != ""
+	},
+		"the sitemap lists no URL of this crawl"}
 	needAnySitemap   = need{func(r *run) bool { return r.counts.entries+r.counts.unread > 0 }, needSitemap.lacking}
 	needWholeSitemap = need{func(r *run) bool { return r.counts.unread == 0 }, "a sitemap could not be read"}
 	needInventory    = need{func(r *run) bool { return r.counts.entries > 0 || r.crawl.Settings.Root != "" }, needSitemap.lacking}
@@ -37,7 +42,7 @@ var (
 // LacksOption reports whether no check could run, each for want of an option of crawl.
 func (a *Audit) LacksOption() bool {
 	return !slices.ContainsFunc(a.Results, func(r *Result) bool {
-		return r.NotRun != needAudit.lacking && r.NotRun != needOutbound.lacking && r.NotRun != needLog.lacking
+		return !slices.Contains([]string{needAudit.lacking, needOutbound.lacking, needLog.lacking, needRendering.lacking}, r.NotRun)
 	})
 }
 

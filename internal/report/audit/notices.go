@@ -60,6 +60,13 @@ var noticeChecks = []*Check{{
 	needs:  []need{needContent, needAudit}, at: "empty ",
 	query: `SELECT DISTINCT c.url, l.value, 'the link has no text', NULL, 'a' FROM content c, json_each(c.empty_links) l WHERE c.empty_links IS NOT NULL`,
 }, {
+	ID: "script-only-links", Title: "Links that only scripts make",
+	Rule:   "A rendered page links to pages of the site that it did not link to before its scripts ran.",
+	Advice: "Robots that run no scripts, as those of most AI services, miss these links. Send them from the server.",
+	needs:  []need{needPages, needRendering}, at: "body",
+	query: `SELECT d.url, script_links ->> 0, iif(json_array_length(script_links) = 1, 'this link is', 'this and other links are') || ' missing without scripts'
+		FROM page p CROSS JOIN doc d ON d.id = p.id WHERE p.script_links IS NOT NULL AND d.real`,
+}, {
 	ID: "noindex", Title: "Pages marked noindex",
 	Rule:   "A page asks search engines not to index it.",
 	Advice: "See that each of these is meant to stay out of search results.",

@@ -63,7 +63,11 @@ func (o *outline) beginSite(a *Audit, _ Gate, _ int) {
 	if o.sites > 1 {
 		o.print("\n")
 	}
-	o.print(o.style.site, o.style.quote(a.crawl.Site()), a.Tally()+" in "+report.Count(a.Pages, "page(s)"))
+	headline := a.Tally() + " in " + report.Count(a.Pages, "page(s)")
+	if why := a.Unjudged(); why != "" {
+		headline += ", but " + why
+	}
+	o.print(o.style.site, o.style.quote(a.crawl.Site()), headline)
 }
 
 func (o *outline) beginCheck(r *Result) {

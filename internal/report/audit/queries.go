@@ -10,7 +10,7 @@ const isLoaded = "coalesce(l.rel, t.rel, '') <> '" + record.RelShare + "'"
 
 // brokenLinks is the query for the dead targets of links that meet a condition.
 func brokenLinks(condition string) string {
-	return `SELECT from_url, url, outcome(status, error, final_url), anchor, kind FROM broken_links b
+	return `SELECT from_url, url, outcome(status, error, final_url) AS detail, anchor, kind FROM broken_links b
 		WHERE from_url IS NOT NULL AND (kind <> 'sitemap' OR from_url IS NOT (SELECT sitemap FROM listed WHERE id = b.id)) AND ` + condition
 }
 

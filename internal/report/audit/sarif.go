@@ -72,7 +72,7 @@ func (s *sarif) finding(f *Finding) {
 }
 
 func (s *sarif) endSite(a *Audit) {
-	s.unfinished = s.unfinished || !a.crawl.Ended()
+	s.unfinished = s.unfinished || !a.crawl.Ended() || a.Unjudged() != ""
 	for _, sentence := range a.Unseen() {
 		s.note(a.crawl.Site() + ": " + sentence)
 	}

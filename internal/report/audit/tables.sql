@@ -13,7 +13,7 @@ CREATE TEMP TABLE doc (
   content AS (real AND indexable AND left_out IS NOT 'held')
 );
 INSERT INTO doc
-SELECT p.id, u.url, p.depth, p.orphan, p.bytes, p.ms, p.title, p.description, p.lang, p.canonical, p.noindex,
+SELECT p.id, u.url, p.depth, p.orphan, p.bytes, p.ms, p.title, p.description, p.lang, iif(instr(u.url, '#'), NULL, p.canonical), p.noindex,
   p.h1, p.h1_count, p.words, p.viewport, p.refresh, p.canonicals, p.no_alt, p.empty_links, p.also_loaded, p.jsonld_error,
   p.content_hash, p.all_facts, p.truncated OR p.needs_js AND NOT p.rendered,
   p.refresh IS NULL AND coalesce(o.reason, '') NOT IN ('soft-404', 'empty', 'service', 'duplicate'), p.indexable, o.reason

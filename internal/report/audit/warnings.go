@@ -21,7 +21,7 @@ var warningChecks = []*Check{{
 	ID: "sitemap-redirect", Title: "Sitemap entries that redirect", ByTarget: true,
 	Rule:   "The site's sitemap lists a URL that redirects.",
 	Advice: "List the address at which the redirect ends.",
-	needs:  []need{needSitemap}, at: "link ",
+	needs:  []need{needSitemap, needOwnEntries}, at: "link ",
 	query: inSitemap("a.hops AND a.verdict <> 'dead' OR p.refresh IS NOT NULL", "'redirects to ' || coalesce(a.final_url, p.refresh)"),
 }, {
 	ID: "sitemap-invalid", Title: "Invalid sitemap entries",
@@ -47,18 +47,26 @@ var warningChecks = []*Check{{
 		WHERE :root <> '' AND :base <> '' AND site(url) = site(:base) AND domain IS NOT NULL
 			AND NOT is_home(url, '') AND in_folder(:root, url)`, "true"),
 }, {
+	ID: "hash-route", Title: "Pages behind #/",
+	Rule:   "A page of the site has an address that differs from another's only after #/ or #!/.",
+	Advice: "Search engines take all these for one page. Let the router use real paths, and the host answer them.",
+	needs:  []need{needPages},
+	query: `SELECT url, NULL, 'is a route that search engines do not tell from ' || substr(url, 1, instr(url, '#') - 1) FROM url u INDEXED BY url_within_domain
+		WHERE domain IS NULL AND instr(url, '#') AND coalesce((SELECT verdict FROM answer WHERE id = u.id), 'ok') = 'ok'
+			AND id NOT IN (SELECT id FROM left_out WHERE reason <> 'route')`,
+}, {
 	ID: "not-in-sitemap", Title: "Pages missing from the sitemap",
 	Rule:   "An indexable page is in none of the site's sitemaps. Later pages of a listing need not be.",
 	Advice: "Add these pages to the sitemap, or mark them noindex.",
-	needs:  []need{needContent, needSitemap, needWholeSitemap}, own: true,
-	query: `SELECT url, NULL, 'no sitemap of the site lists it' FROM content WHERE id NOT IN (SELECT id FROM listed) AND NOT is_later_page(url)
+	needs:  []need{needContent, needSitemap, needOwnEntries, needWholeSitemap}, own: true,
+	query: `SELECT url, NULL, 'no sitemap of the site lists it' FROM content WHERE id NOT IN (SELECT id FROM listed) AND NOT is_later_page(url) AND NOT instr(url, '#')
 		AND url NOT IN (SELECT a.final_url FROM listed e CROSS JOIN answer a ON a.id = e.id WHERE a.hops)
 		AND site(url) IN (SELECT site(u.url) FROM listed e CROSS JOIN url u ON u.id = e.id)`,
 }, {
 	ID: "orphan", Title: "Orphan pages",
 	Rule:   "Links from the start never reach a page that the sitemap lists, or that is in the folder. Pages that are noindex or have another canonical are exempt.",
 	Advice: "Visitors cannot find these pages. Link to them, or retire them.",
-	needs:  []need{needPages, needInventory, needEveryLink}, own: true,
+	needs:  []need{needPages, needInventory, needOwnEntries, needEveryLink}, own: true,
 	// A crawl does not follow a nofollow link, but a visitor does.
 	query: `WITH RECURSIVE reached (id) AS (
 			SELECT p.id FROM page p WHERE p.orphan AND EXISTS (SELECT 1 FROM link l CROSS JOIN doc s ON s.id = l.source WHERE l.target = p.id AND NOT s.orphan)
@@ -79,7 +87,7 @@ var warningChecks = []*Check{{
 	Advice: "Keep one address, and redirect the others or give them a canonical link.",
 	needs:  []need{needContent}, shared: true, own: true,
 	// In a folder, a page's other spellings are the same file.
-	query: `WITH copy AS NOT MATERIALIZED (SELECT * FROM doc WHERE NOT partial AND (content OR left_out = 'duplicate' AND :root = '')) ` +
+	query: `WITH copy AS NOT MATERIALIZED (SELECT * FROM doc WHERE NOT partial AND (content OR left_out = 'duplicate' AND :root = '' AND NOT instr(url, '#'))) ` +
 		sameAs("copy", "text", "format('%,d pages have this text', g.n)"),
 }, {
 	ID: "near-duplicate", Title: "Nearly duplicate content",

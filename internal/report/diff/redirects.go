@@ -22,7 +22,7 @@ type Redirects [][2]string
 
 // Add takes a difference's suggestion, if it has one.
 func (r *Redirects) Add(d *Difference) error {
-	if d.Suggest != "" {
+	if d.Suggest != "" && !weburl.IsRoute(d.URL) { // no server sees a route
 		*r = append(*r, [2]string{strings.Clone(d.URL), strings.Clone(d.Suggest)})
 	}
 	return nil

@@ -33,7 +33,7 @@ func endlessPatterns(c *report.Crawl, origin string) (all []*pattern, _ error) {
 	}
 	named := map[string]*pattern{}
 	for _, h := range held {
-		if h.Proof != "" && weburl.Origin(h.Proof) == origin && len(all) < mostPatterns {
+		if h.Proof != "" && !weburl.IsRoute(h.Proof) && weburl.Origin(h.Proof) == origin && len(all) < mostPatterns {
 			p := &pattern{name: h.Pattern, proof: "the site made up a page for " + weburl.Target(h.Proof), targets: []string{weburl.Target(h.Proof)}}
 			all, named[h.Pattern] = append(all, p), p
 		}

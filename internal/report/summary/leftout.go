@@ -3,6 +3,7 @@ package summary
 import (
 	"fmt"
 
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/report"
 	"pipecrawl/internal/result"
 	"pipecrawl/internal/store/crawldir"
@@ -11,6 +12,9 @@ import (
 // addLeftOut counts the reason, and finds the canonical that most of those pages name.
 func (s *Summary) addLeftOut(e *result.Entry) {
 	s.LeftOut[e.LeftOut]++
+	if e.LeftOut == result.Canonical && weburl.Site(e.Instead) != weburl.Site(e.URL) {
+		s.elsewhere++
+	}
 	switch {
 	case e.LeftOut != result.Canonical:
 	case s.lead == 0 || e.Instead == s.canonical:
@@ -46,5 +50,15 @@ func (s *Summary) canonicalLimit() limit {
 	return limit{
 		label: "limits", what: share(n, s.HTMLPages, "page", "name ") + s.canonical + " as canonical",
 		help: "the sitemap leaves them out; each page should name its own URL", severe: n >= s.HTMLPages-1 || nearlyAll(n, s.HTMLPages),
+	}
+}
+
+func (s *Summary) elsewhereLimit() limit {
+	if 2*s.elsewhere <= s.HTMLPages || s.canonicalLimit().what != "" {
+		return limit{}
+	}
+	return limit{
+		label: "limits", what: share(s.elsewhere, s.HTMLPages, "page", "name(s|) another host as canonical"),
+		help: "if this is a preview, crawl the public URL with --preview " + weburl.Origin(s.Start), severe: true,
 	}
 }

@@ -47,7 +47,7 @@ func share(part, whole int, noun, words string) string {
 }
 
 func (s *Summary) limits() []limit {
-	all := []limit{s.uncheckedLimit(), s.unreadLimit(), s.challengeLimit(), s.refusalLimit(), s.noIndexLimit(), s.canonicalLimit(), s.lonePageLimit()}
+	all := []limit{s.uncheckedLimit(), s.unreadLimit(), s.challengeLimit(), s.refusalLimit(), s.noIndexLimit(), s.canonicalLimit(), s.elsewhereLimit(), s.lonePageLimit(), s.shellLimit()}
 	onlyStart := s.Ended() && s.InternalURLs <= max(len(s.Sites), 1)
 	for _, row := range skips {
 		urls := s.NotFollowed[row.skip]
@@ -100,6 +100,11 @@ func (s *Summary) refusalLimit() limit {
 func (s *Summary) lonePageLimit() limit {
 	help := "if that is a maintenance page or a placeholder, crawl again later with --again"
 	return limit{label: "limits", what: textIf(s.lonePage, report.LonePage), help: help, severe: true}
+}
+
+func (s *Summary) shellLimit() limit {
+	all := s.HTMLPages > 0 && s.NeedsJS.Count >= s.HTMLPages && s.Ended()
+	return limit{label: "limits", what: textIf(all, report.AllShells), severe: true}
 }
 
 func (s *Summary) uncheckedLimit() limit {

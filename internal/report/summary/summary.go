@@ -5,6 +5,7 @@ package summary
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/page/verdict"
@@ -40,6 +41,7 @@ type Summary struct {
 	Unchecked   Sample            // URLs of the site, each with its cause
 	Unread      Sample            // sitemaps, each with its cause
 	NeedsJS     Sample
+	LoadMore    Sample
 	Unrendered  Sample
 	Blocked     Sample
 	Truncated   Sample
@@ -59,6 +61,7 @@ type Summary struct {
 	lead          int            // of that one, in a majority vote
 	sameCanonical int
 	lonePage      bool
+	elsewhere     int // pages that name another host as canonical
 	unreadURLs    []string
 }
 
@@ -185,6 +188,9 @@ func (s *Summary) addListed(page *result.Entry) {
 func (s *Summary) addGaps(page *record.Record) {
 	if page.NeedsJS && !page.Rendered {
 		s.NeedsJS.add(page.URL)
+	}
+	if page.LoadMore && !s.Settings.Click || strings.Contains(page.Detail, "still growing after clicking") {
+		s.LoadMore.add(page.URL)
 	}
 	if page.Error == record.ErrorRender {
 		s.Unrendered.add(page.URL)

@@ -23,6 +23,7 @@ type Options struct {
 	Fragments      bool
 	Audit          bool // implies Assets and Fragments
 	OnlyRedirects  bool
+	Routes         bool
 	RobotsAgent    string
 
 	Last LastRound // may be nil
@@ -46,6 +47,7 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.FollowActions, action.Flag, false, action.FlagHelp)
 	flags.BoolVar(&o.Fragments, "fragments", false, "record each page's ids and #fragment links, so that they can be checked")
 	flags.BoolVar(&o.Audit, "audit", false, "record all that an audit needs: assets, what style sheets load, fragments, nofollow links to check, JSON-LD errors and near duplicates")
+	flags.BoolVar(&o.Routes, "routes", false, "follow links to #/ routes from any page, as from a rendered one")
 	flags.BoolVar(&o.OnlyRedirects, "only-redirects", false, "write no link but the target of a redirect, on any host")
 }
 

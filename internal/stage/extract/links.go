@@ -117,7 +117,8 @@ func (l *linker) addAll() {
 }
 
 func (l *linker) checksFragments(to destination) bool {
-	return l.fragments != nil && to.URL != "" && !to.external
+	withinRoute := weburl.IsRoute(l.page.URL) && to.URL == weburl.Document(l.page.URL) // its script sees to such a link
+	return l.fragments != nil && to.URL != "" && !to.external && !withinRoute
 }
 
 // redirect keeps the target of an asset an asset: it too is checked, not read.
@@ -135,7 +136,7 @@ func (l *linker) keepOnlyRedirect() {
 	if !l.page.Redirect() || err != nil {
 		return
 	}
-	t := target{Link: weburl.Link{URL: url}, link: l.redirect()}
+	t := target{Link: weburl.Link{URL: url + weburl.Route(l.page.Location)}, link: l.redirect()}
 	if l.page.Depth >= verdict.MostHops {
 		t.Skip = record.SkipDepth
 	}
@@ -226,15 +227,34 @@ func (l *linker) addResolved(link *htmldoc.Link, r resolution) destination {
 		return destination{}
 	}
 	t := l.classify(url, scoped, link)
-	route := weburl.Route(link.Href)
-	if route == "" || t.External || t.Skip == record.SkipOtherHost || link.Kind == record.KindAsset {
+	route := l.routeOf(link)
+	isInternal := !t.External && t.Skip != record.SkipOtherHost
+	switch {
+	case route == "" || !isInternal || !leadsToRoute(link):
 		return destination{t.URL, t.External, l.keep(t)}
+	case l.options.Routes || l.page.Rendered:
+		l.keep(l.classify(url+route, l.scope.Link(url+route, l.page.Depth+1), link))
+	default:
+		l.keep(target{Link: weburl.Link{URL: t.URL + route, Skip: record.SkipFragment}, link: link})
 	}
-	l.keep(target{Link: weburl.Link{URL: t.URL + route, Skip: record.SkipFragment}, link: link})
-	if t.URL != l.page.URL { // the route is not followed, but the page that has it is
+	if t.URL != weburl.Document(l.page.URL) { // the document that has the route is a page too
 		l.keep(t)
 	}
 	return destination{}
+}
+
+// leadsToRoute is false of the links that only robots read, which take no fragment into account.
+func leadsToRoute(link *htmldoc.Link) bool {
+	return link.Kind != record.KindAsset && link.Kind != record.KindCanonical && link.Kind != record.KindAlternate
+}
+
+// routeOf returns a link's route, less what only names a place on that page.
+func (l *linker) routeOf(link *htmldoc.Link) string {
+	route := weburl.Route(link.Href)
+	if page, _, found := strings.Cut(route, "?id="); found && l.doc.AnchorsInRoutes {
+		return weburl.Route(page)
+	}
+	return route
 }
 
 // hiddenAddress is what Cloudflare writes for a mail address. Its script turns that back into mailto:.

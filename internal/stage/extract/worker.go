@@ -39,6 +39,9 @@ func (w *worker) fill(r *result) {
 	default:
 		r.links = w.read(page, r.links)
 	}
+	if weburl.IsRoute(page.URL) && page.OK() && !page.Rendered && page.Error == "" {
+		page.Error, page.Detail = record.ErrorUnchecked, "only a browser shows a #/ route; --render would"
+	}
 	if w.options.Bodies != "" {
 		r.body = w.frames.frame(page, r.body[:0])
 	}
@@ -58,7 +61,7 @@ func decode(line *record.Line, page *record.Record) (hasURL bool, err error) {
 	if text.Text[0] != '{' {
 		return false, errors.New("a URL is not yet a page; put fetch before extract")
 	}
-	url, err := weburl.Parse(page.URL)
+	url, err := weburl.ParsePage(page.URL)
 	if err == nil {
 		page.URL = url
 	} else if page.Error == "" {

@@ -19,6 +19,9 @@ var steering = map[string]string{"Link": ", ", "Refresh": "\n", "X-Robots-Tag": 
 
 func (p *page) describe(resp *web.Response) {
 	p.Status, p.Location, p.Bytes = resp.Status, resp.Location, int(max(resp.Length, 0))
+	if to := resp.Header.Get("Location"); p.Location != "" && !strings.Contains(to, "#") {
+		p.Location += weburl.Route(p.URL) // a browser takes it along
+	}
 	p.ETag = resp.Header.Get("Etag")
 	if modified, err := http.ParseTime(resp.Header.Get("Last-Modified")); err == nil {
 		p.Modified = modified.UTC().Format(time.RFC3339)

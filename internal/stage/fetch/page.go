@@ -83,6 +83,11 @@ func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page,
 		case audited && resp.Length < 0 && strings.HasPrefix(p.Type, "image/"):
 			n, _ := io.Copy(io.Discard, io.LimitReader(resp.Body, maxMeasured)) // the client knows of a failure
 			p.Bytes = int(n)
+		case entry.Kind == record.KindAsset && p.OK() && p.HTML() && !r.NoBody && !keep:
+			head, _ := bufio.NewReader(resp.Body).Peek(512) // the client knows of a failure
+			if media, _ := contentType([]string{http.DetectContentType(bytes.TrimPrefix(head, []byte("\uFEFF")))}); len(head) > 0 {
+				p.Type = media // as a browser takes an image or a script that is only labelled as HTML
+			}
 		case keep || compare && p.HTML() && resp.Length <= health.MaxCompared:
 			err = r.readBody(p, resp)
 		}

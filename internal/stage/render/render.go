@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"pipecrawl/internal/base/record"
+	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/web"
 	"pipecrawl/internal/page/htmldoc"
 	"pipecrawl/internal/stage/render/renderflags"
@@ -90,7 +91,7 @@ func wanted(page *record.Record, opts Options) bool {
 	if !page.OK() || !page.HTML() || len(page.Body) == 0 || page.Rendered || page.Unchanged || page.Kind == record.KindAsset {
 		return false
 	}
-	return opts.Always || htmldoc.NeedsJS(page)
+	return opts.Always || len(opts.Click) > 0 || weburl.IsRoute(page.URL) || htmldoc.NeedsJS(page)
 }
 
 func work(ctx context.Context, tabs *pool, queue <-chan *record.Record, out *output) error {

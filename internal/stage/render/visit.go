@@ -10,6 +10,8 @@ import (
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/client/web"
+	"pipecrawl/internal/stage/extract"
 )
 
 // domLimit is how long a page whose time is up has to hand over its DOM.
@@ -61,12 +63,12 @@ func (t *tab) render(ctx context.Context, page *record.Record, opts Options) err
 	s := &waiter{tab: t, traffic: v.traffic, waitFor: opts.WaitFor}
 	err := v.open(timed)
 	if err == nil {
-		err = s.run(timed)
+		err = s.run(timed, opts.Click)
 	}
 	if err == nil || errors.Is(err, errTimeUp) && v.running.Load() {
 		err = v.readDOM(timed, page, s)
 	}
-	if err == nil || errors.As(err, new(noRecord)) || errors.Is(err, ErrSelector) {
+	if err == nil || errors.As(err, new(noRecord)) || errors.As(err, new(*SelectorError)) {
 		return err
 	}
 	// A page that has not begun to run may have failed because of the one before.
@@ -115,26 +117,27 @@ func (v *visit) readDOM(timed context.Context, page *record.Record, s *waiter) e
 	if !dom.Parsed { // the fetched body has more than the part that the browser got through
 		return errors.New(joinNotes(fmt.Sprintf("the document had not loaded after %v", v.opts.Timeout), first))
 	}
-	dom.fill(page, maxBody)
+	dom.fill(page, v.tab.loader.client)
+	extract.CompareRaw(page, &v.page)
 	page.Blocked, page.Detail = blocked, joinNotes(page.Detail, first)
 	switch {
 	case late && s.waitFor != "":
 		page.Error, page.Detail = record.ErrorRender, joinNotes(fmt.Sprintf("nothing matched --wait-for in %v", v.opts.Timeout), page.Detail)
 	case late:
 		page.Detail = joinNotes(page.Detail, fmt.Sprintf("still changing after %v", v.opts.Timeout))
-	case s.endless:
-		page.Detail = joinNotes(page.Detail, fmt.Sprintf("still growing after scrolling %d times", maxScrolls))
+	case s.cutShort != "":
+		page.Detail = joinNotes(page.Detail, "still growing after "+s.cutShort)
 	}
 	return nil
 }
 
-func (dom snapshot) fill(page *record.Record, maxBody int64) {
-	if int64(len(dom.HTML)) > maxBody {
+func (dom snapshot) fill(page *record.Record, client *web.Client) {
+	if maxBody := client.Options().MaxBody; int64(len(dom.HTML)) > maxBody {
 		dom.HTML, page.Truncated = strings.ToValidUTF8(dom.HTML[:maxBody], ""), true
 	}
 	// The server did answer 2xx, and the page may have links of its own, so the status stays.
-	if to, err := weburl.Parse(dom.Location); err == nil && to != page.URL {
-		page.Location = to
+	if to, err := weburl.ParsePage(dom.Location); err == nil && client.Public(to) != page.URL {
+		page.Location = client.Public(to)
 	}
 	page.Body, page.Rendered = []byte(dom.HTML), true
 }

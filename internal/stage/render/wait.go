@@ -2,7 +2,8 @@ package render
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"strings"
 	"time"
 )
 
@@ -11,7 +12,7 @@ import (
 const (
 	stallLimit      = 3 * time.Second
 	timerStallLimit = 6 * time.Second // while a timer is pending that has not run before
-	afterScroll     = time.Second     // what a stalled page gets to react to scrolling
+	afterScroll     = time.Second     // what a stalled page gets to react to scrolling or a click
 	afterMatch      = time.Second     // what a page gets to become quiet once --wait-for has matched
 
 	// maxStallStep is the most that one look adds to a stall: time in which
@@ -21,8 +22,15 @@ const (
 	maxScrolls = 20
 )
 
-// ErrSelector means that the browser does not understand Options.WaitFor.
-var ErrSelector = errors.New("not a CSS selector")
+// A SelectorError means that the browser does not understand an option's value.
+type SelectorError struct {
+	flag      string
+	selectors []string
+}
+
+func (e *SelectorError) Error() string {
+	return fmt.Sprintf("--%s %q: not a CSS selector", e.flag, strings.Join(e.selectors, ", "))
+}
 
 // A pageState is the answer of look in watcher.js.
 type pageState struct {
@@ -41,13 +49,13 @@ type waiter struct {
 	traffic *traffic
 	waitFor string
 
-	last    pageState
-	stalled time.Duration
-	endless bool // scrolling was cut short
+	last     pageState
+	stalled  time.Duration
+	cutShort string // what still brought more when it reached its bound
 }
 
-// run returns when the page is built, scrolled to its end, or on its way elsewhere.
-func (s *waiter) run(ctx context.Context) error {
+// run returns when the page is built, scrolled to its end and clicked through, or on its way elsewhere.
+func (s *waiter) run(ctx context.Context, click []string) error {
 	wait := s.untilQuiet
 	if s.waitFor != "" {
 		wait = s.untilMatch
@@ -55,21 +63,33 @@ func (s *waiter) run(ctx context.Context) error {
 	if err := wait(ctx); err != nil {
 		return err
 	}
+	if err := s.scrollDown(ctx); err != nil {
+		return err
+	}
+	return s.clickAll(ctx, click)
+}
+
+func (s *waiter) scrollDown(ctx context.Context) error {
 	for scrolls := 0; !s.last.Left; scrolls++ {
 		moved := false
 		if err := s.tab.ask(ctx, "scroll", nil, &moved); err != nil || !moved {
 			return err
 		}
-		s.endless = scrolls == maxScrolls
-		if s.endless {
+		if scrolls == maxScrolls {
+			s.cutShort = fmt.Sprintf("scrolling %d times", maxScrolls)
 			break
 		}
-		s.stalled = min(s.stalled, stallLimit-afterScroll)
-		if err := s.untilQuiet(ctx); err != nil {
+		if err := s.settle(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// settle waits for what scrolling or a click has set off.
+func (s *waiter) settle(ctx context.Context) error {
+	s.stalled = min(s.stalled, stallLimit-afterScroll)
+	return s.untilQuiet(ctx)
 }
 
 func (s *waiter) untilQuiet(ctx context.Context) error {
@@ -104,7 +124,7 @@ func (s *waiter) look(ctx context.Context) (done bool, err error) {
 		return false, err
 	}
 	if now.BadSelector {
-		return false, ErrSelector
+		return false, &SelectorError{"wait-for", []string{s.waitFor}}
 	}
 	after := s.traffic.counts()
 	quiet := after == counts{progress: before.progress} && before == after

@@ -17,6 +17,7 @@
 
   // The originals, safe from the page and from the wrappers below.
   const { setTimeout, clearTimeout, requestAnimationFrame, requestIdleCallback, Promise, Map, Set, URL, navigation } = window;
+  const replaceState = history.replaceState.bind(history);
   const now = performance.now.bind(performance);
   const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
   const frame = () => new Promise((done) => { requestAnimationFrame(() => setTimeout(done)); setTimeout(done, REPORT); });
@@ -85,30 +86,36 @@
   const select = (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]);
 
   const targets = new Set(); // every href so far: a new one is progress
-  let scrolledPast; // href → markup, once scrolling has begun: long lists drop the rows that leave the screen
+  let passed; // href → markup, once scrolling has begun: long lists and tabs drop the links that they showed
   function noteLinks() {
     if (!changed) return;
     changed = false;
     for (const link of select("a[href]")) {
       const href = link.getAttribute("href");
       targets.add(href);
-      if (scrolledPast && !scrolledPast.has(href)) scrolledPast.set(href, link.outerHTML);
+      if (passed && !passed.has(href)) passed.set(href, link.outerHTML);
     }
   }
 
   // Navigation is noted and cancelled: the crawl requests that URL later.
   const bare = (url) => url.split("#")[0];
+  const route = (url) => url.match(/^[^#]*(#!?\/.+)/)?.[1] ?? "";
   const address = bare(location.href);
+  const ownRoute = route(location.href);
+  const pathOf = (url) => new URL(url).pathname + (ownRoute && route(url).split("?")[0]);
+  const ownPath = pathOf(location.href);
   let leftFor = "";
   let routedTo = "";
   navigation.addEventListener("navigate", (event) => {
-    const to = bare(event.destination.url);
-    if (event.destination.sameDocument) {
-      if (!scrolledPast) routedTo = new URL(to).pathname === new URL(address).pathname ? "" : to;
+    const { url, sameDocument } = event.destination;
+    const to = bare(url) + (sameDocument && !ownRoute ? "" : route(url));
+    if (beforeClick) return noteClicked(event);
+    if (sameDocument) {
+      if (!passed) routedTo = pathOf(url) === ownPath ? "" : to;
       return;
     }
     event.preventDefault();
-    if (/^https?:/.test(to) && to !== address && event.downloadRequest === null && !event.formData && !isRefresh(to)) leftFor = to;
+    if (/^https?:/.test(to) && bare(to) !== address && event.downloadRequest === null && !event.formData && !isRefresh(bare(to))) leftFor = to;
   });
   function isRefresh(url) {
     const content = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
@@ -154,7 +161,7 @@
   async function scroll() {
     const overflows = (e) => e.clientHeight > 0 && e.scrollHeight - e.scrollTop - e.clientHeight > 1;
     const panes = select("*").filter((e) => overflows(e) && /auto|scroll/.test(getComputedStyle(e).overflowY));
-    if (!scrolledPast) [scrolledPast, changed] = [new Map(), true];
+    if (!passed) [passed, changed] = [new Map(), true];
     let moved = false;
     for (const pane of [document.scrollingElement, ...panes.slice(0, SCROLLERS)]) {
       if (!pane || !overflows(pane)) continue;
@@ -171,10 +178,60 @@
     return moved;
   }
 
+  // Clicks. Where one leads to another page, that becomes a link, and this page is taken as it was before.
+  const tried = new WeakSet();
+  let aimedAt, beforeClick, clickedAway;
+  function noteClicked(event) {
+    const { url, sameDocument } = event.destination;
+    if (sameDocument && pathOf(url) === ownPath && route(url) === ownRoute) return;
+    const link = Object.assign(document.createElement("a"), { href: url }).outerHTML;
+    if (sameDocument) {
+      clickedAway ??= beforeClick + link;
+    } else {
+      event.preventDefault();
+      if (!event.formData) passed.set(url, link);
+    }
+  }
+  function mayClick(element) {
+    const control = element.closest("button, input, label");
+    const field = control?.control ?? control;
+    const submits = field?.form && /^(submit|image|reset)$/.test(field.type);
+    const href = element.closest("a[href]")?.href ?? "";
+    const isLink = /^https?:/.test(href) && (pathOf(href) !== ownPath || route(href) !== "" && route(href) !== ownRoute);
+    const marked = element.closest("[data-confirm], [data-turbo-confirm], [hx-confirm], [data-method], [data-turbo-method], [hx-delete], [aria-disabled=true], :disabled");
+    return !tried.has(element) && !submits && !isLink && !marked && element.checkVisibility();
+  }
+
+  // aim chooses the next element to click, and describes it. With again, the last one may be chosen once more.
+  function aim({ selectors, again }) {
+    if (again) tried.delete(aimedAt);
+    try {
+      aimedAt = clickedAway ? undefined : selectors.flatMap(select).find(mayClick);
+    } catch {
+      return { badSelector: true };
+    }
+    if (!aimedAt) return { found: false };
+    tried.add(aimedAt);
+    const control = aimedAt.closest("a, button") ?? aimedAt;
+    const labels = [control.innerText, control.value, ...["aria-label", "title", "name", "id"].map((name) => control.getAttribute(name))];
+    return { found: true, labels: labels.filter((text) => typeof text === "string").map((text) => text.slice(0, 200)), href: control.getAttribute("href") && control.href || "" };
+  }
+
+  function click() {
+    if (!beforeClick) {
+      HTMLFormElement.prototype.submit = HTMLFormElement.prototype.requestSubmit = () => {};
+      addEventListener("submit", (event) => { event.preventDefault(); event.stopImmediatePropagation(); }, true);
+    }
+    noteLinks();
+    beforeClick = markup();
+    markActive();
+    aimedAt.click();
+  }
+
   // markup writes an open shadow root's content as the first children of its host.
   function markup() {
     const [, ...shadowRoots] = roots();
-    const lost = new Map(scrolledPast);
+    const lost = new Map(passed);
     if (lost.size > 0) for (const link of select("a[href]")) lost.delete(link.getAttribute("href"));
     const root = document.documentElement;
     if (!root) return "";
@@ -195,7 +252,7 @@
 
   // finish returns the page, and stops it so that it leaves the tab to the next.
   function finish(limit) {
-    const html = markup();
+    const html = clickedAway ?? markup();
     const page = {
       parsed: document.readyState !== "loading",
       location: leftFor || routedTo,
@@ -203,8 +260,9 @@
     };
     halted = true;
     if (document.contentType === "text/html") document.open(); // drops its listeners, those for unloading too
+    replaceState("", "", `${location.origin}/?done`); // so that another route of this document is loaded anew
     return page;
   }
 
-  Object.defineProperty(window, "__pipecrawl", { value: Object.freeze({ look, scroll, finish }) });
+  Object.defineProperty(window, "__pipecrawl", { value: Object.freeze({ look, scroll, aim, click, finish }) });
 })();

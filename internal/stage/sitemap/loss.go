@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
@@ -33,6 +34,20 @@ func crawlAt(p place) (*crawldir.Snapshot, error) {
 		return nil, err
 	}
 	return crawl, nil
+}
+
+// checkScripts refuses the sitemap of an application whose scripts were not run, since that lacks what they link to.
+func checkScripts(from place) error {
+	crawl, err := crawlAt(from)
+	if crawl == nil {
+		return err
+	}
+	return record.OpenFiles(crawldir.Stored(crawl.Level(0, crawldir.Pages))).Each(func(page *record.Record) error {
+		if !page.NeedsJS || page.Rendered || !slices.Contains(crawl.Sites, page.URL) {
+			return nil
+		}
+		return fmt.Errorf("not published: the start page %s needs scripts that were not run, so pages may be missing; crawl with --fresh --render, or use --force", page.URL)
+	})
 }
 
 // checkFirst stands in for checkLoss where there is no sitemap to compare with. If

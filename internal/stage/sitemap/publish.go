@@ -35,6 +35,9 @@ func Publish(dir, webroot string, force bool, warn Warn) error {
 	if at, _ := crawldir.Dir(dir).Position(); at.SignedIn && !force { // dir need not be a crawl's
 		return errors.New("not published: the crawl was signed in, so its sitemap may list private pages; crawl again without the sign-in, or use --force")
 	}
+	if err := checkScripts(from); err != nil && !force {
+		return err
+	}
 	if err := makeWebroot(webroot); err != nil {
 		return err
 	}

@@ -46,7 +46,8 @@ type Settings struct {
 	Starts, Sites           []string
 	Seeds                   string // the sum of the URLs of --seeds or --list
 	List                    bool
-	Root, Replay            string
+	Root, Fallback, Replay  string
+	Preview                 string
 	Under, Include, Exclude []string
 	Subdomains, NoSitemaps  bool
 
@@ -69,6 +70,7 @@ type Settings struct {
 	WARC       bool
 
 	Render, RenderAll bool // the second implies the first
+	Click             bool // it implies Render
 	UserAgent         string
 	Cookies           string
 	HeaderSites       []string
@@ -101,6 +103,8 @@ func (o Options) Settings() Settings {
 		List:          text("list") != "",
 		Root:          text("root"),
 		Replay:        text("replay"),
+		Fallback:      text("fallback"),
+		Preview:       text("preview"),
 		Under:         o["under"],
 		Include:       o["include"],
 		Exclude:       o["exclude"],
@@ -122,7 +126,8 @@ func (o Options) Settings() Settings {
 		Content:       content,
 		KeepBodies:    on("keep-bodies") || content,
 		WARC:          on("warc"),
-		Render:        on("render") || on("render-all"),
+		Render:        on("render") || on("render-all") || text("click") != "",
+		Click:         text("click") != "",
 		RenderAll:     on("render-all"),
 		SignedIn:      on("header") || on(Credentials) || text("cookies") != "",
 	}
@@ -142,6 +147,9 @@ func (o Options) Settings() Settings {
 func (s Settings) Scope() weburl.ScopeOptions {
 	return weburl.ScopeOptions{Under: s.Under, Include: s.Include, Exclude: s.Exclude, StripParams: s.Saved["strip-param"], KeepParams: s.Saved["keep-params"] != nil}
 }
+
+// Rebuilt reports whether the site is a build that may be another at each run: a folder or a preview.
+func (s Settings) Rebuilt() bool { return s.Root != "" || s.Preview != "" }
 
 // Offline reports whether the site's answers come from the disk.
 func (s Settings) Offline() bool { return s.Root != "" || s.Replay != "" }

@@ -102,7 +102,7 @@ func makeUp(page, other string, dated bool, serial int) (urls []string) {
 		values = []string{madeUpWord + letters(serial), madeUpWord + letters(serial+1)}
 	}
 	for _, value := range values {
-		if url, err := weburl.Parse(page[:part.start] + value + page[part.end:]); err == nil && !action.InURL(url) {
+		if url, err := weburl.ParsePage(page[:part.start] + value + page[part.end:]); err == nil && !action.InURL(url) {
 			urls = append(urls, url)
 		}
 	}
