@@ -288,7 +288,9 @@ func TestAuditOfWhatOnlyAServerShows(t *testing.T) {
 }
 
 func TestEveryCheckIsTestedAndDocumented(t *testing.T) {
-	tested := append([]string{"site-noindex", "sitemap-invalid", "tag-outside-head", "outside-prefix"}, serverFaults...) // these have tests of their own
+	const withOwnTests = `site-noindex sitemap-invalid tag-outside-head outside-prefix canonical-elsewhere script-changes-indexing script-only-links hash-route
+		outbound-parked outbound-to-home outbound-replaced outbound-moved visited-dead visited-orphan never-visited`
+	tested := append(strings.Fields(withOwnTests), serverFaults...)
 	for _, page := range faultyGarden {
 		tested = append(tested, page.finds...)
 	}

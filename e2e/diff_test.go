@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"pipecrawl/internal/dev/testbin"
 	"pipecrawl/internal/dev/testsite"
 )
 
@@ -153,5 +154,30 @@ func TestLastmodOutlastsARoundWithoutThePage(t *testing.T) {
 	}
 	if got := fmt.Sprint(lastmods(t, dir, url)); got != "map[/: /ash:2020-02-02 /beech:]" {
 		t.Errorf("the dates are %s", got)
+	}
+}
+
+func TestDiffShowsThePassagesThatChanged(t *testing.T) {
+	t.Parallel()
+	filler := strings.Repeat("and so on ", 10)
+	prices := func(price, last string) string {
+		return "<title>Prices</title><main><h1>Prices</h1><p>" + filler + "a spade costs " + price + " pounds " + filler + "<p>We close at six.<p>" + last + "</main>"
+	}
+	first := version{"/": topic("home", "/prices", "/ash"), "/prices": prices("12", ""), "/ash": topic("ash")}
+	url, deploy := versions(t, first)
+	dir, plain := crawled(t, "--text", url), crawled(t, url)
+	deploy(first.with(version{"/prices": prices("15", "No &lt;b&gt; refunds.")}))
+	diff := func(args ...string) *run {
+		return start(t, filepath.Join(testbin.Dir(t), "report"), append([]string{"diff"}, args...)...).exits(0)
+	}
+	crawl(t, dir, "--again").exits(0)
+	diff(dir).says(`"text":[{"old":"… and so on a spade costs 12 pounds and so on and so …","new":"… and so on a spade costs 15 pounds and so on and so …"}`, "refunds.")
+	diff("--format", "text", dir).says("  - … and so on a spade costs 12", "  + No <b> refunds.")
+	if page := read(t, dir, "report.html"); !strings.Contains(page, "<ins>No &lt;b&gt; refunds.</ins>") {
+		t.Error("the report lacks the new passage")
+	}
+	crawl(t, plain, "--again").exits(0)
+	if out := diff(plain).says(`"changed"`).stdout.String(); strings.Contains(out, `"text"`) {
+		t.Errorf("passages without kept text: %s", out)
 	}
 }

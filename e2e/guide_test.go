@@ -25,7 +25,7 @@ func TestGuide(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(home, "cookies.txt"), []byte("127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\tsesame\n"), 0o600))
 	must(t, os.WriteFile(filepath.Join(home, "headers.txt"), []byte("X-Token: sesame\n"), 0o600))
 	writeTree(t, home, map[string]string{"public/index.html": testsite.Page("Manual", "missing.html"), "access.log": weekOfVisits()})
-	here := strings.NewReplacer("https://example.com", site.URL, "crawls/example.com", "crawls/"+site.Listener.Addr().String(),
+	here := strings.NewReplacer("http://localhost:3000", site.URL, "https://example.com", site.URL, "crawls/example.com", "crawls/"+site.Listener.Addr().String(),
 		"$HOME/.local/bin/", "", "$HOME", home, "/var/www/html", webRoot)
 	path := testbin.Dir(t) + ":" + filepath.Dir(script(t)) + ":" + os.Getenv("PATH")
 

@@ -62,6 +62,10 @@ func writeBroken(ctx context.Context, w io.Writer, crawls []*report.Crawl, ignor
 			return nil
 		}
 		found++
+		link.Unknown = ""
+		if archived := report.Archived(link.URL); link.External && archived != "" {
+			link.Unknown = `,"archive":` + report.JSON(archived)
+		}
 		return records.Write(link)
 	}
 	for _, c := range crawls {

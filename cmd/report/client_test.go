@@ -56,7 +56,7 @@ func TestAClientLooksUpAPage(t *testing.T) {
 func TestWhatToFixIsOrderedByEffect(t *testing.T) {
 	t.Parallel()
 	site := testsite.Pages{"/": testsite.Page("Home", "/a", "/b", "/gone")}
-	site["/a"], site["/b"] = `<link rel=canonical href="file:///a">`+testsite.Page("A"), `<link rel=canonical href="file:///b">`+testsite.Page("B")
+	site["/a"], site["/b"] = `<html><link rel=canonical href="file:///a">`+testsite.Page("A"), `<html><link rel=canonical href="file:///b">`+testsite.Page("B")
 	page := read(t, crawl(t, "order.example", site), "report.html")
 	if canonical := strings.Index(page, `href="#canonical-invalid"`); canonical < 0 || canonical > strings.Index(page, `href="#broken-link"`) {
 		t.Error("one broken link stands above two canonicals")

@@ -36,6 +36,8 @@ crawl has requested the old URLs too.
   broken       is newly dead, and was no page
   fixed        is no longer dead
 
+If both rounds kept --text or --markdown, "text" has the passages that changed.
+
 Exits 4 if --fail-on names a change that occurs, and 75 if a crawl is unfinished.
 
 Examples:

@@ -58,7 +58,7 @@ func (c *Crawl) setAside(saved crawldir.Settings) error {
 		c.say("the last round is not kept: %v", err)
 		return nil
 	}
-	return c.dir.SetAside(c.at, saved.Saved, !saved.NoReport)
+	return c.dir.SetAside(c.at, saved)
 }
 
 func (c *Crawl) writeSnapshot(values crawldir.Settings) error {

@@ -35,6 +35,14 @@ func (c *Crawl) Candidates(typed string) ([]string, error) {
 	return urls, nil
 }
 
+// Archived returns the address of a URL's newest copy in the Wayback Machine, which may have none. A secret URL gets "".
+func Archived(url string) string {
+	if weburl.HasSecret(url) {
+		return ""
+	}
+	return "https://web.archive.org/web/" + url
+}
+
 // Section returns the first folder of a URL's path below the crawl's base, as in "/blog/", or that base for a page at the top.
 func (c *Crawl) Section(url string) string {
 	path, _, _ := strings.Cut(weburl.Target(weburl.Document(url)), "?")

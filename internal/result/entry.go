@@ -50,6 +50,9 @@ type Entry struct {
 	IsStart       bool
 	InSiteSitemap bool // the site's own sitemap lists it
 	LikeCanonical bool // it is nearly the same as the page that it names as canonical
+
+	Seen     string // of a checked URL: the record of same.Seen that later rounds compare with
+	Replaced bool   // what is there now has nothing in common with that
 }
 
 // An End is where a URL's redirects lead, and what answers there. Without a redirect it is the URL's own answer.
@@ -113,7 +116,9 @@ func (e *Entry) rank() byte {
 
 // An entry is stored as its rank, its source and its flags, a byte each; then its texts, each after its length; then its record.
 
-func (e *Entry) flags() []*bool { return []*bool{&e.IsStart, &e.InSiteSitemap, &e.LikeCanonical} }
+func (e *Entry) flags() []*bool {
+	return []*bool{&e.IsStart, &e.InSiteSitemap, &e.LikeCanonical, &e.Replaced}
+}
 
 func (e *Entry) append(b []byte) []byte {
 	var flags byte
@@ -125,7 +130,7 @@ func (e *Entry) append(b []byte) []byte {
 	b = append(b, e.rank(), byte(e.Source), flags)
 	for _, text := range [...]string{
 		strconv.Itoa(e.Level), e.LeftOut, e.Instead, e.LastChange,
-		strings.Join(e.End.Path, " "), strconv.Itoa(e.End.Status), e.End.Error, e.End.Verdict,
+		strings.Join(e.End.Path, " "), strconv.Itoa(e.End.Status), e.End.Error, e.End.Verdict, e.Seen,
 	} {
 		b = append(binary.AppendUvarint(b, uint64(len(text))), text...)
 	}
@@ -145,7 +150,7 @@ func decodeEntry(value []byte) (*Entry, error) {
 		*set = value[2]&(1<<i) != 0
 	}
 	var level, path, status string
-	for _, text := range [...]*string{&level, &e.LeftOut, &e.Instead, &e.LastChange, &path, &status, &e.End.Error, &e.End.Verdict} {
+	for _, text := range [...]*string{&level, &e.LeftOut, &e.Instead, &e.LastChange, &path, &status, &e.End.Error, &e.End.Verdict, &e.Seen} {
 		size, n := binary.Uvarint(rest)
 		if n <= 0 || size > uint64(len(rest)-n) {
 			return nil, errEntry

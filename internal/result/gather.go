@@ -70,7 +70,7 @@ func OfRecords(each func(visit func(*record.Record) error) error) (*Result, erro
 }
 
 func (g *gathering) judgedBy(j *judge) maker {
-	return relate(g.Totals, g.oldest, func(visit func(*Entry) error) error { return g.each(j, visit) })
+	return relate(g.Totals, g.oldest, j.earlier, func(visit func(*Entry) error) error { return g.each(j, visit) })
 }
 
 func (g *gathering) addCrawl(crawl *crawldir.Snapshot) error {

@@ -87,7 +87,7 @@ func ofSnapshot(round crawldir.Dir) maker {
 			return totals, fmt.Errorf("%s is damaged (%w); restore it, or remove it", round.Path(snapshotDir), err)
 		}
 		totals.Pages, totals.HTML, totals.Dead = 0, 0, 0 // they are counted again
-		return relate(totals, 2, func(visit func(*Entry) error) error {
+		return relate(totals, 2, nil, func(visit func(*Entry) error) error {
 			return sortedset.Each(set.From(nil), func(_, line []byte) error {
 				e, err := convertEntry(line)
 				if err != nil {

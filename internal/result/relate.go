@@ -27,7 +27,7 @@ func Fits(url string) bool {
 
 // relate decides what depends on other URLs. Each gives the judged entries in order,
 // and oldest is the least of their versions of the facts.
-func relate(totals Totals, oldest int, each func(visit func(*Entry) error) error) maker {
+func relate(totals Totals, oldest int, earlier Rounds, each func(visit func(*Entry) error) error) maker {
 	return func(add sortedset.Add) (Totals, error) {
 		copies := sortedset.NewSorter(sortMemory/2, "") // what copies have in common → preference, a space, URL
 		defer func() { _ = copies.Close() }()           // only scratch space
@@ -43,7 +43,7 @@ func relate(totals Totals, oldest int, each func(visit func(*Entry) error) error
 			return totals, err
 		}
 		defer judged.Close()
-		r := &relations{Lookup: &Lookup{judged.Finder()}}
+		r := &relations{Lookup: &Lookup{judged.Finder()}, earlier: earlier}
 		duplicates, err := r.findDuplicates(copies)
 		if err != nil {
 			return totals, err
@@ -72,12 +72,17 @@ func addCopy(copies *sortedset.Sorter, e *Entry, oldest int) error {
 // relations look up the entries as the judge left them.
 type relations struct {
 	*Lookup
+	earlier    Rounds
 	duplicates *sortedset.Finder // URL → the copy that stands for it
 }
 
 func (r *relations) complete(e *Entry) (err error) {
-	if e.End, _, err = r.follow(e, redirectsTo); err != nil {
+	var last *Entry
+	if e.End, last, err = r.follow(e, redirectsTo); err != nil {
 		return err
+	}
+	if e.Source == Checked {
+		return r.remember(e, last)
 	}
 	if e.Canonical != "" && e.Canonical != e.URL {
 		named, err := r.Entry(e.Canonical)
@@ -171,7 +176,7 @@ func Combine(all Rounds) (*Result, error) {
 	for _, r := range all {
 		cursors = append(cursors, r.set.From(nil))
 	}
-	return temporary("", relate(Totals{}, record.FactsVersion, func(visit func(*Entry) error) error {
+	return temporary("", relate(Totals{}, record.FactsVersion, nil, func(visit func(*Entry) error) error {
 		return eachEntry(sortedset.Distinct(sortedset.Merge(cursors...)), func(e *Entry) error {
 			if e.LeftOut == Route || e.LeftOut == Canonical || e.LeftOut == Duplicate {
 				e.LeftOut, e.Instead = "", ""

@@ -41,8 +41,9 @@ type Totals struct {
 type Result struct {
 	Totals
 	*Lookup
-	Dir crawldir.Dir // of the crawl, also for one of its earlier rounds
-	set *sortedset.Set
+	Dir   crawldir.Dir // of the crawl, also for one of its earlier rounds
+	Round crawldir.Dir // where the round's own files are
+	set   *sortedset.Set
 }
 
 // StateOf tells one state of a crawl's files from another, and is "" while pages are still to be fetched.
@@ -115,7 +116,7 @@ func temporary(dir crawldir.Dir, fill maker) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Result{totals, &Lookup{set.Finder()}, dir, set}, nil
+	return &Result{totals, &Lookup{set.Finder()}, dir, dir, set}, nil
 }
 
 // open returns the result that is stored in a round of a crawl, or nil.
@@ -124,7 +125,7 @@ func open(crawl, round crawldir.Dir) (*Result, error) {
 	if err != nil || len(set.Note) == 0 {
 		return nil, err
 	}
-	r := &Result{Dir: crawl, set: set, Lookup: &Lookup{set.Finder()}}
+	r := &Result{Dir: crawl, Round: round, set: set, Lookup: &Lookup{set.Finder()}}
 	if err := json.Unmarshal(set.Note, &r.Totals); err != nil {
 		set.Close()
 		return nil, fmt.Errorf("%s is damaged (%w); restore it, or remove it", round.Path(crawldir.Result), err)

@@ -33,7 +33,11 @@ func Kept(crawl, round crawldir.Dir) (*Result, error) {
 	if r, err := open(crawl, round); r != nil || err != nil || !hasSnapshot(round) {
 		return r, err
 	}
-	return temporary(crawl, ofSnapshot(round))
+	r, err := temporary(crawl, ofSnapshot(round))
+	if err == nil {
+		r.Round = round
+	}
+	return r, err
 }
 
 // Close closes them all.

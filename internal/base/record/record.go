@@ -89,6 +89,10 @@ type Record struct {
 	NotFound bool `field:"not_found"` // its framework has marked it so, too late for the status
 	LoadMore bool `field:"load_more"` // it seems to have a button that loads further items
 
+	// The answer of an outbound link, from fetch.
+	Menu   string `field:"menu"`
+	Parked bool   `field:"parked"`
+
 	// A page, in the result.
 	Forbidden string `field:"forbidden,column"` // the rule of robots.txt that keeps the search robot out
 

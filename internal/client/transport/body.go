@@ -96,6 +96,14 @@ func (b *Body) Stream() {
 	b.streamed, b.left = true, b.timeout
 }
 
+// ReadStart returns up to size bytes, as many as come within a time, and leaves no Failure.
+func (b *Body) ReadStart(size int64, wait time.Duration) []byte {
+	b.timer.Reset(min(wait, b.timeout))
+	start, _ := io.ReadAll(io.LimitReader(b, size))
+	b.failure = nil
+	return start
+}
+
 // Failure returns what ended a Read, or nil.
 func (b *Body) Failure() *Error { return b.failure }
 

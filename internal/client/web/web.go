@@ -86,6 +86,11 @@ type Response struct {
 	NewCookie bool      // the answer changed what the jar will send
 }
 
+// ReadStart returns as much of the body's start as comes within a time. However that ends, the request has not failed.
+func (r *Response) ReadStart(size int64, wait time.Duration) []byte {
+	return r.Body.(*transport.Body).ReadStart(size, wait)
+}
+
 // New checks the options, reads the files that they name, and opens the state.
 func New(o Options) (*Client, error) {
 	if o.Timeout == 0 {

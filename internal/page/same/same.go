@@ -8,6 +8,7 @@
 //	pictures   the URLs of the pictures in the main text
 //	core_hash  title, main text and pictures, less numbers, links and echoes of the page's own URL
 //	passages   the longest runs of main text, each by itself
+//	menu       of an outbound link's target: its first links within its own site
 //	sketch     a sample of the main text's runs of three words (under --audit)
 //
 // A file that is not HTML has only its size. Each question takes the strictest that can answer it:
@@ -18,6 +19,7 @@
 //	Is it the site's page for what does not exist?    core_hash                    notfound.go
 //	Has it moved there, perhaps into a new theme?     passages, h1 and title       moved.go
 //	Is it nearly the same as another?                 sketch, or else passages     near.go
+//	Is an outbound link's target another page now?    title, passages and menu     target.go
 //
 // What is not known is never equal: a page without text, a file without a size, a page
 // whose scripts have not run. Nor is it different, and neither are two fingerprints that

@@ -84,6 +84,9 @@ func (a *Audit) Each(ctx context.Context, r *Result, visit func(*Finding) error)
 	}
 	into := []any{&f.URL, &f.Target, &f.Detail, &f.Rounds, &f.Anchor, &f.Kind, &f.Fault, &f.Pages, &f.File, &f.Line}
 	return a.db.Each(ctx, q, into, func() error {
+		if r.archived {
+			f.Archive = report.Archived(f.Target)
+		}
 		f.Template = !r.own && f.Pages >= leastTemplate && 2*f.Pages > all
 		return visit(&f)
 	})

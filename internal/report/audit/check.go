@@ -24,10 +24,11 @@ type Check struct {
 	// ByTarget is true if the findings with one target are one fault, as the links to one dead URL are.
 	ByTarget bool
 
-	needs   []need
-	prepare func(*run) error // fills a table that only this check reads
-	own     bool             // the fault is each page's own, however many pages have it
-	at      string           // the htmldoc.Mark that gives a finding's line; after a space, the one with its target
+	needs    []need
+	prepare  func(*run) error // fills a table that only this check reads
+	archived bool             // a finding names its target's copy in the Wayback Machine
+	own      bool             // the fault is each page's own, however many pages have it
+	at       string           // the htmldoc.Mark that gives a finding's line; after a space, the one with its target
 
 	// query gives url, target and detail, at most once for each url and target.
 	// With ByTarget it also gives the link's anchor and kind. With shared it

@@ -1,5 +1,7 @@
 package audit
 
+import "pipecrawl/internal/result"
+
 var errorChecks = []*Check{{
 	ID: "dead-start", Title: "Dead start URLs",
 	Rule:   "A start URL or seed is dead, or redirects to a dead URL.",
@@ -25,8 +27,14 @@ var errorChecks = []*Check{{
 	ID: "broken-outbound", Title: "Broken outbound links", ByTarget: true,
 	Rule:   "A link to another site, or a file loaded from one, is dead.",
 	Advice: "These pages on other sites are gone, or their servers are. Link to a replacement or an archived copy.",
-	needs:  []need{needLinks, needOutbound}, at: "link ",
+	needs:  []need{needLinks, needOutbound}, at: "link ", archived: true,
 	query: brokenLinks("external"),
+}, {
+	ID: "outbound-parked", Title: "Outbound links to parked domains", ByTarget: true,
+	Rule:   "A link to another site shows a page that offers its domain for sale, or that a parking service has put there.",
+	Advice: "The site is gone, and anyone may buy its address. Link to a replacement or an archived copy.",
+	needs:  []need{needLinks, needOutbound}, at: "link ", archived: true,
+	query: misleadingLinks(result.Parked),
 }, {
 	ID: "broken-asset", Title: "Broken images, scripts and styles", ByTarget: true,
 	Rule:   "An image, script, style sheet, font or other file that a page loads from the site is dead.",

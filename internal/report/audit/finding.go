@@ -9,7 +9,8 @@ type Finding struct {
 	Severity string `json:"severity"`
 	Target   string `json:"target,omitempty"` // the other URL
 	Detail   string `json:"detail"`
-	Rounds   int    `json:"rounds"` // how many in a row have had it
+	Archive  string `json:"archive,omitempty"` // the target's copy in the Wayback Machine
+	Rounds   int    `json:"rounds"`            // how many in a row have had it
 	File     string `json:"file,omitempty"`
 	Line     int    `json:"line,omitempty"`
 	Anchor   string `json:"anchor,omitempty"`
@@ -35,6 +36,9 @@ func (f *Finding) place() string {
 func (f *Finding) problem() string {
 	if f.Target == "" || f.Target == f.URL && f.Kind == "" && f.File == "" {
 		return f.Detail
+	}
+	if f.Archive != "" {
+		return f.Target + ": " + f.Detail + "; archived copy: " + f.Archive
 	}
 	return f.Target + ": " + f.Detail
 }

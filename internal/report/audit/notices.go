@@ -1,5 +1,7 @@
 package audit
 
+import "pipecrawl/internal/result"
+
 var noticeChecks = []*Check{{
 	ID: "title-length", Title: "Short or long titles",
 	Rule:   "An indexable page's title is under 20 or over 60 columns wide. A Chinese, Japanese or Korean character takes two.",
@@ -59,6 +61,12 @@ var noticeChecks = []*Check{{
 	Advice: "Screen readers and search engines cannot tell where it leads. Give it text or an aria-label.",
 	needs:  []need{needContent, needAudit}, at: "empty ",
 	query: `SELECT DISTINCT c.url, l.value, 'the link has no text', NULL, 'a' FROM content c, json_each(c.empty_links) l WHERE c.empty_links IS NOT NULL`,
+}, {
+	ID: "outbound-moved", Title: "Outbound links that have moved", ByTarget: true,
+	Rule:   "A link to another site redirects permanently to another domain. Link shorteners and DOIs are exempt.",
+	Advice: "It works for as long as someone pays for the old domain. Link to the new address.",
+	needs:  []need{needLinks, needOutbound}, at: "link ",
+	query: misleadingLinks(result.Moved),
 }, {
 	ID: "script-only-links", Title: "Links that only scripts make",
 	Rule:   "A rendered page links to pages of the site that it did not link to before its scripts ran.",

@@ -37,7 +37,7 @@ func (a *Audit) run(ctx context.Context, schema string) error {
 	if err := r.count(); err != nil {
 		return err
 	}
-	if err := errors.Join(r.readLast(), r.readVisited()); err != nil {
+	if err := errors.Join(r.readLast(), r.readVisited(), r.findMisleading()); err != nil {
 		return err
 	}
 	r.Gaps = r.gaps()

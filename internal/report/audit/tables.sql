@@ -49,6 +49,7 @@ WHERE u.url IN (SELECT canonical FROM doc WHERE canonical <> url UNION SELECT ta
 
 -- These are filled from outside the database.
 CREATE TEMP TABLE missing_fragment (url, target, fragment, wanted, final_url);
+CREATE TEMP TABLE misleading (url TEXT PRIMARY KEY, how, detail);
 CREATE TEMP TABLE near (id INTEGER PRIMARY KEY, other INTEGER, alike INTEGER, first INTEGER);
 CREATE TEMP TABLE unread_sitemap (url, detail);
 CREATE TEMP TABLE sitemap_fault (url, target, detail);

@@ -1,5 +1,7 @@
 package audit
 
+import "pipecrawl/internal/result"
+
 var warningChecks = []*Check{{
 	ID: "link-to-redirect", Title: "Links to redirects", ByTarget: true,
 	Rule:   "A link within the site leads to a redirect, or to a page that only refreshes to another.",
@@ -9,6 +11,18 @@ var warningChecks = []*Check{{
 			FROM answer a CROSS JOIN page p ON p.id = a.id WHERE a.hops AND a.verdict <> 'dead'
 		UNION ALL SELECT id, 'refreshes to ' || refresh FROM doc WHERE refresh IS NOT NULL`,
 		`how IN ('a', 'area', 'frame') AND s.id <> t.id`),
+}, {
+	ID: "outbound-to-home", Title: "Outbound links that end at a home page", ByTarget: true,
+	Rule:   "A link to a page within another site now redirects to a home page.",
+	Advice: "The page is probably gone, and visitors must search for it. Link to its new address or an archived copy.",
+	needs:  []need{needLinks, needOutbound}, at: "link ", archived: true,
+	query: misleadingLinks(result.ToHome),
+}, {
+	ID: "outbound-replaced", Title: "Outbound links that show something else", ByTarget: true,
+	Rule:   "A link to another site shows a page that has nothing in common with what an earlier round saw there.",
+	Advice: "Someone else may have taken the address over. Look at the page, and change the link if it is not what you meant.",
+	needs:  []need{needLinks, needOutbound}, at: "link ", archived: true,
+	query: misleadingLinks(result.Replaced),
 }, {
 	ID: "redirect-chain", Title: "Redirect chains",
 	Rule:   "A URL that is linked, listed or a start URL takes two or more redirects to arrive.",

@@ -29,6 +29,8 @@ type comparison struct {
 	content  *same.Index // of the new side
 	found    *sortedset.Sorter
 	summary  *Summary
+
+	oldTexts, newTexts *texts
 }
 
 // Compare calls visit for each difference from the first of the earlier rounds,
@@ -50,6 +52,9 @@ func Compare(new *result.Result, earlier result.Rounds, visit func(*Difference) 
 	if err := new.Each(c.compareNew); err != nil {
 		return nil, err
 	}
+	c.oldTexts, c.newTexts = openTexts(c.old.Round), openTexts(new.Round)
+	defer c.oldTexts.close()
+	defer c.newTexts.close()
 	var moveTarget string
 	return c.summary, c.found.Each(func(url, value []byte) error {
 		if value[0] == isMoveTarget {
@@ -58,6 +63,9 @@ func Compare(new *result.Result, earlier result.Rounds, visit func(*Difference) 
 		}
 		var d Difference
 		if err := json.Unmarshal(value[1:], &d); err != nil || d.Change == Added && d.URL == moveTarget {
+			return err
+		}
+		if err := c.addText(&d); err != nil {
 			return err
 		}
 		c.summary.count(&d)

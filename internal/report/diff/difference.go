@@ -32,6 +32,7 @@ type Difference struct {
 	Old     map[string]any `json:"old,omitempty"`
 	New     map[string]any `json:"new,omitempty"`
 	Suggest string         `json:"suggest,omitempty"` // the URL that holds the old content now
+	Text    []Passage      `json:"text,omitempty"`
 }
 
 // TurnedNoIndex reports whether the page was open to search engines, and no longer is.

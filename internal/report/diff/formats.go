@@ -35,7 +35,16 @@ func textLines(w io.Writer) func(*Difference) error {
 		if d.Suggest != "" {
 			line += "  now at " + d.Suggest
 		}
-		_, err := fmt.Fprintln(w, cli.Printable(line))
+		line = cli.Printable(line)
+		for _, p := range d.Text {
+			if p.Old != "" {
+				line += "\n  - " + cli.Printable(p.Old)
+			}
+			if p.New != "" {
+				line += "\n  + " + cli.Printable(p.New)
+			}
+		}
+		_, err := fmt.Fprintln(w, line)
 		return err
 	}
 }

@@ -43,6 +43,20 @@ func (s *site) ChangeLists() (lists []change) {
 	return lists
 }
 
+// FirstPassages returns as much of a page's changes as the report has room for.
+func (s *site) FirstPassages(all []diff.Passage) (first []diff.Passage) {
+	shorten := func(text string) string {
+		if short := fmt.Sprintf("%.400s", text); short != text {
+			return short + " …"
+		}
+		return text
+	}
+	for _, p := range all[:min(len(all), 3)] {
+		first = append(first, diff.Passage{Old: shorten(p.Old), New: shorten(p.New)})
+	}
+	return first
+}
+
 // Differences is how many URLs differ from the last round.
 func (s *site) Differences() (n int) {
 	for _, word := range diff.Changes {

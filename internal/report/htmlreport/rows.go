@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 
 	"pipecrawl/internal/base/record"
@@ -63,6 +64,9 @@ func (l *rowList) startRow(f *audit.Finding) {
 	l.tags("<li><div>")
 	if l.ByTarget {
 		l.tags("<span class=url>").link(f.Target).tags("</span>").wrap(" <small>", f.Detail, "</small>")
+		if f.Archive != "" && len(f.Archive) <= longestHref {
+			l.tags(`<small><a href="` + template.HTMLEscapeString(f.Archive) + `">look for an archived copy</a></small>`)
+		}
 	} else {
 		l.wrap("<b>", f.Detail, "</b>")
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/page/htmldoc"
 	"pipecrawl/internal/page/same"
@@ -158,4 +159,12 @@ func (l *linker) addFragment(url string, link *htmldoc.Link) {
 	}
 	l.fragments[key], l.page.Fragments = true, append(l.page.Fragments, url+"#"+key.name)
 	l.size += len(url) + len(key.name)
+}
+
+// Refresh returns the URL to which a page sends a browser on, or "".
+func Refresh(page *record.Record) string {
+	scope, _ := (&weburl.ScopeOptions{KeepParams: true}).Scope(nil) // fails only on patterns and sites
+	read := *page
+	(&linker{options: &Options{Scope: scope, Warn: func(string, ...any) {}}}).read(&read, nil)
+	return read.Refresh
 }

@@ -11,6 +11,7 @@ import (
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/health"
 	"pipecrawl/internal/client/web"
+	"pipecrawl/internal/page/htmldoc"
 )
 
 // With --host-time, the URLs are links to other people's hosts. The crawl does
@@ -144,3 +145,14 @@ func (r *run) weighFailure(ctx context.Context, l *lane, p *page) error {
 }
 
 func (p *page) uncheck(why string) { p.Error, p.Detail = record.ErrorUnchecked, why }
+
+// readStart takes the title and the like from the start of an HTML answer. A body that
+// is slow or breaks off says nothing against the link, so it is read for a moment only.
+func (p *page) readStart(resp *web.Response) {
+	const size, wait = 64 << 10, 2 * time.Second
+	start := resp.ReadStart(size, wait)
+	if health.Challenge(nil, start) == "" {
+		text, _, _ := decode(start, p.Type, p.label, 3*size)
+		htmldoc.DescribeTarget(&p.Record, text)
+	}
+}

@@ -83,11 +83,10 @@ func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page,
 		case audited && resp.Length < 0 && strings.HasPrefix(p.Type, "image/"):
 			n, _ := io.Copy(io.Discard, io.LimitReader(resp.Body, maxMeasured)) // the client knows of a failure
 			p.Bytes = int(n)
+		case r.HostTime > 0 && !keep && p.OK() && p.HTML():
+			p.readStart(resp)
 		case entry.Kind == record.KindAsset && p.OK() && p.HTML() && !r.NoBody && !keep:
-			head, _ := bufio.NewReader(resp.Body).Peek(512) // the client knows of a failure
-			if media, _ := contentType([]string{http.DetectContentType(bytes.TrimPrefix(head, []byte("\uFEFF")))}); len(head) > 0 {
-				p.Type = media // as a browser takes an image or a script that is only labelled as HTML
-			}
+			p.correctType(resp.ReadStart(512, r.limits.Timeout))
 		case keep || compare && p.HTML() && resp.Length <= health.MaxCompared:
 			err = r.readBody(p, resp)
 		}
@@ -109,6 +108,14 @@ func (r *run) request(ctx context.Context, entry record.Record, how ask) (*page,
 	r.classify(p, keep)
 	p.answer.Started, p.answer.Arrived = began, time.Now()
 	return p, err
+}
+
+// correctType takes an image or a script that is only labelled as HTML for what it is, as a browser does.
+func (p *page) correctType(start []byte) {
+	text := bytes.TrimLeft(start, "\uFEFF \t\r\n")
+	if len(text) > 0 && text[0] != '<' {
+		p.Type, _ = contentType([]string{http.DetectContentType(start)})
+	}
 }
 
 // lendsCookies reports whether render could share the state, and would not find a page's own cookies there.

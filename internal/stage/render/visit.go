@@ -11,7 +11,6 @@ import (
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
 	"pipecrawl/internal/client/web"
-	"pipecrawl/internal/stage/extract"
 )
 
 // domLimit is how long a page whose time is up has to hand over its DOM.
@@ -118,7 +117,7 @@ func (v *visit) readDOM(timed context.Context, page *record.Record, s *waiter) e
 		return errors.New(joinNotes(fmt.Sprintf("the document had not loaded after %v", v.opts.Timeout), first))
 	}
 	dom.fill(page, v.tab.loader.client)
-	extract.CompareRaw(page, &v.page)
+	compareRaw(page, &v.page)
 	page.Blocked, page.Detail = blocked, joinNotes(page.Detail, first)
 	switch {
 	case late && s.waitFor != "":

@@ -13,7 +13,7 @@ import (
 )
 
 // Rounds returns the earlier rounds that are kept, the newest first. Each has
-// its position, options and result. The newest also has its database and,
+// its position, options and result. The newest also has its database, its content and,
 // until the current round ends, its levels.
 func (d Dir) Rounds() (rounds []Dir, err error) {
 	entries, err := os.ReadDir(d.Path(Rounds))
@@ -44,18 +44,21 @@ var collected = []string{Levels, Outbound, SitemapEntries, SitemapsUnread, NotFo
 
 // SetAside is the first half of keeping the current round. It copies what the
 // next round replaces before it has reached the site: the position, the
-// options and, if it is this round's, the database. The round itself stays in place.
-func (d Dir) SetAside(at Position, options Options, database bool) error {
+// options, the database and the content. The round itself stays in place.
+func (d Dir) SetAside(at Position, options Settings) error {
 	aside := d.Aside()
 	if err := os.MkdirAll(aside.Path(OptionsDir), 0o777); err != nil {
 		return err
 	}
-	if database {
-		if err := duplicate(d.Path(Database), aside.Path(Database)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	for name, written := range map[string]bool{Database: !options.NoReport, Content: options.Content} {
+		if !written {
+			continue
+		}
+		if err := duplicate(d.Path(name), aside.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	return errors.Join(aside.Upgrade(), aside.SetOptions(options), aside.SetPosition(at), durable.Sync(d.Path(Rounds)))
+	return errors.Join(aside.Upgrade(), aside.SetOptions(options.Saved), aside.SetPosition(at), durable.Sync(d.Path(Rounds)))
 }
 
 // duplicate may link, since an output is replaced and never changed.
@@ -119,7 +122,7 @@ func (d Dir) Prune(keep int) error {
 	for i, round := range rounds {
 		names := slices.Clone(collected)
 		if i > 0 {
-			names = append(names, Database)
+			names = append(names, Database, Content)
 		}
 		if err := errors.Join(round.Remove(names...), d.Remove(gone)); err != nil {
 			return err
