@@ -26,7 +26,7 @@ func build(t *testing.T) (*Folder, string) {
 	for link, target := range map[string]string{"latest": "dir", "out.txt": "../secret.html", "up": "..", "dangling.html": "none"} {
 		err = errors.Join(err, os.Symlink(target, filepath.Join(dir, link)))
 	}
-	f, openErr := Open(dir, "docs.test/v2")
+	f, openErr := Open(dir, "docs.test/v2", "")
 	if err = errors.Join(err, openErr); err != nil {
 		t.Fatal(err)
 	}
@@ -77,12 +77,12 @@ func TestAnswersAsAStaticHost(t *testing.T) {
 func TestOpen(t *testing.T) {
 	_, dir := build(t)
 	for _, typed := range []string{base, base + "index.html", "https://docs.test/v2?x#y"} {
-		if f, err := Open(dir, typed); err != nil || f.URL() != base {
+		if f, err := Open(dir, typed, ""); err != nil || f.URL() != base {
 			t.Errorf("%s: %v, %v", typed, f, err)
 		}
 	}
 	for _, name := range []string{"a.html", "typo"} {
-		if _, err := Open(filepath.Join(dir, name), base); err == nil || !strings.Contains(err.Error(), "not a directory") {
+		if _, err := Open(filepath.Join(dir, name), base, ""); err == nil || !strings.Contains(err.Error(), "not a directory") {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
