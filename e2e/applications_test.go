@@ -78,7 +78,7 @@ func TestClickLoadsMoreAndChangesNothing(t *testing.T) {
 
 	dir = crawled(t, "--click", ".b", server.URL)
 	wantPaths(t, dir, server, []string{"/", "/p1", "/p2", "/p3", "/p4", "/p5", "/p6", "/p7", "/p9"})
-	if home := records(t, dir, "levels/000/pages.jsonl")[0]; home.H1 != "Blog" || home.Location != "" {
+	if home := records(t, dir, "levels/00000/pages.jsonl")[0]; home.H1 != "Blog" || home.Location != "" {
 		t.Errorf("the clicks made the page %q, leading to %q", home.H1, home.Location)
 	}
 	if slices.ContainsFunc(server.Log(), func(r testsite.Request) bool { return strings.HasPrefix(r.Target, "/forbidden") }) {
@@ -97,7 +97,7 @@ func TestRawShowsWhatARobotWithoutScriptsMisses(t *testing.T) {
 	dir := crawled(t, "--render-all", server.URL)
 	reportAudit(t, "--check", "script-changes-indexing,script-only-links", dir).exits(4).says("scripts remove noindex").
 		finds(server.URL, "script-changes-indexing /", "script-only-links / /plain")
-	for _, page := range records(t, dir, "levels/00[01]/pages.jsonl") {
+	for _, page := range records(t, dir, "levels/*/pages.jsonl") {
 		want := map[string]string{"Home": `{"links":0,"noindex":true,"title":"Loading","words":0}`}[page.Title]
 		if string(page.Raw) != want {
 			t.Errorf("%s has raw %s, want %s", page.URL, page.Raw, want)

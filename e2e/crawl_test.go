@@ -82,8 +82,8 @@ func TestStepsAtOnce(t *testing.T) {
 			break
 		}
 	}
-	if n, most := repeats(server, 0), 2+2*len(glob(t, dir, "levels/*")); n > most {
-		t.Errorf("%d requests were repeated, want only the probe's and the few that check the host", n)
+	if n, most := repeats(server, 0), 2+2*len(glob(t, dir, "levels/*"))+len(records(t, dir, "levels/*/deferred.jsonl")); n > most {
+		t.Errorf("%d requests were repeated, want only the probe's, the second looks and the controls", n)
 	}
 	sameResult(t, dir, crawled(t, server.URL))
 }

@@ -162,7 +162,7 @@ func TestMediaWikiAsItsAdministrator(t *testing.T) {
 		cookies += fmt.Sprintf("127.0.0.1\tFALSE\t/\tFALSE\t0\t%s\t%s\n", c.Name, c.Value)
 	}
 	changesNothing(t, wiki, cookies, "Special:Preferences", func() string {
-		rows := start(t, "sqlite3", filepath.Join(home, "my_wiki.sqlite"), `SELECT page_title, page_latest FROM page; SELECT count(*) FROM revision;
+		rows := start(t, "sqlite3", "-cmd", ".timeout 30000", filepath.Join(home, "my_wiki.sqlite"), `SELECT page_title, page_latest FROM page; SELECT count(*) FROM revision;
 			SELECT count(*) FROM logging; SELECT user_name FROM user; SELECT * FROM user_groups; SELECT wl_user, wl_namespace, wl_title FROM watchlist`).exits(0)
 		return rows.stdout.String() + api(url.Values{"action": {"query"}, "meta": {"userinfo"}}).Query.UserInfo.Name
 	})

@@ -120,9 +120,9 @@ func TestLogsAndRules(t *testing.T) {
 	})
 
 	t.Run("findings", func(t *testing.T) {
-		found := report(t, "audit", "--check", "visited-dead,visited-orphan,never-visited", "--format", "csv", dir).stdout.String()
-		for _, want := range []string{"/gone,visited-dead", "/offer/%3Cimg%3E?id=,visited-dead", "https://forum.test/t?u=", "/landing?mail=,visited-orphan", "/blog/post-39,never-visited"} {
-			if !strings.Contains(found, want) || strings.Count(found, "\n") != 5 {
+		found := report(t, "audit", "--check", "visited-dead,visited-orphan,never-visited", "--format", "csv", dir).exits(0).stdout.String()
+		for _, want := range []string{"/gone,visited-dead", "/offer/%3Cimg%3E?id=,visited-dead", "https://forum.test/t?u=", "/landing?mail=,visited-orphan", "/blog/post-39,never-visited", "/cal/2026/01,never-visited"} {
+			if !strings.Contains(found, want) || strings.Count(found, "\n") != 6 {
 				t.Fatalf("no %s, or too much, in\n%s", want, found)
 			}
 		}
@@ -146,7 +146,7 @@ func TestLogsAndRules(t *testing.T) {
 				t.Fatalf("the site's own lines, and two rules in two groups, are not in\n%s", proposed)
 			}
 		}
-		for target, want := range map[string]bool{"/search?q=x": false, "/cal/3000/01": false, "/cal/style.css": true, "/hub": true, "/blog/post-1": true} {
+		for target, want := range map[string]bool{"/search?q=x": false, "/cal/3000/01": false, "/cal/style.css": true, "/cal/2026/01": true, "/hub": true, "/blog/post-1": true} {
 			for _, agent := range []string{"Googlebot", "other"} {
 				if got, _ := robots.Parse([]byte(proposed), agent).Check(target); got != want {
 					t.Errorf("%s may request %s: %t, by\n%s", agent, target, got, proposed)
@@ -158,7 +158,7 @@ func TestLogsAndRules(t *testing.T) {
 		report(t, "robots", "--try", file, dir).exits(0)
 		must(t, os.WriteFile(file, []byte("User-agent: *\nDisallow: /cal/\nDisallow: /hub\nDisallow: /*-7$\n"), 0o666))
 		harms := report(t, "robots", "--try", file, "--format", "text", dir).exits(4).says("/cal/style.css", "the only way to /deep", "/blog/post-7")
-		if strings.Count(harms.stdout.String(), "\n") != 3 {
+		if strings.Count(harms.stdout.String(), "\n") != 4 {
 			t.Error(harms.stdout.String())
 		}
 	})

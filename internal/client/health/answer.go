@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -76,7 +77,7 @@ type Answer struct {
 	URL    string `json:"url"`
 	Class  Class  `json:"class"`
 	Kind   string `json:"kind,omitempty"`  // equal for answers that are alike; empty if it is like no other
-	Words  uint32 `json:"words,omitempty"` // of a short page: the sum of its text without numbers
+	Words  uint32 `json:"words,omitempty"` // of a short page: the sum of its text without numbers, and of its links
 	Links  int    `json:"links,omitempty"`
 	Shared bool   `json:"shared,omitempty"` // of a kept page: another URL has got the same since
 
@@ -103,7 +104,7 @@ func Classify(requested string, status int, location, word string, body []byte) 
 	case body != nil && len(body) <= MaxCompared:
 		a.Kind, a.Links = fmt.Sprintf("all give one page (%x-%08x)", len(body), crc32.ChecksumIEEE(body)), countLinks(body)
 		if a.Links < maxLinks && len(body) <= maxPlain {
-			a.Words = crc32.ChecksumIEEE(withoutNumbers(body, weburl.Target(requested)))
+			a.Words = crc32.ChecksumIEEE(append(withoutNumbers(body, weburl.Target(requested)), bytes.Join(anchorTarget.FindAll(body, maxLinks), nil)...))
 		}
 	}
 	return a
@@ -163,6 +164,8 @@ func NamesWayBack(query, requested string) bool {
 	target := weburl.Target(requested)
 	return target != "/" && strings.Contains(query, target)
 }
+
+var anchorTarget = regexp.MustCompile(`<[aA]\s[^<>]*(href|HREF)=[^\s>]+`)
 
 // withoutNumbers drops the words with a digit in them, such as the time or a request's ID, unless the URL has them too.
 func withoutNumbers(body []byte, target string) []byte {

@@ -26,6 +26,7 @@ type Link struct {
 	Data     bool   // an alternate that is for programs, such as oEmbed
 	Unnamed  bool   // an anchor that has neither text nor a label; set under Audit
 	InBody   bool   // a <link> after the head, where search engines pass over a canonical or hreflang
+	Delayed  bool   // a refresh that waits a second or more
 
 	click      Click
 	part       int32

@@ -69,6 +69,7 @@ func (p *Parser) addRefresh(content string, inHeader bool) {
 	link := Link{Href: href, Kind: record.KindRefresh, InHeader: inHeader}
 	seconds, _ := cutBefore(strings.TrimLeft(content, spaces), spaces+".;,")
 	wait, _ := strconv.Atoi(seconds)
+	link.Delayed = wait > 0
 	switch leaves := wait == 0 || wait < longestWait && mayBePage(href); {
 	case !leaves:
 	case p.state.noscript:

@@ -69,7 +69,7 @@ func TestManySitesAreCutToFit(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(page) > MaxSize || c.Omitted == 0 || !strings.Contains(string(page), "the other "+report.Count(c.Omitted, "site(s)")) {
+	if len(page) > MaxSize || c.Omitted == 0 || !strings.Contains(string(page), "The other "+report.Count(c.Omitted, "site(s)")) {
 		t.Errorf("the report has %d bytes, and should say that it omits %d sites", len(page), c.Omitted)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"pipecrawl/internal/report/traffic"
 )
 
-// A rule is a Disallow line, and perhaps an Allow line that spares files.
+// A rule is a Disallow line, and perhaps Allow lines that spare what is needed.
 type rule struct {
 	lines  []string
 	rules  *robots.Rules
@@ -104,12 +104,14 @@ func (s *Site) Propose() (*Proposal, error) {
 			}
 		}
 	}
-	for left := slices.Collect(maps.Values(all)); ; left = left[1:] {
-		if left = p.ranked(left); len(left) == 0 {
-			return p, nil
+	for _, exceptions := range []int{0, mostExceptions} {
+		for left := p.ranked(slices.Collect(maps.Values(all))); len(left) > 0; left = p.ranked(left[1:]) {
+			if p.tryRule(left[0], exceptions) {
+				delete(all, strings.Join(left[0].lines, "\n"))
+			}
 		}
-		p.tryRule(left[0])
 	}
+	return p, nil
 }
 
 // ranked drops the rules that forbid under a tenth of any pattern, since those fit only the URLs that the crawl met.
@@ -136,28 +138,40 @@ func (p *Proposal) ranked(rules []*rule) []*rule {
 	return rules
 }
 
-// tryRule takes a rule if it does no harm together with those before it, even where the site's own rules forbid nothing.
-func (p *Proposal) tryRule(r *rule) {
+// mostExceptions is how many URLs a rule may spare by name, such as the page of a calendar that the menu links to.
+const mostExceptions = 10
+
+// tryRule takes a rule if it does no harm, once it spares at most so many URLs.
+func (p *Proposal) tryRule(plain *rule, exceptions int) bool {
+	r := plain
+	for harm := p.firstHarm(r); harm != nil; harm = p.firstHarm(r) {
+		if exceptions--; exceptions < 0 {
+			for pat := range plain.covers {
+				pat.obstacle = cmp.Or(pat.obstacle, harm)
+			}
+			return false
+		}
+		r = newRule(slices.Concat(r.lines, []string{"Allow: " + ruleEscapes.Replace(weburl.Target(harm.URL)) + "$"})...)
+	}
+	r.covers, p.rules = maps.Clone(plain.covers), append(p.rules, r)
+	for pat := range r.covers {
+		pat.targets = slices.DeleteFunc(pat.targets, r.forbids)
+	}
+	return true
+}
+
+// firstHarm tries a rule alone, since a group may get only some, and with those before it. The site's own rules do not count.
+func (p *Proposal) firstHarm(r *rule) (harm *Harm) {
 	lines := slices.Clone(r.lines)
 	for _, earlier := range p.rules {
 		lines = append(lines, earlier.lines...)
 	}
-	var harm *Harm
-	for _, next := range []*robots.Rules{r.rules, rulesOf(lines)} { // alone too, since a group may get only some
+	for _, next := range []*robots.Rules{r.rules, rulesOf(lines)} {
 		if harm == nil {
 			p.site.harms(new(robots.Rules), next, func(h Harm) bool { harm = &h; return false })
 		}
 	}
-	for pat := range r.covers {
-		if harm == nil {
-			pat.targets = slices.DeleteFunc(pat.targets, r.forbids)
-		} else if pat.obstacle == nil {
-			pat.obstacle = harm
-		}
-	}
-	if harm == nil {
-		p.rules = append(p.rules, r)
-	}
+	return harm
 }
 
 // Count notes for each rule how many of the robots' requests in the logs it would have saved.

@@ -161,10 +161,13 @@ func (l *linker) addFragment(url string, link *htmldoc.Link) {
 	l.size += len(url) + len(key.name)
 }
 
-// Refresh returns the URL to which a page sends a browser on, or "".
+// Refresh returns the URL to which a page sends a browser on at once, or "".
 func Refresh(page *record.Record) string {
 	scope, _ := (&weburl.ScopeOptions{KeepParams: true}).Scope(nil) // fails only on patterns and sites
 	read := *page
-	(&linker{options: &Options{Scope: scope, Warn: func(string, ...any) {}}}).read(&read, nil)
+	l := &linker{options: &Options{Scope: scope, Warn: func(string, ...any) {}}}
+	if l.read(&read, nil); read.Refresh == "" || l.doc.Refresh.Delayed {
+		return ""
+	}
 	return read.Refresh
 }
