@@ -84,7 +84,7 @@ func TestClickLoadsMoreAndChangesNothing(t *testing.T) {
 	if slices.ContainsFunc(server.Log(), func(r testsite.Request) bool { return strings.HasPrefix(r.Target, "/forbidden") }) {
 		t.Errorf("an action was clicked, or a form submitted: %v", server.Counts())
 	}
-	crawl(t, t.TempDir(), "--click", "a[", server.URL).exits(2).says("--click", "not a CSS selector")
+	crawl(t, t.TempDir(), "--click", "a[", server.URL).exits(1).says("--click", "not a CSS selector")
 }
 
 func TestRawShowsWhatARobotWithoutScriptsMisses(t *testing.T) {

@@ -37,6 +37,7 @@ func TestDebianManuals(t *testing.T) {
 			}
 			// Beside the pages come robots.txt, the probe, /sitemap.xml, a second look at each dead link, the made-up URLs and the controls.
 			n, dead := len(records(t, dir, "levels/*/pages.jsonl"))+3, len(records(t, dir, "levels/*/deferred.jsonl"))
+			n += len(records(t, dir, "made-up.jsonl")) + len(records(t, dir, "not-found.jsonl"))
 			if 100*(len(answers)-dead) > 102*n {
 				t.Errorf("%d requests, want at most %d and 2%% more than %d", len(answers), dead, n)
 			}

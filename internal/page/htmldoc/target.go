@@ -26,7 +26,7 @@ func DescribeTarget(target *record.Record, start []byte) {
 	}
 	f := &doc.Facts
 	target.Title, target.Description, target.Lang, target.H1 = strings.Clone(f.Title), strings.Clone(f.Description), strings.Clone(f.Lang), strings.Clone(f.H1)
-	target.Passages, target.Menu = f.Passages, same.Menu(slices.Compact(menu))
+	target.Words, target.Passages, target.Menu = f.Words, f.Passages, same.Menu(slices.Compact(menu))
 	target.Parked = f.Words < mostParkedWords && (parkingMarkup.Match(start) || isForSale(target, string(p.visible.spaced())))
 }
 

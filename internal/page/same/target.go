@@ -32,7 +32,7 @@ func Seen(target *record.Record) *record.Record {
 	if !target.OK() || target.Error != "" || target.Title == "" || interim.MatchString(target.Title) {
 		return nil
 	}
-	return &record.Record{URL: target.URL, Title: target.Title, Description: target.Description, H1: target.H1, Passages: target.Passages, Menu: target.Menu}
+	return &record.Record{URL: target.URL, Title: target.Title, Description: target.Description, H1: target.H1, Words: target.Words, Passages: target.Passages, Menu: target.Menu}
 }
 
 // Unrelated reports whether two results of Seen have nothing in common: no word of title,
@@ -44,7 +44,9 @@ func Unrelated(old, now *record.Record) bool {
 	}
 	oldWords, words := keywords(old), keywords(now)
 	sharesWord := slices.ContainsFunc(oldWords, func(word string) bool { return slices.Contains(words, word) })
-	return len(oldWords) > 0 && len(words) > 0 && !sharesWord && sharedLinks < 2 && sharedPassages(old, now) == 0
+	passages := sharedPassages(old, now) // that of a very short page may be one word
+	sharesText := passages > 1 || passages == 1 && min(old.Words, now.Words) >= fewWords
+	return len(oldWords) > 0 && len(words) > 0 && !sharesWord && sharedLinks < 2 && !sharesText
 }
 
 // commonWords say nothing of a page's subject.

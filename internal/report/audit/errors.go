@@ -76,7 +76,7 @@ var errorChecks = []*Check{{
 	Rule:   "More than half of the pages name another host as canonical.",
 	Advice: "Search engines show that host instead, and these pages were not judged. If this is a preview, crawl the public address with --preview.",
 	needs:  []need{needPages}, at: "canonical ", own: true,
-	query: `SELECT min(url), canonical, format('%,d of %,d pages name another host as canonical', count(*), n)
+	query: `SELECT min(url), canonical, format('%,d of %,d pages name another host as canonical; a preview of it is audited with --preview', count(*), n)
 		FROM doc, (SELECT count(*) AS n FROM doc WHERE real) WHERE real AND site(canonical) NOT IN (site(url), '')
 			AND canonical NOT IN (SELECT url FROM doc) HAVING 2 * count(*) > n`,
 }, {

@@ -4,10 +4,15 @@ import (
 	"database/sql/driver"
 
 	"pipecrawl/internal/report/traffic"
+	"pipecrawl/internal/store/crawldir"
 )
 
 var (
-	needLog     = need{func(r *run) bool { return r.traffic != nil && len(r.traffic.Rows) > 0 }, "crawl with --log"}
+	needLog = need{func(r *run) bool { return r.traffic != nil && len(r.traffic.Rows) > 0 }, "crawl with --log"}
+	// A site with an endless pattern never has every link followed, and is the one whose logs are read.
+	needLinksRunOut = need{func(r *run) bool {
+		return r.crawl.Exhaustive() || r.crawl.Outcome == crawldir.StillHeld && !r.crawl.DepthCut
+	}, needEveryLink.lacking}
 	needLongLog = need{func(r *run) bool { return r.traffic.SpansAWeek() }, "the logs cover less than a week"}
 )
 
@@ -41,7 +46,7 @@ var visitedOrphan = &Check{
 	ID: traffic.VisitedOrphan, Title: "Visited pages that nothing links to",
 	Rule:   "The access logs show a page that works, and no link on the site leads to it.",
 	Advice: "People or robots still know it. Link to it if it matters, or else redirect it.",
-	needs:  []need{needLog, needLinks, needEveryLink}, own: true,
+	needs:  []need{needLog, needLinks, needLinksRunOut}, own: true,
 	query: `SELECT url, NULL, detail FROM visited v WHERE name = :name AND NOT EXISTS (
 		SELECT 1 FROM url u CROSS JOIN link l ON l.target = u.id WHERE u.url = v.url AND u.domain IS NULL AND l.source <> u.id)`,
 }

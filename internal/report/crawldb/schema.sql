@@ -119,7 +119,7 @@ WITH dead AS NOT MATERIALIZED (
 SELECT d.url, s.url AS from_url, coalesce(l.anchor, d.anchor) AS anchor, coalesce(l.kind, d.kind, 'a') AS kind,
   d.status, d.error, d.final_url, d.domain IS NOT NULL AS external, d.inlinks, d.crawl, d.id
 FROM dead d LEFT JOIN link l ON l.target = d.id JOIN url s ON s.id = coalesce(l.source, d.source)
-WHERE (SELECT location FROM answer WHERE id = s.id) IS NULL
+WHERE (SELECT location FROM answer WHERE id = s.id) IS NULL AND s.id <> d.id
 UNION ALL
 SELECT d.url, e.sitemap, NULL, 'sitemap', d.status, d.error, d.final_url, d.domain IS NOT NULL, d.inlinks, d.crawl, d.id
 FROM dead d CROSS JOIN listed e ON e.id = d.id

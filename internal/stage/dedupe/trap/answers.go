@@ -2,7 +2,6 @@ package trap
 
 import (
 	"math"
-	"net/http"
 	"strings"
 
 	"pipecrawl/internal/base/record"
@@ -59,10 +58,6 @@ func (g *Gate) ask() {
 			if g.replies[url] == nil {
 				g.replies[url] = new(reply) // another shape may make up the same
 				g.questions = append(g.questions, record.Record{URL: url, From: growth.page})
-			}
-			// One refusal is the answer, but a calendar may refuse one year and not another.
-			if status := g.replies[url].Status; !s.dated() && (status == 0 || status == http.StatusNotFound) {
-				break
 			}
 		}
 	}

@@ -17,9 +17,12 @@ type sample struct {
 	Alike     bool   `json:"alike,omitempty"`
 }
 
+// looksMissing tells an error page from an article about errors.
+func (s sample) looksMissing() bool { return s.SaysError && s.Words < 4*same.ShortPage }
+
 func (t *texts) keepSample(page sample) {
 	old := t.Emptiest
-	if old.URL == "" || cmp.Or(count(page.SaysError)-count(old.SaysError), count(page.Alike)-count(old.Alike), old.Words-page.Words) > 0 {
+	if old.URL == "" || cmp.Or(count(page.looksMissing())-count(old.looksMissing()), count(page.Alike)-count(old.Alike), old.Words-page.Words) > 0 {
 		t.Emptiest = page
 	}
 	if t.Fullest.URL == "" || t.Fullest.SaysError || !page.SaysError && page.Words > t.Fullest.Words {
@@ -33,14 +36,14 @@ func (p *Patterns) NotFoundQuestions() (questions []record.Record) {
 	for _, s := range p.table.Shapes {
 		odd, usual := s.Emptiest, s.Fullest
 		short := odd.Words < same.ShortPage && 4*odd.Words*s.Pages < 3*s.Words
-		fewAlike := 2*s.Alike <= s.Pages && odd.Core != usual.Core && !s.dated() && p.table.patternOf(s).Proof == ""
+		fewAlike := 2*s.Alike <= s.Pages && odd.Core != usual.Core && !s.dated()
 		atTop := strings.Count(s.Name, "/") == 1 && !strings.ContainsAny(s.Name, "?#") // the site's own question covers it
 		var pages []string
 		switch {
-		case atTop:
-		case fewAlike && (odd.SaysError || odd.Alike || short):
+		case atTop, p.table.patternOf(s).Proof != "":
+		case fewAlike && (odd.looksMissing() || odd.Alike || short):
 			pages = []string{odd.URL, usual.URL}
-		case odd.SaysError:
+		case odd.looksMissing():
 			pages = []string{odd.URL}
 		}
 		for i, page := range pages {
