@@ -103,18 +103,20 @@ func (b *bench) measure(c contestant) (m measurement, err error) {
 	return m, c.check(b.work())
 }
 
-// watchMemory samples a tree of processes twenty times a second, until the function that it returns is called.
+// watchMemory samples a tree of processes up to twenty times a second, until the function that it returns is called.
+// A sample of a browser's processes is slow to take, so the sampling is held to a twentieth of a core.
 func watchMemory(pid int) (peak func() int64) {
 	result := make(chan int64)
 	go func() {
-		tick := time.NewTicker(50 * time.Millisecond)
-		defer tick.Stop()
-		for most := int64(0); ; most = max(most, treeMemory(strconv.Itoa(pid))) {
+		for most, pause := int64(0), 50*time.Millisecond; ; {
 			select {
 			case result <- most:
 				return
-			case <-tick.C:
+			case <-time.After(pause):
 			}
+			began := time.Now()
+			most = max(most, treeMemory(strconv.Itoa(pid)))
+			pause = max(50*time.Millisecond, 20*time.Since(began))
 		}
 	}()
 	return func() int64 { return <-result }

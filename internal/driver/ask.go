@@ -9,13 +9,14 @@ import (
 	"pipecrawl/internal/base/cli"
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/base/weburl"
+	"pipecrawl/internal/stage/dedupe/trap"
 	"pipecrawl/internal/store/crawldir"
 	"pipecrawl/internal/store/durable"
 	"pipecrawl/internal/store/journal"
 )
 
-// planQuestions returns the step that requests the URLs which dedupe has made up, and then runs its
-// batch again; or nil if there are none. The position stays, so after a kill the same questions come again.
+// planQuestions returns the step that requests the URLs which dedupe has made up,
+// or nil if there are none. The position stays, so after a kill the same questions come again.
 func (c *Crawl) planQuestions() (*Plan, error) {
 	file, s := c.dir.Path(crawldir.NextAsk), c.current()
 	followsLinks := s.name == crawldir.StepRelease || s.name == crawldir.StepLevel && c.quota() == c.at.Size
@@ -31,12 +32,7 @@ func (c *Crawl) planQuestions() (*Plan, error) {
 		return nil, err
 	}
 
-	batch, plan := c.plan(s.name), c.plan(stepAsk)
-	if err := s.prepare(batch); err != nil {
-		return nil, err
-	}
-	plan.copyFlags(toDedupe, batch)
-	plan.held, plan.found = batch.held, cmp.Or(batch.links, batch.input)
+	plan := c.plan(stepAsk)
 	plan.pages, plan.links = c.dir.Path(crawldir.MadeUp), c.dir.Path(crawldir.MadeUpLinks)
 	plan.add(toClients, "patience", 0) // a 404 needs no check of the host
 	if !c.limit(plan) {
@@ -58,6 +54,26 @@ func (c *Crawl) planQuestions() (*Plan, error) {
 		_, err := w.Write(allowed)
 		return err
 	}))
+}
+
+// planReadmit returns the step that runs the last batch again, with the answers. It
+// returns nil if they cannot change its output: the site has made up no page, and nothing is held.
+func (c *Crawl) planReadmit() (*Plan, error) {
+	held, err := trap.Held(c.dir.Path(crawldir.Seen))
+	matters := len(held) > 0
+	if err == nil {
+		err = record.OpenFiles(c.dir.Path(crawldir.MadeUp)).Each(func(answer *record.Record) error {
+			matters = matters || answer.OK()
+			return nil
+		})
+	}
+	if err != nil || !matters {
+		return nil, err
+	}
+	plan := c.plan(stepReadmit)
+	err = c.current().prepare(plan)
+	plan.input = cmp.Or(plan.links, plan.input)
+	return plan, err
 }
 
 // inScope returns the lines of the made-up URLs that the crawl may request, and those of the others as unchecked pages.

@@ -13,6 +13,7 @@ import (
 // The steps that are never saved as a position. The script begins as if it had finished one called "start".
 const (
 	stepAsk     = "ask"
+	stepReadmit = "readmit"
 	stepSummary = "summary"
 	stepPublish = "publish"
 	stepEnd     = "end"

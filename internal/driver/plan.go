@@ -2,7 +2,6 @@ package driver
 
 import (
 	"fmt"
-	"math/bits"
 	"strings"
 
 	"pipecrawl/internal/base/cli"
@@ -35,7 +34,6 @@ var arrays = [...]string{"fetch", "render", "extract", "dedupe", "read", "write"
 type Plan struct {
 	step                            string
 	input, pages, links, held, next string
-	found                           string // the links that the step "ask" admits again
 	rendering                       bool
 	flags                           [len(arrays)][]string
 }
@@ -48,16 +46,11 @@ func (p *Plan) add(tools tool, name string, value any) {
 	}
 }
 
-func (p *Plan) copyFlags(of tool, from *Plan) {
-	i := bits.TrailingZeros(uint(of))
-	p.flags[i] = from.flags[i]
-}
-
 // String returns the plan as assignments for bash.
 func (p *Plan) String() string {
 	q := cli.ShellWord
-	text := fmt.Sprintf("step=%s rendering=%t input=%s pages=%s links=%s held=%s next=%s found=%s",
-		p.step, p.rendering, q(p.input), q(p.pages), q(p.links), q(p.held), q(p.next), q(p.found))
+	text := fmt.Sprintf("step=%s rendering=%t input=%s pages=%s links=%s held=%s next=%s",
+		p.step, p.rendering, q(p.input), q(p.pages), q(p.links), q(p.held), q(p.next))
 	for i, name := range arrays {
 		var words []string
 		for _, flag := range p.flags[i] {

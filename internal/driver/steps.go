@@ -103,6 +103,11 @@ func (c *Crawl) Next(finished string) (*Plan, error) {
 		return nil, fmt.Errorf("%s stands at the unknown step %q; start anew with --fresh", c.dir, c.at.Step)
 	}
 	if finished == stepAsk {
+		if plan, err := c.planReadmit(); plan != nil || err != nil {
+			return plan, err
+		}
+	}
+	if finished == stepAsk || finished == stepReadmit {
 		finished = c.at.Step
 	}
 	if finished == c.at.Step {

@@ -9,17 +9,20 @@ import (
 	"pipecrawl/internal/base/weburl"
 )
 
-// errorWords tell an error page from a sign-in or search page, to which sites also send unknown URLs.
-var errorWords = regexp.MustCompile(`(?i)404|not.?found|error`)
+// saysError tells an error page from a sign-in or search page, to which sites also send unknown URLs.
+func saysError(text string) bool {
+	text = strings.ToLower(text)
+	return strings.Contains(text, "404") || strings.Contains(text, "error") || strings.Contains(text, "found") && notFoundWords.MatchString(text)
+}
 
-// notFoundWords are the plainest of those, which the title of an article seldom has.
+// notFoundWords are the plainest such words, which the title of an article seldom has.
 var notFoundWords = regexp.MustCompile(`(?i)\b404\b|not.?found`)
 
 // ShortPage is the number of words below which a page may have no more to say than "not found".
 const ShortPage = 50
 
 // SaysError reports whether a page's title or heading is that of an error page.
-func SaysError(page *record.Record) bool { return errorWords.MatchString(page.Title + " " + page.H1) }
+func SaysError(page *record.Record) bool { return saysError(page.Title + " " + page.H1) }
 
 // NotFound knows what sites answer for a URL that cannot exist.
 type NotFound struct {
@@ -70,7 +73,7 @@ func (n *NotFound) Is(page *record.Record) bool {
 	if isStart && (page.Depth == 0 || !strings.Contains(page.URL, "?")) {
 		return false
 	} else if n.errorPages[url] {
-		return errorWords.MatchString(strings.TrimPrefix(url, site) + " " + page.Title)
+		return saysError(strings.TrimPrefix(url, site) + " " + page.Title)
 	}
 	return slices.ContainsFunc(n.answers[site], func(answer record.Record) bool {
 		// With a query, a start URL may be another page, as /index.php?page=gone is. Only its pattern's answer can tell.

@@ -28,7 +28,7 @@ type Browser struct {
 
 // Start runs the browser at path, or with "" the one that it finds.
 func Start(ctx context.Context, path string) (*Browser, error) {
-	p, err := findPrograms(path)
+	p, err := FindPrograms(path)
 	if err != nil {
 		return nil, err
 	}
@@ -42,11 +42,11 @@ func Start(ctx context.Context, path string) (*Browser, error) {
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
 	if err = files.layOut(p); err == nil {
-		b.Chromium, err = within(ctx, func() (playwright.Browser, error) { return b.launch(files.dir, p.browser) })
+		b.Chromium, err = within(ctx, func() (playwright.Browser, error) { return b.launch(files.dir, p.Browser) })
 	}
 	if err != nil {
 		b.Close()
-		return nil, fmt.Errorf("%s did not start: %s", p.browser, explainStart(err))
+		return nil, fmt.Errorf("%s did not start: %s", p.Browser, explainStart(err))
 	}
 	return b, nil
 }

@@ -33,26 +33,27 @@ var browserNames = []string{
 	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 }
 
-// programs are the paths of what a browser is started with.
-type programs struct{ node, cli, browser string }
+// Programs are the paths of what a browser is started with.
+type Programs struct{ Node, CLI, Browser string }
 
 // Installed returns nil if Start has all that it needs, and else what is missing.
 func Installed() error {
-	_, err := findPrograms("")
+	_, err := FindPrograms("")
 	return err
 }
 
-func findPrograms(browser string) (programs, error) {
+// FindPrograms takes the value of --browser.
+func FindPrograms(browser string) (Programs, error) {
 	d, err := findDriver()
 	if err != nil {
-		return programs{}, err
+		return Programs{}, err
 	}
 	node, err := d.node()
 	if err != nil {
-		return programs{}, err
+		return Programs{}, err
 	}
 	browser, err = d.browser(browser)
-	return programs{node, d.cli(), browser}, err
+	return Programs{node, d.cli(), browser}, err
 }
 
 // A driver is the directory that Install fills: package/ is playwright-core,

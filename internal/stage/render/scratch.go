@@ -61,11 +61,11 @@ func newScratch() (*scratch, error) {
 }
 
 // layOut lays the directory out as playwright-go expects a driver's.
-func (s *scratch) layOut(p programs) error {
-	about, err := json.Marshal(map[string]string{"version": driverVersion, "cli": p.cli})
+func (s *scratch) layOut(p Programs) error {
+	about, err := json.Marshal(map[string]string{"version": driverVersion, "cli": p.CLI})
 	return errors.Join(err,
 		os.WriteFile(filepath.Join(s.dir, "pids"), nil, 0o600),
-		os.Symlink(p.node, filepath.Join(s.dir, "node")),
+		os.Symlink(p.Node, filepath.Join(s.dir, "node")),
 		os.Mkdir(filepath.Join(s.dir, "package"), 0o700),
 		os.WriteFile(filepath.Join(s.dir, "package", "package.json"), []byte("{}"), 0o600), // not a module of whatever lies above
 		os.WriteFile(filepath.Join(s.dir, "package", "cli.js"), fmt.Appendf(nil, "const driver = %s;\n%s", about, launcher), 0o600),
