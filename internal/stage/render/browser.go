@@ -126,6 +126,7 @@ func switches(proxy string) []string {
 		// Nothing is displayed.
 		"--blink-settings=imagesEnabled=false",
 		"--disable-gpu",
+		"--enable-features=NetworkServiceInProcess2", // it has no network to serve, and a process less starts sooner
 		"--js-flags=--max-old-space-size=512",
 		"--disable-features=" + strings.Join(unwantedFeatures, ","),
 	}
