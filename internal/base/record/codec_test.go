@@ -99,6 +99,8 @@ func TestEveryFieldSurvives(t *testing.T) {
 		for field, value := range reflect.ValueOf(&want).Elem().Fields() {
 			switch {
 			case field.Name == "Unknown" || field.Name == "Counted":
+			case value.Type() == types[Object]:
+				value.SetString(`{"noindex":true,"title":"a,\"}","words":0}`)
 			case value.Kind() == reflect.String:
 				value.SetString(rapid.String().Draw(t, field.Name))
 			case value.Kind() == reflect.Int:

@@ -51,7 +51,7 @@ func answer(f *Folder, url string) string {
 func TestAnswersAsAStaticHost(t *testing.T) {
 	f, _ := build(t)
 	for target, want := range map[string]string{
-		"": "200 index.html", "?q=1": "200 index.html", "a": "200 a.html", "a.html": "200 a.html", "a/": "404", "a.html/": "404",
+		"": "200 index.html", "?q=1": "200 index.html", "a": "200 a.html", "a.html": "200 a.html", "a/": "301 https://docs.test/v2/a", "a.html/": "404",
 		"dir": "301 " + base + "dir/", "dir?q": "301 " + base + "dir/?q", "dir/": "200 dir/index.html", "dir//index.html": "200 dir/index.html",
 		"old/": "200 old/index.htm", "both": "200 both.html", "both/": "200 both/index.html", "bare/": "404",
 		"A.html": "404", "Dir/": "404", "dir/Index.html": "404",
