@@ -81,14 +81,15 @@ var errorChecks = []*Check{{
 			AND canonical NOT IN (SELECT url FROM doc) HAVING 2 * count(*) > n`,
 }, {
 	ID: "script-changes-indexing", Title: "Scripts that change noindex or the canonical",
-	Rule:   "A rendered page has another noindex or canonical link than it had before its scripts ran.",
+	Rule:   "A rendered page has another noindex or canonical link than it had before its scripts ran. They may add a canonical that names the page itself.",
 	Advice: "A robot acts on whichever it sees first, and may not run the scripts. Send the right tags from the server.",
 	needs:  []need{needPages, needRendering}, at: "head",
 	query: `SELECT d.url, iif(raw ->> 'canonical' IS NULL, NULL, d.canonical), concat_ws('; ',
 			CASE raw ->> 'noindex' WHEN 1 THEN 'scripts remove noindex' WHEN 0 THEN 'scripts add noindex' END,
 			'before scripts run the canonical is ' || iif(raw ->> 'canonical' = '', 'missing', raw ->> 'canonical'))
 		FROM page p CROSS JOIN doc d ON d.id = p.id
-		WHERE p.raw IS NOT NULL AND d.real AND NOT instr(d.url, '#') AND coalesce(raw ->> 'noindex', raw ->> 'canonical') IS NOT NULL`,
+		WHERE p.raw IS NOT NULL AND d.real AND NOT instr(d.url, '#')
+			AND (raw ->> 'noindex' IS NOT NULL OR raw ->> 'canonical' <> '' OR raw ->> 'canonical' = '' AND d.canonical <> d.url)`,
 }, {
 	ID: "canonical-target", Title: "Canonical links to unusable pages", ByTarget: true,
 	Rule:   "A canonical link names a URL that is dead, redirects, is noindex, is forbidden by robots.txt or has another canonical.",
