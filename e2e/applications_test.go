@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
-	"pipecrawl/internal/dev/testbin"
 	"pipecrawl/internal/dev/testsite"
 )
 
@@ -19,11 +19,6 @@ func application(key, views string) string {
 		const views = {` + views + `};
 		const [title, rest] = views[` + key + `] ?? ["Page not found", ""];
 		document.title = title, app.innerHTML = "<h1>" + title + "</h1>" + rest</script>`
-}
-
-func reportBroken(t *testing.T, dir string) *run {
-	t.Helper()
-	return start(t, filepath.Join(testbin.Dir(t), "report"), "broken", dir)
 }
 
 func TestRoutesArePagesWhenRendering(t *testing.T) {
@@ -128,7 +123,7 @@ func TestWhatAnswers200MayBeDead(t *testing.T) {
 	reportAudit(t, "--check", "broken-link,broken-asset,noindex", dir).exits(4).finds(server.URL,
 		"broken-link / /typo", "broken-link / /streamed", "broken-asset / /missing.png", "broken-asset / "+resized+"1080")
 	errors := map[string]string{}
-	for line := range strings.Lines(reportBroken(t, dir).exits(4).stdout.String()) {
+	for line := range strings.Lines(report(t, "broken", dir).exits(4).stdout.String()) {
 		var link struct{ URL, Error string }
 		must(t, json.Unmarshal([]byte(line), &link))
 		errors[strings.TrimPrefix(link.URL, server.URL)] = link.Error
@@ -155,4 +150,20 @@ func TestFolderOfAnApplication(t *testing.T) {
 	if sitemap := read(t, webroot, "sitemap.xml"); strings.Count(sitemap, "<loc>") != 2 {
 		t.Errorf("the published sitemap: %s", sitemap)
 	}
+}
+
+func TestAPageThatBecomesASoft404IsRemoved(t *testing.T) {
+	t.Parallel()
+	var withdrawn atomic.Bool
+	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		page := "<title>Sorry</title><h1>Page not found</h1>"
+		if r.URL.Path == "/" || r.URL.Path == "/ash" && !withdrawn.Load() {
+			page = topic(r.URL.Path, "/ash")
+		}
+		version{r.RequestURI: page}.ServeHTTP(w, r)
+	}))
+	dir := crawled(t, "--no-report", server.URL)
+	withdrawn.Store(true)
+	crawl(t, dir, "--again").exits(0)
+	report(t, "diff", "--fail-on", "removed", dir).exits(4).says(`/ash","change":"removed","status":200,"error":"soft-404"`)
 }

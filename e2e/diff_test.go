@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pipecrawl/internal/dev/testbin"
 	"pipecrawl/internal/dev/testsite"
 )
 
@@ -167,9 +166,7 @@ func TestDiffShowsThePassagesThatChanged(t *testing.T) {
 	url, deploy := versions(t, first)
 	dir, plain := crawled(t, "--text", url), crawled(t, url)
 	deploy(first.with(version{"/prices": prices("15", "No &lt;b&gt; refunds.")}))
-	diff := func(args ...string) *run {
-		return start(t, filepath.Join(testbin.Dir(t), "report"), append([]string{"diff"}, args...)...).exits(0)
-	}
+	diff := func(args ...string) *run { return report(t, append([]string{"diff"}, args...)...).exits(0) }
 	crawl(t, dir, "--again").exits(0)
 	diff(dir).says(`"text":[{"old":"… and so on a spade costs 12 pounds and so on and so …","new":"… and so on a spade costs 15 pounds and so on and so …"}`, "refunds.")
 	diff("--format", "text", dir).says("  - … and so on a spade costs 12", "  + No <b> refunds.")

@@ -94,7 +94,7 @@ func TestOutboundLinksThatAnswer200(t *testing.T) {
 		later.Store(true)
 	}
 	const copied = "https://web.archive.org/web/http://nursery.example/lost-article"
-	reportBroken(t, dir).exits(4).says(`"archive":"` + copied)
+	report(t, "broken", dir).exits(4).says(`"archive":"` + copied)
 	if !strings.Contains(read(t, dir, "report.html"), `href="`+copied) {
 		t.Error("the report lacks the archived copy")
 	}

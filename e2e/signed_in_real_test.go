@@ -10,7 +10,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -66,13 +65,7 @@ echo 'the session: ', array_key_first(get_user_meta(1, 'session_tokens', true));
 `
 
 func TestWordPressAsItsAdministrator(t *testing.T) {
-	testbin.Need(t, "php", "mariadbd", "mariadb-install-db")
-	home := t.TempDir()
-	me, err := user.Current()
-	must(t, err)
-	database := []string{"--no-defaults", "--datadir=" + home + "/db", "--user=" + me.Username, "--innodb-log-file-size=4M"}
-	start(t, "mariadb-install-db", append(database, "--auth-root-authentication-method=normal", "--skip-test-db", "--skip-name-resolve")...).exits(0)
-	awaitListener(t, start(t, "mariadbd", append(database, "--skip-networking", "--socket="+home+"/db.sock")...), "unix", home+"/db.sock")
+	home := wordPressHome(t)
 	start(t, "cp", "-rL", "/usr/share/wordpress/.", home).exits(0)
 	writeScript(t, home, "config.php", strings.Replace(wordPressConfig, "define('ABSPATH', '/usr/share/wordpress/');", "defined('ABSPATH') || define('ABSPATH', __DIR__ . '/');", 1))
 	writeScript(t, home, "wp-config.php", "require __DIR__ . '/config.php';")
@@ -109,32 +102,9 @@ func TestManualsBehindAPassword(t *testing.T) {
 		}
 	}
 }
-func TestMediaWikiAsItsAdministrator(t *testing.T) {
-	const root = "/usr/share/mediawiki"
-	if testbin.Need(t, "php"); !exists(root, "index.php") {
-		testbin.Lack(t, "Debian's mediawiki")
-	}
-	home := t.TempDir()
-	settings := filepath.Join(home, "LocalSettings.php")
-	wiki := servePHP(t, writeScript(t, home, "index.php", `define('MW_CONFIG_FILE', __DIR__ . '/LocalSettings.php'); chdir('`+root+`');
-		$script = explode('/', parse_url($_SERVER['REQUEST_URI'], PHP_URL_PATH))[1] ?: 'index.php';
-		if (in_array($script, ['index.php', 'api.php', 'opensearch_desc.php'])) { require "`+root+`/$script"; } else { http_response_code(404); }`))
-	runPHP(t, root+"/maintenance/install.php", "--dbtype=sqlite", "--dbpath="+home, "--confpath="+home, "--server="+wiki.URL, "--scriptpath=",
-		"--pass=only-for-this-test", "Garden", "Gardener")
-	must(t, os.WriteFile(settings, []byte(read(t, settings)+`
-		$wgPingback = $wgEnableEmail = $wgUseInstantCommons = false; $wgJobRunRate = 0;
-		$wgArticlePath = '/index.php/$1'; $wgCacheDirectory = __DIR__ . '/cache';`), 0o666))
-	pages := map[string]string{"Main_Page": "Start with [[Article 0]]."}
-	for n := range 3 {
-		pages[fmt.Sprint("Article_", n)] = fmt.Sprintf("== Sowing ==\nHow to grow %s. See [[Article %d]] and [[Article %d]].", strings.Repeat("na", n), (n+1)%articles, n*7%articles)
-	}
-	args := []string{root + "/maintenance/importTextFiles.php", "--conf=" + settings, "--overwrite"}
-	for title, text := range pages {
-		args = append(args, filepath.Join(home, title+".txt"))
-		must(t, os.WriteFile(args[len(args)-1], []byte(text), 0o666))
-	}
-	runPHP(t, args...)
 
+func TestMediaWikiAsItsAdministrator(t *testing.T) {
+	wiki, home := serveMediaWiki(t, 3)
 	jar, err := cookiejar.New(nil)
 	must(t, err)
 	api := func(form url.Values) (answer struct {

@@ -102,7 +102,8 @@ for ($n = 0; $n < $argv[2]; $n++) {
 delete_option('rewrite_rules');
 `
 
-func TestWordPress(t *testing.T) {
+// wordPressHome returns a directory in which a database listens.
+func wordPressHome(t *testing.T) string {
 	testbin.Need(t, "php", "mariadbd", "mariadb-install-db")
 	if !exists("/usr/share/wordpress/wp-content/themes/twentytwentythree") {
 		testbin.Lack(t, "Debian's wordpress and wordpress-theme-twentytwentythree")
@@ -113,6 +114,11 @@ func TestWordPress(t *testing.T) {
 	database := []string{"--no-defaults", "--datadir=" + home + "/db", "--user=" + me.Username, "--innodb-log-file-size=4M"}
 	start(t, "mariadb-install-db", append(database, "--auth-root-authentication-method=normal", "--skip-test-db", "--skip-name-resolve")...).exits(0)
 	awaitListener(t, start(t, "mariadbd", append(database, "--skip-networking", "--socket="+home+"/db.sock")...), "unix", home+"/db.sock")
+	return home
+}
+
+func TestWordPress(t *testing.T) {
+	home := wordPressHome(t)
 	writeScript(t, home, "config.php", wordPressConfig)
 	server := servePHP(t, writeScript(t, home, "index.php", `$_SERVER['SCRIPT_NAME'] = $_SERVER['PHP_SELF'] = '/index.php'; unset($_SERVER['PATH_INFO']);
 		define('WP_USE_THEMES', true); require __DIR__ . '/config.php'; wp(); require ABSPATH . WPINC . '/template-loader.php';`))
@@ -129,7 +135,8 @@ func TestWordPress(t *testing.T) {
 	}
 }
 
-func TestMediaWiki(t *testing.T) {
+// serveMediaWiki installs a wiki with so many articles, and returns its server and its directory.
+func serveMediaWiki(t *testing.T, count int) (*testsite.Server, string) {
 	const root = "/usr/share/mediawiki"
 	if testbin.Need(t, "php"); !exists(root, "index.php") {
 		testbin.Lack(t, "Debian's mediawiki")
@@ -145,7 +152,7 @@ func TestMediaWiki(t *testing.T) {
 		$wgPingback = $wgEnableEmail = $wgUseInstantCommons = false; $wgJobRunRate = 0;
 		$wgArticlePath = '/index.php/$1'; $wgCacheDirectory = __DIR__ . '/cache';`), 0o666))
 	pages := map[string]string{"Main_Page": "Start with [[Article 0]]."}
-	for n := range articles {
+	for n := range count {
 		pages[fmt.Sprint("Article_", n)] = fmt.Sprintf("== Sowing ==\nHow to grow %s. See [[Article %d]] and [[Article %d]].", strings.Repeat("na", n), (n+1)%articles, n*7%articles)
 	}
 	args := []string{root + "/maintenance/importTextFiles.php", "--conf=" + settings, "--overwrite"}
@@ -154,7 +161,11 @@ func TestMediaWiki(t *testing.T) {
 		must(t, os.WriteFile(args[len(args)-1], []byte(text), 0o666))
 	}
 	runPHP(t, args...)
+	return wiki, home
+}
 
+func TestMediaWiki(t *testing.T) {
+	wiki, _ := serveMediaWiki(t, articles)
 	dir := crawled(t, wiki.URL)
 	listsOnlyPages(t, dir, "/index.php/Article_%d")
 	t.Logf("%d requests; %s", wiki.Requests(), read(t, dir, "done"))

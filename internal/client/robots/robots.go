@@ -1,8 +1,13 @@
 // Package robots owns the meaning of a robots.txt file, by RFC 9309. It does no I/O.
 //
 // Crawl-delay and Sitemap values go through temoto/robotstxt. Groups and path
-// rules are read here, because that library departs from the RFC in both, and
-// gives up on a whole file for one bad line; docs/robots.md lists the cases.
+// rules are read here, because version 1.1.2 of that library departs from the RFC:
+//
+//   - It matches a rule with * or $ anywhere in the path, ranks it by the length of its regular
+//     expression, and gives a tie to the first rule.
+//   - It ignores "Disallow: *", and compares escapes as they are spelled.
+//   - It applies "User-agent: bo" to bot, but not "User-agent: bot/1.0".
+//   - It drops a group without rules, ends a group at Crawl-delay, and fails a file for one bad line.
 package robots
 
 import (

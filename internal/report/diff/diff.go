@@ -101,7 +101,9 @@ func (c *comparison) add(d Difference) error {
 }
 
 // isPage reports whether a URL of the site answers with content of its own.
-func isPage(rec *result.Entry) bool { return rec != nil && rec.Listed() && rec.LeadsTo() == "" }
+func isPage(rec *result.Entry) bool {
+	return rec != nil && rec.Listed() && rec.LeadsTo() == "" && rec.LeftOut != result.SoftNotFound
+}
 
 // unanswered reports whether a record leaves open what is at its URL.
 func unanswered(rec *result.Entry) bool {

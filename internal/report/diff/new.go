@@ -25,7 +25,7 @@ func (c *comparison) compareNew(now *result.Entry) error {
 	if err != nil || was == verdict.Unchecked {
 		return err
 	}
-	if isPage(now) && (old == nil || !old.OK() || old.LeadsTo() != "") {
+	if isPage(now) && (old == nil || !old.OK() || old.LeadsTo() != "" || old.LeftOut == result.SoftNotFound) {
 		if err := c.add(Difference{URL: now.URL, Change: Added}); err != nil {
 			return err
 		}

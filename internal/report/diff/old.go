@@ -58,6 +58,8 @@ func (c *comparison) compareOld(old *result.Entry, in *side) error {
 		return c.compareFacts(old, now, facts)
 	case now.Refresh != "" && now.Hash == old.Hash && !record.Comparable("refresh", &old.Record, &now.Record):
 		return nil // it was a stub then too, which that version did not know
+	case now.LeftOut == result.SoftNotFound && now.Title == old.Title && old.FactsVersion < now.FactsVersion:
+		return nil // the same of a soft 404
 	case now.Error == record.ErrorRobots && in == c.old:
 		c.summary.add(Forbidden, &Difference{URL: now.URL})
 		return nil
