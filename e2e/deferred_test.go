@@ -156,7 +156,7 @@ func TestOwnOutputsComeBeforeTheOutboundCheck(t *testing.T) {
 	}))
 	link := strings.Replace(other.URL, "127.0.0.1", "localhost", 1) + "/gone"
 	server, dir, root := testsite.Serve(t, testsite.Pages{"/": testsite.Page("Home", link)}), t.TempDir(), t.TempDir()
-	r := crawl(t, dir, "--check-external", "--publish", root, server.URL).until(other, 1)
+	r := crawl(t, dir, "--check-external", "--max-time", "1h", "--publish", root, server.URL).until(other, 1)
 	if !exists(dir, "urls.txt") || !exists(dir, "report.html") || !exists(root, "sitemap.xml") || exists(dir, "done") {
 		t.Errorf("during the outbound check there are %v and %v", glob(t, dir, "*"), glob(t, root, "*"))
 	}

@@ -30,6 +30,8 @@ func (c *Crawl) steps() []step {
 	open, checking := at.Outcome == "", at.Outbound == crawldir.OutboundPending
 	// Where --max-depth cut links off, sitemaps and files would pass off pages that are merely deep as orphans.
 	orphans := open && !at.DepthCut
+	// The reports wait for the outbound check, unless the run may end before it does.
+	reports := !o.NoReport && (!checking || c.Run.MaxTime > 0)
 	return []step{
 		{name: crawldir.StepProbe, repeat: at.Moved != nil,
 			doing: "trying the start URL", requests: true, prepare: c.prepareProbe, commit: c.commitProbe},
@@ -53,7 +55,7 @@ func (c *Crawl) steps() []step {
 		{name: crawldir.StepPublishEarly, wanted: checking && o.Publish != "" && c.mayPublish(), doing: "publishing the sitemap"},
 		{name: crawldir.StepTraffic, wanted: o.Logs != nil && at.Outbound != crawldir.OutboundChecked, doing: "reading the access logs"},
 		{name: crawldir.StepContent, wanted: o.Content && at.Outbound != crawldir.OutboundChecked, doing: "writing " + crawldir.Content},
-		{name: crawldir.StepReport, wanted: !o.NoReport, doing: "writing the reports"},
+		{name: crawldir.StepReport, wanted: reports, doing: "writing the reports"},
 		{name: crawldir.StepListTable, wanted: o.List, doing: "writing " + crawldir.ListTable},
 		{name: crawldir.StepArchive, wanted: o.WARC, doing: "completing the archive", requests: true},
 		{name: crawldir.StepLastDatabase, wanted: c.wantsLastDatabase(), once: true,

@@ -43,7 +43,7 @@ const (
 	StillHeld = "held"
 )
 
-// How far the outbound check is. The outputs are written before it, and again after it.
+// How far the outbound check is. The result is written before it, and again after it.
 const (
 	OutboundPending = "pending"
 	OutboundAgain   = "again" // the URLs that it deferred have their last chance
