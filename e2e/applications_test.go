@@ -39,6 +39,8 @@ func TestRoutesArePagesWhenRendering(t *testing.T) {
 		t.Errorf("the content lacks a route's text:\n%s", content)
 	}
 
+	reportAudit(t, "--check", "hash-route", crawled(t, server.URL)).exits(0).finds(server.URL, "hash-route /app/#!/faq")
+
 	list := filepath.Join(t.TempDir(), "list.txt")
 	must(t, os.WriteFile(list, []byte(server.URL+"/app/#!/faq\n"), 0o666))
 	if table := read(t, crawled(t, "--render", "--list", list), "list.csv"); !strings.Contains(table, "Questions") {

@@ -65,8 +65,10 @@ var warningChecks = []*Check{{
 	Rule:   "A page of the site has an address that differs from another's only after #/ or #!/.",
 	Advice: "Search engines take all these for one page. Let the router use real paths, and the host answer them.",
 	needs:  []need{needPages},
+	// A route that was not rendered counts as a page only if scripts build its document.
 	query: `SELECT url, NULL, 'is a route that search engines do not tell from ' || substr(url, 1, instr(url, '#') - 1) FROM url u INDEXED BY url_within_domain
-		WHERE domain IS NULL AND instr(url, '#') AND coalesce((SELECT verdict FROM answer WHERE id = u.id), 'ok') = 'ok'
+		WHERE domain IS NULL AND instr(url, '#') AND coalesce((SELECT verdict = 'ok' FROM answer WHERE id = u.id),
+				(SELECT needs_js FROM pages WHERE url = substr(u.url, 1, instr(u.url, '#') - 1)))
 			AND id NOT IN (SELECT id FROM left_out WHERE reason <> 'route')`,
 }, {
 	ID: "not-in-sitemap", Title: "Pages missing from the sitemap",
