@@ -146,6 +146,11 @@ func TestReportsBesideARunningCrawl(t *testing.T) {
 
 func TestOwnOutputsComeBeforeTheOutboundCheck(t *testing.T) {
 	t.Parallel()
+	t.Run("by default", func(t *testing.T) { outputsDuringTheCheck(t, false) })
+	t.Run("with a time limit", func(t *testing.T) { outputsDuringTheCheck(t, true, "--max-time", "1h") })
+}
+
+func outputsDuringTheCheck(t *testing.T, withReport bool, options ...string) {
 	gate := make(chan struct{})
 	other := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {
@@ -156,13 +161,15 @@ func TestOwnOutputsComeBeforeTheOutboundCheck(t *testing.T) {
 	}))
 	link := strings.Replace(other.URL, "127.0.0.1", "localhost", 1) + "/gone"
 	server, dir, root := testsite.Serve(t, testsite.Pages{"/": testsite.Page("Home", link)}), t.TempDir(), t.TempDir()
-	r := crawl(t, dir, "--check-external", "--max-time", "1h", "--publish", root, server.URL).until(other, 1)
-	if !exists(dir, "urls.txt") || !exists(dir, "report.html") || !exists(root, "sitemap.xml") || exists(dir, "done") {
+	r := crawl(t, dir, append(options, "--check-external", "--publish", root, server.URL)...).until(other, 1)
+	if !exists(dir, "urls.txt") || exists(dir, "report.html") != withReport || !exists(root, "sitemap.xml") || exists(dir, "done") {
 		t.Errorf("during the outbound check there are %v and %v", glob(t, dir, "*"), glob(t, root, "*"))
 	}
 	close(gate)
-	r.exits(0)
-	start(t, filepath.Join(testbin.Dir(t), "report"), "broken", dir).exits(4).says(link)
+	if r.exits(0); !strings.Contains(read(t, dir, "report.html"), link) {
+		t.Errorf("the report lacks %s", link)
+	}
+	report(t, "broken", dir).exits(4).says(link)
 }
 
 func TestStartPageThatRefreshesToAnotherSite(t *testing.T) {

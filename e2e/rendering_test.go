@@ -62,7 +62,7 @@ func TestRenderSharesThePaceWithFetch(t *testing.T) {
 		"/":           testsite.Page("Home", "/app", "/p1", "/p2", "/p3", "/p4", "/p5", "/p6", "/p7", "/p8", "/p9"),
 		"/app": `<html><div id=app></div><img src=/logo.png><script>
 			fetch("/private/api");
-			for (const n of [1, 2, 3]) fetch("/api" + n).then(() => app.innerHTML += "<a href=/p" + n + ">p</a>")</script>`,
+			for (const n of [1, 2, 3]) fetch("/api" + n).then(() => app.innerHTML += "<a href=#/route>r</a><a href=/p" + n + ">p</a>")</script>`,
 		"/api1": "{}", "/api2": "{}", "/api3": "{}",
 	}
 	server := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -72,10 +72,11 @@ func TestRenderSharesThePaceWithFetch(t *testing.T) {
 		}
 		pages.ServeHTTP(w, r)
 	}))
-	crawl(t, t.TempDir(), "--render", "--no-sitemaps", server.URL).exits(0).says("blocked", "/app")
+	crawl(t, t.TempDir(), "--render", "--no-sitemaps", server.URL).exits(0).says("blocked", "/app", "#/")
 
 	log, counts := server.Log(), server.Counts()
-	if counts["/app"] != 1 || counts["/api3"] != 1 || counts["/logo.png"]+counts["/private/api"] > 0 {
+	const renderings = 3 // the page, its route, and a made-up route
+	if counts["/app"] != renderings || counts["/api3"] != renderings || counts["/logo.png"]+counts["/private/api"] > 0 {
 		t.Errorf("requests: %v", counts)
 	}
 	for i := 2; i < len(log); i++ {

@@ -30,7 +30,7 @@ func (c *Crawl) steps() []step {
 	open, checking := at.Outcome == "", at.Outbound == crawldir.OutboundPending
 	// Where --max-depth cut links off, sitemaps and files would pass off pages that are merely deep as orphans.
 	orphans := open && !at.DepthCut
-	// The reports wait for the outbound check, unless the run may end before it does.
+	// The reports wait for the outbound check, unless --max-time may spread that over many runs.
 	reports := !o.NoReport && (!checking || c.Run.MaxTime > 0)
 	return []step{
 		{name: crawldir.StepProbe, repeat: at.Moved != nil,
