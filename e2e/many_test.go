@@ -199,6 +199,7 @@ func TestManyRefusesBeforeItWrites(t *testing.T) {
 		{2, "--max-pagez", []string{sites, "--max-pagez", "1"}},
 		{2, "--exclude", []string{sites, "--exclude", "*.pdf"}},
 		{2, "about one site", []string{sites, "--publish", "."}},
+		{2, "about one site", []string{sites, "--preview", "http://127.0.0.1:1"}},
 		{2, "--engine slurm", []string{sites, "--", "--time=5"}},
 		{1, "no such file", []string{sites + ".gone"}},
 		{1, "names no site", []string{sitesFile(t, "# none")}},

@@ -18,8 +18,8 @@ site that fails does not stop the others, and the same command goes on with what
 is unfinished.
 
 The options of crawl (see crawl --help) hold for each site by itself, except
---seeds, --list, --root, --site, --publish and --base, which are refused. A
---header goes to every site of the file.
+--seeds, --list, --root, --preview, --site, --publish and --base, which are
+refused. A --header goes to every site of the file.
 
 With --engine slurm, DIR and the tools must be at the same paths on every node.
 The sites are a job array, and the comparison is a job that depends on it.

@@ -22,7 +22,7 @@ const localJobs = 8
 
 var (
 	// oneSite are the options of crawl that cannot hold for several sites alike.
-	oneSite = []string{"seeds", "list", "root", "site", "publish", "base"}
+	oneSite = []string{"seeds", "list", "root", "preview", "site", "publish", "base"}
 	// eachRun are those that crawl does not save, and that hold for each task.
 	eachRun = []string{"step", "max-time", "force"}
 	// newRound are those that take effect once, in Open: a task that is requeued must not start over.

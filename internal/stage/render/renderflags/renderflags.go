@@ -26,5 +26,5 @@ func (o *Options) Register(flags *pflag.FlagSet) {
 	flags.Var(cli.Duration(&o.Timeout), "render-timeout", "the most time for one page, not counting waits for its site's pace")
 	flags.StringVar(&o.WaitFor, "wait-for", "", "take a page once this CSS `SELECTOR` matches, not once it is quiet")
 	flags.StringArrayVar(&o.Click, "click", nil, "render every page, and click what this CSS `SELECTOR` matches for as long as that brings new links (repeatable)")
-	flags.StringVar(&o.Browser, "browser", "", "run the Chromium or Chrome at `PATH` (default: the first on $PATH)")
+	flags.StringVar(&o.Browser, "browser", "", "run the Chromium or Chrome at `PATH` (default: one on $PATH, a headless shell first)")
 }
