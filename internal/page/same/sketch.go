@@ -2,7 +2,9 @@ package same
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"iter"
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
 )
@@ -113,16 +115,18 @@ func mix(x uint64) uint64 {
 
 // alike estimates the share of shingles that two texts have in common, in percent.
 func (s *sketch) alike(other *sketch) int {
-	equal, filled := 0, 0
-	for bin, value := range s {
-		if value|other[bin] != 0 {
-			filled++
-			if value == other[bin] {
-				equal++
-			}
-		}
+	filled, unequal := 0, 0
+	for bin := 0; bin < bins; bin += 8 {
+		a, b := binary.LittleEndian.Uint64(s[bin:]), binary.LittleEndian.Uint64(other[bin:])
+		filled += nonzeroBytes(a | b)
+		unequal += nonzeroBytes(a ^ b)
 	}
-	return 100 * equal / max(filled, 1)
+	return 100 * (filled - unequal) / max(filled, 1)
+}
+
+func nonzeroBytes(word uint64) int {
+	const low = 0x7f7f7f7f7f7f7f7f // adding it to a byte's low bits sets the high one, unless they are zero
+	return bits.OnesCount64((word&low + low | word) &^ low)
 }
 
 // bands yields the numbered parts of a sketch that are not empty. Only texts that share a band need comparing.

@@ -64,6 +64,26 @@ func TestSketchesEstimateSharedShingles(t *testing.T) {
 	}
 }
 
+func TestAlikeCountsEqualBinsAmongTheFilled(t *testing.T) {
+	random, values := rand.New(rand.NewPCG(2, 2)), []byte{0, 0, 1, 0x7f, 0x80, 0x81, 0xff}
+	for range 500 {
+		var a, b sketch
+		equal, filled := 0, 0
+		for bin := range random.IntN(bins + 1) {
+			a[bin], b[bin] = values[random.IntN(len(values))], values[random.IntN(len(values))]
+			if a[bin] != 0 || b[bin] != 0 {
+				filled++
+			}
+			if a[bin] != 0 && a[bin] == b[bin] {
+				equal++
+			}
+		}
+		if got, want := a.alike(&b), 100*equal/max(filled, 1); got != want {
+			t.Fatalf("%x and %x are %d%% alike, want %d%%", a, b, got, want)
+		}
+	}
+}
+
 func TestWordsInAnyScript(t *testing.T) {
 	var japanese, latin string
 	for i := range 300 {
