@@ -227,6 +227,8 @@ func TestAuditOfAFaultyHugoSite(t *testing.T) {
 	if got := strings.TrimSpace(stored.stdout.String()); got != fmt.Sprint(len(found)) {
 		t.Errorf("the view findings has %s rows for %d findings", got, len(found))
 	}
+	must(t, os.Remove(filepath.Join(dir, "crawl.db")))
+	reportAudit(t, dir).exits(4).finds(garden, want...)
 }
 
 // soundPage is a page without a fault, unless more has one.

@@ -154,7 +154,7 @@ func (a *auditor) write(ctx context.Context, out io.Writer, crawls []*report.Cra
 		return err
 	}
 	for _, c := range crawls {
-		if err := crawldb.With(ctx, c, func(db *crawldb.DB) error { return a.writeCrawl(ctx, w, db, c) }); err != nil {
+		if err := crawldb.WithJudged(ctx, c, func(db *crawldb.DB) error { return a.writeCrawl(ctx, w, db, c) }); err != nil {
 			return err
 		}
 	}

@@ -69,7 +69,7 @@ func writeBroken(ctx context.Context, w io.Writer, crawls []*report.Crawl, ignor
 		return records.Write(link)
 	}
 	for _, c := range crawls {
-		err := crawldb.With(ctx, c, func(db *crawldb.DB) error { return db.Broken(ctx, write) })
+		err := crawldb.WithJudged(ctx, c, func(db *crawldb.DB) error { return db.Broken(ctx, write) })
 		if err := cmp.Or(err, records.Flush()); err != nil {
 			return 0, err
 		}

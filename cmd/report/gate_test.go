@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"pipecrawl/internal/dev/testbin"
+	"pipecrawl/internal/dev/testsite"
 )
 
 // crawlFolder crawls a folder whose home page has that body.
@@ -86,4 +87,37 @@ func TestOutDoesNotReplaceTheBaseline(t *testing.T) {
 		}
 	}
 	succeed(t, "report", "audit", "--baseline", baseline, "--out", filepath.Join(files, "new"), dir)
+}
+
+// Without crawl.db these commands build a database that lacks most outbound links.
+func TestReportsAreTheSameWithoutTheDatabase(t *testing.T) {
+	t.Parallel()
+	const links = `<a href="https://far.test/a">Far</a> <img src="http://far.test/b.png"> <a href="http://localhost:4000/">Draft</a>
+		<a href="http://127.0.0.2/">Other</a> <a href="https://shop.site.test/">Shop</a> <a href="https://[x/">Invalid</a> <a href="/gone">Gone</a>`
+	for name, dir := range map[string]string{
+		"folder":    crawlFolder(t, links, "--audit"),
+		"all far":   crawlFolder(t, `<a href="https://far.test/a">Far</a>`),
+		"unchecked": crawl(t, "fernhill.example", testsite.Faults()),
+		"checked":   crawl(t, "fernhill.example", testsite.Faults(), "--check-external"),
+	} {
+		outputs := func() (all []string) {
+			for _, args := range [][]string{{"audit", "--format", "text"}, {"audit"}, {"broken"}, {"pages"}, {"sections"}} {
+				out, code := run(t, "report", append(args, dir)...)
+				all = append(all, fmt.Sprint(args, " exits ", code, ":\n", out))
+			}
+			return all
+		}
+		want := outputs()
+		if name == "folder" {
+			contains(t, "the audit", want[0], "link-to-localhost", "mixed-content", "broken-link", "--check-external")
+		}
+		if err := os.Remove(filepath.Join(dir, "crawl.db")); err != nil {
+			t.Fatal(err)
+		}
+		for i, got := range outputs() {
+			if got != want[i] {
+				t.Errorf("%s: without crawl.db, %s\nwith it, %s", name, got, want[i])
+			}
+		}
+	}
 }

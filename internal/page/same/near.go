@@ -1,11 +1,12 @@
 package same
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"os"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"pipecrawl/internal/base/record"
 	"pipecrawl/internal/store/durable"
@@ -25,17 +26,13 @@ type sketchedPage struct {
 	alike     uint8
 }
 
-type candidate struct {
-	place  uint32
-	sketch sketch
-}
-
 // A nearSearch compares only pages whose sketches share a band, which a sort brings together.
 type nearSearch struct {
-	pages    []sketchedPage
-	sketches *os.File      // by place
-	out      *bufio.Writer // to that file
-	bands    *sortedset.Sorter
+	sketches *durable.Mapped      // by place
+	bands    [2]*sortedset.Sorter // the even and the odd ones, which are compared side by side
+
+	pairing sync.Mutex
+	pages   []sketchedPage
 }
 
 // Near reports whether a page has no more of its own than a few words, compared with another.
@@ -62,16 +59,22 @@ type NearPair struct{ ID, Other, First, Percent int }
 // FindNear calls found for each page that is nearly the same as another. Each gives the pages in order,
 // by an id and their sketch, and only one of those that have the same main text.
 func FindNear(tempDir string, each func(add func(id int, sketch string) error) error, found func(NearPair) error) error {
-	sketches, err := durable.Scratch(tempDir)
+	sketches, err := durable.NewMapped(tempDir)
 	if err != nil {
 		return err
 	}
-	s := &nearSearch{sketches: sketches, out: bufio.NewWriter(sketches), bands: sortedset.NewSorter(2*sortMemory, tempDir)}
-	defer func() { _, _ = sketches.Close(), s.bands.Close() }() // only scratch space
-	if err := errors.Join(each(s.add), s.out.Flush()); err != nil {
+	defer sketches.Close()
+	even, odd := sortedset.NewSorter(sortMemory, tempDir), sortedset.NewSorter(sortMemory, tempDir)
+	defer func() { _, _ = even.Close(), odd.Close() }() // only scratch space
+	s := &nearSearch{sketches: sketches, bands: [2]*sortedset.Sorter{even, odd}}
+	if err := errors.Join(each(s.add), sketches.Map()); err != nil {
 		return err
 	}
-	if err := s.compare(); err != nil {
+	var group errgroup.Group
+	for _, bands := range s.bands {
+		group.Go(func() error { return s.compare(bands) })
+	}
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	return s.list(found)
@@ -87,49 +90,40 @@ func (s *nearSearch) add(id int, written string) error {
 	var key []byte
 	for n, band := range sketch.bands() {
 		key = append(append(key[:0], band...), n)
-		if err := s.bands.Add(key, place); err != nil {
+		if err := s.bands[n%2].Add(key, place); err != nil {
 			return err
 		}
 	}
-	_, err := s.out.Write(sketch[:])
+	_, err := s.sketches.Append(sketch[:])
 	return err
 }
 
-func (s *nearSearch) compare() error {
+func (s *nearSearch) compare(bands *sortedset.Sorter) error {
 	var band []byte
-	var earlier []candidate // with that band, and like none before them
-	unread := false         // the sketch of the first is read only if a second comes
-	return s.bands.Each(func(key, value []byte) error {
-		c := candidate{place: binary.BigEndian.Uint32(value)}
+	var earlier []uint32 // the places with that band, and like none before them
+	return bands.Each(func(key, value []byte) error {
 		if !bytes.Equal(key, band) {
-			band, earlier, unread = append(band[:0], key...), append(earlier[:0], c), true
-			return nil
+			band, earlier = append(band[:0], key...), earlier[:0]
 		}
-		if unread {
-			if err := s.load(&earlier[0]); err != nil {
-				return err
-			}
-			unread = false
+		if place := binary.BigEndian.Uint32(value); !s.match(place, earlier) {
+			earlier = append(earlier[max(len(earlier)+1-mostCompared, 0):], place)
 		}
-		if err := s.load(&c); err != nil || s.match(&c, earlier) {
-			return err
-		}
-		earlier = append(earlier[max(len(earlier)+1-mostCompared, 0):], c)
 		return nil
 	})
 }
 
-func (s *nearSearch) load(c *candidate) error {
-	_, err := s.sketches.ReadAt(c.sketch[:], int64(c.place)*bins)
-	return err
+func (s *nearSearch) sketch(place uint32) *sketch {
+	return (*sketch)(s.sketches.Bytes[int(place)*bins:])
 }
 
-// match pairs c with the first page that is like it. A page keeps its earliest partner.
-func (s *nearSearch) match(c *candidate, earlier []candidate) bool {
-	for i := range earlier {
-		if alike := c.sketch.alike(&earlier[i].sketch); alike >= leastAlike {
-			s.pages[c.place].pair(earlier[i].place, alike)
-			s.pages[earlier[i].place].pair(c.place, alike)
+// match pairs a page with the first that is like it. A page keeps its earliest partner.
+func (s *nearSearch) match(place uint32, earlier []uint32) bool {
+	for _, other := range earlier {
+		if alike := s.sketch(place).alike(s.sketch(other)); alike >= leastAlike {
+			s.pairing.Lock()
+			s.pages[place].pair(other, alike)
+			s.pages[other].pair(place, alike)
+			s.pairing.Unlock()
 			return true
 		}
 	}

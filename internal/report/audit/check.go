@@ -33,7 +33,8 @@ type Check struct {
 	// query gives url, target and detail, at most once for each url and target.
 	// With ByTarget it also gives the link's anchor and kind. With shared it
 	// also gives fault, which is what the findings of one fault have in common.
-	// Otherwise a url has one finding at most. It reads the tables of crawl.db and of tables.sql.
+	// Otherwise a url has one finding at most. It reads the tables of tables.sql, and of crawl.db
+	// as crawldb.WithJudged gives it.
 	query  string
 	shared bool
 }

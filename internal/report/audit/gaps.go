@@ -36,6 +36,7 @@ func (r *run) count() error {
 	if err != nil {
 		return err
 	}
+	c.outbound += r.db.Omitted
 	if r.LonePage, err = r.crawl.HasLonePage(); err != nil {
 		return err
 	}

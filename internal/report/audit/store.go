@@ -42,7 +42,7 @@ func storeCopies(ctx context.Context, into *crawldb.DB, crawls []*report.Crawl) 
 	}
 	return into.Insert(ctx, "finding", func(add func(...driver.Value) error) error {
 		for i, c := range crawls {
-			err := crawldb.With(ctx, c, func(db *crawldb.DB) error {
+			err := crawldb.WithJudged(ctx, c, func(db *crawldb.DB) error {
 				a, err := Open(ctx, db, c)
 				for n := 0; err == nil && n < len(All); n++ {
 					err = a.Each(ctx, a.Results[n], func(f *Finding) error {

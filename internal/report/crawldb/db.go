@@ -44,6 +44,9 @@ var (
 // A DB is an open database. It has one connection, since a temporary database
 // is private to the connection that made it.
 type DB struct {
+	// Omitted counts the outbound links that WithJudged has left out.
+	Omitted int
+
 	pool *sql.DB
 	conn *sql.Conn
 }
@@ -54,6 +57,8 @@ type Extras struct {
 	Outbound func(*report.Crawl, *outbound.Tables) error
 	// Finish may add to the database once it is whole.
 	Finish func(*DB) error
+
+	judgedOnly bool
 }
 
 // Write builds the database of the crawls, and then puts it at path.
@@ -83,7 +88,17 @@ func Write(ctx context.Context, path string, crawls []*report.Crawl, extras Extr
 // With calls use with the database of one crawl: its crawl.db if that is up to
 // date, else a temporary one without a name.
 func With(ctx context.Context, c *report.Crawl, use func(*DB) error) error {
-	db, err := open(ctx, c)
+	return with(ctx, c, Extras{}, use)
+}
+
+// WithJudged is With for questions about pages and verdicts. Its temporary database leaves out the links that
+// nothing is known about, which may be most: until outbound links are checked, the <a> links to other public domains.
+func WithJudged(ctx context.Context, c *report.Crawl, use func(*DB) error) error {
+	return with(ctx, c, Extras{judgedOnly: true}, use)
+}
+
+func with(ctx context.Context, c *report.Crawl, extras Extras, use func(*DB) error) error {
+	db, err := open(ctx, c, extras)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path(), err)
 	}
@@ -91,7 +106,7 @@ func With(ctx context.Context, c *report.Crawl, use func(*DB) error) error {
 	return use(db)
 }
 
-func open(ctx context.Context, c *report.Crawl) (*DB, error) {
+func open(ctx context.Context, c *report.Crawl, extras Extras) (*DB, error) {
 	tempDir := c.TempDir()
 	if want := fingerprint(c); want != "" {
 		if db, err := connect(ctx, ReadOnly(c.Path(crawldir.Database)), tempDir); err == nil {
@@ -102,7 +117,7 @@ func open(ctx context.Context, c *report.Crawl) (*DB, error) {
 			_ = db.close() // only read from
 		}
 	}
-	return create(ctx, "file:", tempDir, []*report.Crawl{c}, Extras{})
+	return create(ctx, "file:", tempDir, []*report.Crawl{c}, extras)
 }
 
 // fingerprint tells one state of a crawl from another, and is "" while pages are still to be fetched.
@@ -164,10 +179,11 @@ func (db *DB) fill(ctx context.Context, tempDir string, crawls []*report.Crawl, 
 	defer func() { err = errors.Join(err, tables.Wait()) }()
 	for _, c := range crawls {
 		used.crawl++
-		l := &loader{crawl: c, used: &used, firstID: used.url + 1, tempDir: tempDir, fingerprint: fingerprint(c)}
+		l := &loader{crawl: c, used: &used, firstID: used.url + 1, tempDir: tempDir, fingerprint: fingerprint(c), judgedOnly: extras.judgedOnly}
 		if err := db.load(ctx, l, extras.Outbound, &tables); err != nil {
 			return err
 		}
+		db.Omitted += l.omitted
 	}
 	if err := db.exec(ctx, indexes+"COMMIT"); err != nil || extras.Finish == nil {
 		return err

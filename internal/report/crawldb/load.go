@@ -29,6 +29,10 @@ type loader struct {
 
 	fingerprint string // taken first, since the outbound check may be running
 
+	judgedOnly   bool            // see WithJudged
+	knownDomains map[string]bool // those of the pages and of the sitemaps' entries
+	omitted      int
+
 	parsed   int // pages that were read for links
 	mentions mentions
 	ranker   *graph.Ranker
@@ -69,6 +73,7 @@ func (l *loader) close() {
 func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
 	l.mentions = mentions{sorter: sortedset.NewSorter(mentionSortMemory, l.tempDir), domains: weburl.Domains{}}
 	defer func() { _ = l.mentions.sorter.Close() }() // only scratch space
+	l.knownDomains = map[string]bool{}
 	if err := l.loadPages(in.table("page"), in.table("left_out")); err != nil {
 		return err
 	}
@@ -78,7 +83,7 @@ func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
 	}
 	defer l.ranker.Close()
 	links := func() error { return l.mentionLinks(ctx) }
-	for _, step := range []func() error{links, l.mentionListed, newMerger(l, in).run} {
+	for _, step := range []func() error{l.mentionListed, links, newMerger(l, in).run} {
 		if err := step(); err != nil {
 			return err
 		}

@@ -83,6 +83,10 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 	var from string
 	defer l.template.end()
 	mention := func(level int, link *record.Record) error {
+		if l.judgedOnly && l.unknown(link) {
+			l.omitted++
+			return nil
+		}
 		if link.From != from || from == "" {
 			var found bool
 			if page, found = l.outbound.Find(link.From); !found {
@@ -106,8 +110,15 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 	})
 }
 
+// unknown reports whether a link can have no verdict or finding, as long as outbound links are unchecked.
+func (l *loader) unknown(link *record.Record) bool {
+	return link.External && link.Kind == record.KindA && link.Skip != record.SkipInvalid &&
+		!l.knownDomains[l.mentions.domains.Of(link.URL)] && !weburl.IsLoopback(link.URL)
+}
+
 func (l *loader) mentionListed() error {
 	return l.crawl.Listed(func(entry *record.Record) error {
+		l.knownDomains[l.mentions.domains.Of(entry.URL)] = true
 		return l.mentions.add(isListed, 0, entry, entry.From, entry.Lastmod, entry.Skip)
 	})
 }

@@ -22,9 +22,11 @@ func (l *loader) loadPages(pages, leftOut *table) error {
 		case result.Held:
 			return nil
 		case result.Checked:
+			l.judgedOnly = false
 			return l.mentions.answer(isChecked, 0, e)
 		}
 		l.used.url++
+		l.knownDomains[l.mentions.domains.Of(e.URL)] = true
 		if e.OK() && e.HTML() {
 			l.parsed++
 		}

@@ -55,7 +55,7 @@ func Pages(ctx context.Context, c *report.Crawl, visit func(Page) error) error {
 	if err != nil {
 		return err
 	}
-	return crawldb.With(ctx, c, func(db *crawldb.DB) error {
+	return crawldb.WithJudged(ctx, c, func(db *crawldb.DB) error {
 		var url string
 		var inlinks int
 		q := crawldb.Q("SELECT u.url, u.inlinks FROM page p CROSS JOIN url u ON u.id = p.id ORDER BY p.id")

@@ -113,7 +113,7 @@ func ReadStructure(ctx context.Context, c *report.Crawl, db *crawldb.DB, found *
 
 // Sections calls visit for each section of a crawl.
 func Sections(ctx context.Context, c *report.Crawl, visit func(*Section) error) error {
-	return crawldb.With(ctx, c, func(db *crawldb.DB) error {
+	return crawldb.WithJudged(ctx, c, func(db *crawldb.DB) error {
 		found, err := audit.Open(ctx, db, c)
 		if err != nil {
 			return err

@@ -3,12 +3,8 @@
 package outbound
 
 import (
-	"bufio"
 	"bytes"
-	"os"
 	"slices"
-
-	"golang.org/x/sys/unix"
 
 	"pipecrawl/internal/store/durable"
 )
@@ -23,10 +19,7 @@ type Domain struct {
 // URL. It knows a page by its number, which is its place in order of URL.
 type Counter struct {
 	pages []page
-	file  *os.File // the pages' URLs, one after another
-	out   *bufio.Writer
-	size  int64
-	text  []byte // the file, once it is mapped
+	text  *durable.Mapped // the pages' URLs, one after another
 
 	urls, domains uint32 // serial numbers of the current ones, from 1
 	references    int    // of the current URL
@@ -35,42 +28,34 @@ type Counter struct {
 }
 
 type page struct {
-	start               int64
+	start               int
 	size, depth         uint32
 	lastURL, lastDomain uint32 // the last that it was counted for
 }
 
 // NewCounter returns a Counter without pages. An empty tempDir is the system's.
 func NewCounter(tempDir string) (*Counter, error) {
-	file, err := durable.Scratch(tempDir)
-	return &Counter{file: file, out: bufio.NewWriter(file), urls: 1, domains: 1}, err
+	text, err := durable.NewMapped(tempDir)
+	return &Counter{text: text, urls: 1, domains: 1}, err
 }
 
 // Close gives back the disk space.
-func (c *Counter) Close() {
-	_, _ = unix.Munmap(c.text), c.file.Close() // only scratch space
-}
+func (c *Counter) Close() { c.text.Close() }
 
 // AddPage gives the next number to a page.
 func (c *Counter) AddPage(url []byte, depth int) error {
-	c.pages = append(c.pages, page{start: c.size, size: uint32(len(url)), depth: uint32(depth)})
-	c.size += int64(len(url))
-	_, err := c.out.Write(url)
+	start, err := c.text.Append(url)
+	c.pages = append(c.pages, page{start: start, size: uint32(len(url)), depth: uint32(depth)})
 	return err
 }
 
 // EndPages comes after the last page, and before the first reference.
-func (c *Counter) EndPages() (err error) {
-	if err = c.out.Flush(); err == nil && c.size > 0 {
-		c.text, err = unix.Mmap(int(c.file.Fd()), 0, int(c.size), unix.PROT_READ, unix.MAP_SHARED)
-	}
-	return err
-}
+func (c *Counter) EndPages() error { return c.text.Map() }
 
 // Page returns a page's URL.
 func (c *Counter) Page(number uint32) string { return string(c.url(c.pages[number])) }
 
-func (c *Counter) url(p page) []byte { return c.text[p.start:][:p.size] }
+func (c *Counter) url(p page) []byte { return c.text.Bytes[p.start:][:p.size] }
 
 // Find returns the number of the page at a URL.
 func (c *Counter) Find(url string) (number uint32, found bool) {
