@@ -96,6 +96,7 @@ func TestRetryFailedAsksOnlyForWhatFailed(t *testing.T) {
 
 // A run that is killed before it has begun its round leaves the last one done, so the rounds are told by their start.
 func TestKillsOverManyRounds(t *testing.T) {
+	t.Parallel()
 	server := testsite.Serve(t, &taggedSite{Handler: testsite.NewMaze(12, 23)})
 	undisturbed, dir := crawled(t, "--no-report", server.URL), crawled(t, "--no-report", server.URL)
 	crawl(t, undisturbed, "--again").exits(0)

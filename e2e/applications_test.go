@@ -22,6 +22,7 @@ func application(key, views string) string {
 }
 
 func TestRoutesArePagesWhenRendering(t *testing.T) {
+	t.Parallel()
 	needRender(t)
 	server := testsite.Serve(t, testsite.Pages{
 		"/": testsite.Page("Home", "/app/#!/faq"),
@@ -54,6 +55,7 @@ func TestRoutesArePagesWhenRendering(t *testing.T) {
 }
 
 func TestClickLoadsMoreAndChangesNothing(t *testing.T) {
+	t.Parallel()
 	needRender(t)
 	const blog = `<!DOCTYPE html><html lang=en><title>Blog</title><main><h1>Blog</h1><div id=posts><a href=/p1>1</a> <a href=/p2>2</a> <a href=/p3>3</a></div>
 		<button class=b onclick="fetch('/forbidden', {method: 'POST'})">Delete all posts</button>
@@ -85,6 +87,7 @@ func TestClickLoadsMoreAndChangesNothing(t *testing.T) {
 }
 
 func TestRawShowsWhatARobotWithoutScriptsMisses(t *testing.T) {
+	t.Parallel()
 	needRender(t)
 	server := testsite.Serve(t, testsite.Pages{
 		"/": `<!DOCTYPE html><title>Loading</title><meta name=robots content=noindex><div id=app></div><script>
@@ -136,6 +139,7 @@ func TestWhatAnswers200MayBeDead(t *testing.T) {
 }
 
 func TestFolderOfAnApplication(t *testing.T) {
+	t.Parallel()
 	needRender(t)
 	site, webroot, dir := t.TempDir(), t.TempDir(), t.TempDir()
 	putFiles(t, site, map[string]string{

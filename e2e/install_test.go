@@ -51,6 +51,7 @@ func crawlsInFull(t *testing.T, bin, path string) {
 }
 
 func TestInstallOutlivesItsCheckout(t *testing.T) {
+	t.Parallel()
 	checkout, prefix := t.TempDir(), openDir(t)
 	for _, name := range []string{"cmd", "internal", "scripts", "go.mod", "go.sum"} {
 		start(t, "cp", "-R", filepath.Join(testbin.Root(), name), checkout).exits(0)
@@ -61,6 +62,7 @@ func TestInstallOutlivesItsCheckout(t *testing.T) {
 }
 
 func TestInstallLeavesOtherProgramsAlone(t *testing.T) {
+	t.Parallel()
 	const theirs = "#!/bin/sh\necho another program; exit 9\n"
 	prefix, install := openDir(t), filepath.Join(testbin.Root(), "scripts", "install")
 	foreign := []string{"bin/fetch", "bin/extract", "share/man/man1/fetch.1", "share/man/man1/extract.1.gz"}
@@ -85,6 +87,7 @@ func TestInstallLeavesOtherProgramsAlone(t *testing.T) {
 }
 
 func TestManualPages(t *testing.T) {
+	t.Parallel()
 	testbin.Need(t, "man")
 	testbin.Product(t)
 	prefix := t.TempDir()
@@ -103,6 +106,7 @@ func TestManualPages(t *testing.T) {
 }
 
 func TestArchiveWorksWhereItIsUnpacked(t *testing.T) {
+	t.Parallel()
 	testbin.Product(t)
 	out, dir, prefix := t.TempDir(), openDir(t), openDir(t)
 	archive := start(t, filepath.Join(testbin.Root(), "scripts", "dist"), "-o", out, "--no-packages", runtime.GOOS+"/"+runtime.GOARCH).exits(0).stdout.String()

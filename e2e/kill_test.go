@@ -55,6 +55,7 @@ func lost(t *testing.T, server *testsite.Server, dir string, since int) int {
 
 // A request may reach the log after its sender has died, so each kill is judged by the whole log.
 func TestKillWhileFetching(t *testing.T) {
+	t.Parallel()
 	const kills = 30
 	server := slowMaze(t, 3000)
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(5, 0))

@@ -11,6 +11,7 @@ import (
 )
 
 func TestDebianManuals(t *testing.T) {
+	t.Parallel()
 	testbin.Need(t, "nginx", "xmllint")
 	for _, manual := range []struct {
 		name, root string

@@ -73,6 +73,7 @@ func filesWith(t *testing.T, dir, text string) (files []string) {
 }
 
 func TestManyGoesOnPastAFailedSite(t *testing.T) {
+	t.Parallel()
 	var fixed atomic.Bool
 	good := testsite.Serve(t, testsite.NewMaze(40, 1))
 	bad := testsite.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -102,6 +103,7 @@ func TestManyGoesOnPastAFailedSite(t *testing.T) {
 }
 
 func TestManyJoinsTheLinesOfOneSite(t *testing.T) {
+	t.Parallel()
 	site := testsite.Serve(t, testsite.Pages{"/": testsite.Page("Home", "/a"), "/a": testsite.Page("A"), "/island": testsite.Page("Island")})
 	dir := t.TempDir()
 	crawlMany(t, dir, sitesFile(t, "\uFEFF# ours\r", site.URL+"\r", "\r", "no site\r", " "+site.URL+"/island \r", site.URL+"/")).
@@ -116,6 +118,7 @@ func TestManyJoinsTheLinesOfOneSite(t *testing.T) {
 }
 
 func TestManyHandsOnOptions(t *testing.T) {
+	t.Parallel()
 	a, b := testsite.Serve(t, testsite.Chain(5)), testsite.Serve(t, testsite.Chain(5))
 	dir, sites := t.TempDir(), sitesFile(t, a.URL, b.URL)
 	expect := func(pages int) {
@@ -138,6 +141,7 @@ func TestManyHandsOnOptions(t *testing.T) {
 }
 
 func TestManyKeepsSecretsToTheirCrawl(t *testing.T) {
+	t.Parallel()
 	signedIn, open := testsite.Serve(t, behindSignIn(testsite.Chain(3))), testsite.Serve(t, testsite.Chain(3))
 	dir := t.TempDir()
 	sites := sitesFile(t, signedIn.URL, strings.Replace(signedIn.URL, "//", "//ann:sesame@", 1), open.URL, "http://ann:sesame@[bad")
@@ -158,6 +162,7 @@ func TestManyKeepsSecretsToTheirCrawl(t *testing.T) {
 }
 
 func TestManyIsStoppedAndGoesOn(t *testing.T) {
+	t.Parallel()
 	for name, stop := range map[string]func(*run){
 		"Ctrl-C":            func(r *run) { r.signal(syscall.SIGINT); r.exits(75).says("interrupted") },
 		"kill of the shell": func(r *run) { _ = r.Process.Signal(syscall.SIGTERM); r.exits(75).says("interrupted") },
@@ -187,6 +192,7 @@ func TestManyIsStoppedAndGoesOn(t *testing.T) {
 }
 
 func TestManyRefusesBeforeItWrites(t *testing.T) {
+	t.Parallel()
 	dir, sites := filepath.Join(t.TempDir(), "crawls"), sitesFile(t, testsite.Serve(t, testsite.Chain(2)).URL)
 	for _, c := range []struct {
 		code int

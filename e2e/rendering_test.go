@@ -35,6 +35,7 @@ func wantPaths(t testing.TB, dir string, server *testsite.Server, paths []string
 }
 
 func TestRenderFindsEveryRouteOfAnApplication(t *testing.T) {
+	t.Parallel()
 	needRender(t)
 	testbin.Need(t, "npm")
 	shop, err := testsite.BuildSPA(t.TempDir())

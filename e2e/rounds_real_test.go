@@ -66,6 +66,7 @@ func writeTree(t *testing.T, root string, files map[string]string) {
 }
 
 func TestUnchangedManualAnswers304(t *testing.T) {
+	t.Parallel()
 	needPostgresManual(t)
 	for _, s := range []struct {
 		program, gzip string
@@ -196,6 +197,7 @@ func rethemed(t *testing.T) map[string]string {
 }
 
 func TestMigratedManual(t *testing.T) {
+	t.Parallel()
 	testbin.Need(t, "nginx")
 	needPostgresManual(t)
 	config, root := t.TempDir(), t.TempDir()

@@ -47,6 +47,7 @@ func crawledAndHeld(t *testing.T, site http.HandlerFunc, most int) (dir string) 
 }
 
 func TestSignInLinksThatNestAreNotPublished(t *testing.T) {
+	t.Parallel()
 	titles := map[string]string{"/": "Welcome", "/a": "Apples", "/b": "Beans", "/login": "Sign in", "/register": "Join us"}
 	dir := crawledAndHeld(t, func(w http.ResponseWriter, r *http.Request) {
 		if next := "?next=" + url.QueryEscape(r.RequestURI); titles[r.URL.Path] != "" {
@@ -61,6 +62,7 @@ func TestSignInLinksThatNestAreNotPublished(t *testing.T) {
 }
 
 func TestACatchAllRouteIsNotPublished(t *testing.T) {
+	t.Parallel()
 	dir := crawledAndHeld(t, func(w http.ResponseWriter, _ *http.Request) {
 		testsite.WritePage(w, "Our firm", "about/", "products/", "contact/")
 	}, 400)
@@ -70,6 +72,7 @@ func TestACatchAllRouteIsNotPublished(t *testing.T) {
 }
 
 func TestARepositorysFilesGoBeforeTheirVariants(t *testing.T) {
+	t.Parallel()
 	const folders = 21 // of as many files
 	name := func(n int) string { return "n" + string(rune('a'+n)) }
 	dir := crawledAndHeld(t, func(w http.ResponseWriter, r *http.Request) {
@@ -99,6 +102,7 @@ func TestARepositorysFilesGoBeforeTheirVariants(t *testing.T) {
 }
 
 func TestFiveEndlessSpacesCostLittle(t *testing.T) {
+	t.Parallel()
 	real := testsite.Endless{}.RealPages()
 	dir := crawledAndHeld(t, testsite.Endless{}.ServeHTTP, len(real)+650)
 	got := sitemapTargets(t, dir)
