@@ -16,9 +16,10 @@ const dbUsage = `report db - put crawls into an SQLite database
 
 Usage: report db [options] DIR...
 
-The database has the views pages, links, internal_links, external_links, anchors,
-external_domains, errors, broken_links, refused, redirects, sitemap_entries and
-findings. It takes the place of an older one only once it is whole.
+The database has the views pages, links, internal_links, external_links,
+anchors, external_domains, errors, broken_links, refused, redirects,
+sitemap_entries and findings. It takes the place of an older one only once it is
+whole.
 
 --tables gives the same files as "sitemap external", without reading the links
 a second time. --base and --gzip apply to that sitemap.

@@ -29,9 +29,8 @@ type loader struct {
 
 	fingerprint string // taken first, since the outbound check may be running
 
-	judgedOnly   bool            // see WithJudged
-	knownDomains map[string]bool // those of the pages and of the sitemaps' entries
-	omitted      int
+	judgedOnly bool // see WithJudged
+	omitted    int
 
 	parsed   int // pages that were read for links
 	mentions mentions
@@ -71,9 +70,8 @@ func (l *loader) close() {
 }
 
 func (l *loader) fill(ctx context.Context, in *inserter) (err error) {
-	l.mentions = mentions{sorter: sortedset.NewSorter(mentionSortMemory, l.tempDir), domains: weburl.Domains{}}
+	l.mentions = mentions{sorter: sortedset.NewSorter(mentionSortMemory, l.tempDir), domains: weburl.Domains{}, known: map[string]bool{}}
 	defer func() { _ = l.mentions.sorter.Close() }() // only scratch space
-	l.knownDomains = map[string]bool{}
 	if err := l.loadPages(in.table("page"), in.table("left_out")); err != nil {
 		return err
 	}

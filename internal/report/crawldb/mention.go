@@ -32,7 +32,8 @@ const (
 type mentions struct {
 	sorter     *sortedset.Sorter
 	domains    weburl.Domains
-	domain     string // of the last
+	domain     string          // of the last
+	known      map[string]bool // the domains of the pages and of the sitemaps' entries
 	key, value []byte
 }
 
@@ -40,6 +41,9 @@ func (m *mentions) add(what byte, n uint32, r *record.Record, fields ...string) 
 	m.domain = ""
 	if r.Skip != record.SkipInvalid {
 		m.domain = m.domains.Of(r.URL)
+	}
+	if what == isPage || what == isListed {
+		m.known[m.domain] = true
 	}
 	m.key = append(append(append(m.key[:0], m.domain...), 0), r.URL...)
 	m.value = binary.BigEndian.AppendUint32(append(m.value[:0], what), n)
@@ -83,10 +87,6 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 	var from string
 	defer l.template.end()
 	mention := func(level int, link *record.Record) error {
-		if l.judgedOnly && l.unknown(link) {
-			l.omitted++
-			return nil
-		}
 		if link.From != from || from == "" {
 			var found bool
 			if page, found = l.outbound.Find(link.From); !found {
@@ -96,6 +96,10 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 				return ctx.Err()
 			}
 			from = strings.Clone(link.From)
+		}
+		if l.judgedOnly && l.mentions.unknown(link) {
+			l.omitted++
+			return nil
 		}
 		what := isInternal
 		if link.External {
@@ -111,14 +115,13 @@ func (l *loader) mentionLinks(ctx context.Context) error {
 }
 
 // unknown reports whether a link can have no verdict or finding, as long as outbound links are unchecked.
-func (l *loader) unknown(link *record.Record) bool {
+func (m *mentions) unknown(link *record.Record) bool {
 	return link.External && link.Kind == record.KindA && link.Skip != record.SkipInvalid &&
-		!l.knownDomains[l.mentions.domains.Of(link.URL)] && !weburl.IsLoopback(link.URL)
+		!m.known[m.domains.Of(link.URL)] && !weburl.IsLoopback(link.URL)
 }
 
 func (l *loader) mentionListed() error {
 	return l.crawl.Listed(func(entry *record.Record) error {
-		l.knownDomains[l.mentions.domains.Of(entry.URL)] = true
 		return l.mentions.add(isListed, 0, entry, entry.From, entry.Lastmod, entry.Skip)
 	})
 }

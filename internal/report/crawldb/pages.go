@@ -26,7 +26,6 @@ func (l *loader) loadPages(pages, leftOut *table) error {
 			return l.mentions.answer(isChecked, 0, e)
 		}
 		l.used.url++
-		l.knownDomains[l.mentions.domains.Of(e.URL)] = true
 		if e.OK() && e.HTML() {
 			l.parsed++
 		}
